@@ -1,0 +1,27 @@
+/* Distinct strings, numbered in the order they were added. Starts as {0}. Any number of threads
+ * may find at once. */
+#ifndef RN_BASE_NAMES_H
+#define RN_BASE_NAMES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RN_NONE SIZE_MAX
+
+typedef struct rn_names {
+    const char **items; /* copies, which stay in place until the names are freed */
+    size_t count, capacity;
+    struct rn_name *table;
+} rn_names;
+
+/* The name's number, new or old. RN_NONE without memory. */
+size_t rn_names_add(rn_names *names, const char *name);
+size_t rn_names_find(const rn_names *names, const char *name);
+void rn_names_free(rn_names *names);
+
+/* For qsort and bsearch over arrays of strings, by bytes. */
+int rn_compare_texts(const void *a, const void *b);
+/* The place of a name in a sorted array, or RN_NONE. */
+size_t rn_find_sorted(const char *const *sorted, size_t count, const char *name);
+
+#endif
