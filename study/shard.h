@@ -27,10 +27,11 @@ typedef struct rn_split {
     /* The columns by which the whole run sorts its rows, parted by spaces; "-" before one means
      * falling. Texts go by bytes, and missing values last. Ties keep the order of their part. */
     const char *order;
-    size_t limit; /* the whole run keeps only so many rows; 0 keeps all */
-    /* Instead of those two: another split table. Rows come in the order of that table's rows with
+    /* Instead of an order: another split table. Rows come in the order of that table's rows with
      * the same regulator and target, and are dropped with them. */
     const char *follows;
+    /* The whole run keeps only so many rows, or follows only so many; 0 is all. */
+    size_t limit;
 } rn_split;
 
 /* A "split" frame, to be sent to `results` beside the table. NULL without memory. */

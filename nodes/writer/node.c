@@ -1,0 +1,115 @@
+#include <string.h>
+
+#include "nodes/writer/folder.h"
+#include "nodes/writer/save.h"
+#include "study/table.h"
+
+typedef struct writer {
+    const char *out;
+    rn_shelf received, settled;
+    rn_frame *run;
+} writer;
+
+static int start(rn_node *node, void *state, rn_error *error)
+{
+    (void)node;
+    const writer *self = state;
+    return rn_writer_check_folder(self->out, error);
+}
+
+static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
+{
+    (void)node;
+    writer *self = state;
+    const rn_frame *frame = input->frame;
+    if (rn_frame_flag(frame, "provisional"))
+        return RN_OK;
+    if (rn_frame_is(frame, "facts"))
+        return rn_shelf_put(&self->received, frame);
+    bool file = rn_frame_is(frame, "file");
+    if (!file && !rn_frame_has_table(frame))
+        return RN_OK;
+    const char *name = rn_frame_text(frame, "key");
+    if (!rn_writer_is_plain_name(name) || !strcmp(name, RN_WRITER_RECORD))
+        return rn_remedy(error,
+                         rn_fail(error, RN_ERROR_INPUT, "a result cannot be saved as '%s'",
+                                 name ? name : ""),
+                         "its key must be a file's name, without a slash or a leading dot");
+    if (file && rn_value_kind(rn_frame_get(frame, "bytes")) != RN_BYTES)
+        return rn_fail(error, RN_ERROR_INPUT, "the file frame '%s' has no bytes", name);
+    return rn_shelf_put(&self->received, frame);
+}
+
+static int prepare(rn_node *node, void *state, bool final, rn_error *error)
+{
+    (void) final;
+    (void)error;
+    writer *self = state;
+    rn_frame_release(self->run);
+    self->run = rn_node_run_record(node);
+    return self->run ? rn_shelf_copy(&self->received, &self->settled) : RN_ERROR_MEMORY;
+}
+
+/* The files are in place by now, so the run succeeds even if this cannot be said. */
+static void announce(rn_job *job, const char *out, const rn_buffer *notice)
+{
+    rn_buffer line = {0};
+    rn_buffer_format(&line, "The results are in %s.", out);
+    const char *lines[] = {line.bytes, notice->bytes};
+    rn_packer *packer = rn_job_result(job, "summary", "files");
+    rn_pack_texts(packer, "lines", lines, notice->size > 0 ? 2 : 1);
+    rn_frame *summary = rn_pack_end(packer);
+    if (summary && !line.failed)
+        rn_job_emit(job, 0, summary);
+    else
+        rn_frame_release(summary);
+    rn_buffer_free(&line);
+}
+
+static int work(rn_job *job, void *state, rn_error *error)
+{
+    const writer *self = state;
+    if (self->settled.count == 0)
+        return RN_OK;
+    rn_buffer notice = {0};
+    int status = rn_writer_save(job, self->out, &self->settled, self->run, &notice, error);
+    if (!status)
+        announce(job, self->out, &notice);
+    rn_buffer_free(&notice);
+    return status;
+}
+
+static void destroy(void *state)
+{
+    writer *self = state;
+    rn_shelf_free(&self->received);
+    rn_shelf_free(&self->settled);
+    rn_frame_release(self->run);
+}
+
+const rn_node_type rn_writer_node = {
+    .name = "writer",
+    .help = "Saves tables, files and run.json in a folder, all together or not at all.",
+    .state_size = sizeof(writer),
+    .inputs = (const rn_port[]){{.name = "results",
+                                 .types = RN_TABLE_TYPES " file facts",
+                                 .help = "Final results; the newest of each name is saved."},
+                                {0}},
+    .outputs = (const rn_port[]){{.name = "summary",
+                                  .types = "summary",
+                                  .help = "Where the files are, once they are there."},
+                                 {0}},
+    .options = (const rn_option[]){{.name = "out",
+                                    .help = "The folder for the results.",
+                                    .type = RN_OPTION_TEXT,
+                                    .offset = offsetof(writer, out),
+                                    .initial = "runnel-results",
+                                    .placeholder = "DIR",
+                                    .unrecorded = true},
+                                   {0}},
+    .start = start,
+    .receive = receive,
+    .prepare = prepare,
+    .work = work,
+    .destroy = destroy,
+};
