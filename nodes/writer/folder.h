@@ -25,7 +25,8 @@ bool rn_writer_is_plain_name(const char *name);
 /* Finds out whether the folder could be written, and leaves nothing behind. */
 int rn_writer_check_folder(const char *path, rn_error *error);
 
-/* Makes the folder, and waits until no other run is writing to it. Close it even after a failure. */
+/* Makes the folder, and waits until no other run is writing to it. Close it even after a failure.
+ */
 int rn_writer_open_folder(rn_job *job, const char *path, rn_writer_folder *folder, rn_error *error);
 /* Moves those of the `leaving` files that exist out, then the staged files in. What left is
  * deleted, unless `keep` is set. In both lists run.json comes first. */

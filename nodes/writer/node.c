@@ -31,10 +31,10 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         return RN_OK;
     const char *name = rn_frame_text(frame, "key");
     if (!rn_writer_is_plain_name(name) || !strcmp(name, RN_WRITER_RECORD))
-        return rn_remedy(error,
-                         rn_fail(error, RN_ERROR_INPUT, "a result cannot be saved as '%s'",
-                                 name ? name : ""),
-                         "its key must be a file's name, without a slash or a leading dot");
+        return rn_remedy(
+            error,
+            rn_fail(error, RN_ERROR_INPUT, "a result cannot be saved as '%s'", name ? name : ""),
+            "its key must be a file's name, without a slash or a leading dot");
     if (file && rn_value_kind(rn_frame_get(frame, "bytes")) != RN_BYTES)
         return rn_fail(error, RN_ERROR_INPUT, "the file frame '%s' has no bytes", name);
     return rn_shelf_put(&self->received, frame);
