@@ -1,0 +1,116 @@
+/* Each node's work runs on a thread of its own, so that short work never queues behind long. */
+#include "runtime/engine.h"
+
+enum { REPORT_NANOSECONDS = 100 * 1000 * 1000 };
+
+/* A batch run keeps to its number of threads. A live run lets the system share the cores. */
+static void wait_for_core(rn_job *job)
+{
+    rn_engine *engine = job->node->engine;
+    engine->jobs_waiting++;
+    while (!engine->plan.live && engine->cores_busy >= engine->threads && !job->cancelled)
+        pthread_cond_wait(&engine->cores, &engine->lock);
+    if (--engine->jobs_waiting == 0)
+        pthread_cond_broadcast(&engine->cores);
+    engine->cores_busy++;
+}
+
+static void run_work(rn_job *job)
+{
+    rn_node *node = job->node;
+    rn_engine *engine = node->engine;
+    job->phase = RN_JOB_RUNNING;
+    wait_for_core(job);
+    bool in_vain = engine->outcome.code != RN_OK;
+    pthread_mutex_unlock(&engine->lock);
+    job->next_report = uv_hrtime() + REPORT_NANOSECONDS;
+    int status = in_vain ? RN_ERROR_CANCELLED : node->type->work(job, node->state, &job->error);
+    rn_explain(&job->error, status);
+    pthread_mutex_lock(&engine->lock);
+    engine->cores_busy--;
+    pthread_cond_broadcast(&engine->cores);
+    job->phase = RN_JOB_ENDED;
+    rn_wake(node);
+}
+
+static void *serve_node(void *argument)
+{
+    rn_job *job = argument;
+    rn_engine *engine = job->node->engine;
+    uselocale(engine->locale);
+    pthread_mutex_lock(&engine->lock);
+    while (engine->stage == RN_RUNNING) {
+        if (job->phase == RN_JOB_DUE)
+            run_work(job);
+        else
+            pthread_cond_wait(&job->due, &engine->lock);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return NULL;
+}
+
+int rn_job_start(rn_job *job, rn_error *error)
+{
+    int failure = job->has_thread ? 0 : rn_start_thread(&job->thread, serve_node, job);
+    if (failure != 0)
+        return rn_fail_system(error, NULL, "start a thread", failure);
+    job->has_thread = true;
+    job->phase = RN_JOB_DUE;
+    pthread_cond_signal(&job->due);
+    return RN_OK;
+}
+
+void rn_job_cancel(rn_job *job)
+{
+    job->cancelled = true;
+    pthread_cond_broadcast(&job->node->engine->room);
+    pthread_cond_broadcast(&job->node->engine->cores);
+}
+
+bool rn_job_cancelled(const rn_job *job)
+{
+    return job && atomic_load_explicit(&job->cancelled, memory_order_relaxed);
+}
+
+rn_node *rn_job_node(const rn_job *job)
+{
+    return job ? job->node : NULL;
+}
+
+bool rn_job_is_final(const rn_job *job)
+{
+    return !job || job->final;
+}
+
+rn_packer *rn_job_result(const rn_job *job, const char *type, const char *key)
+{
+    rn_packer *packer = rn_pack_begin(type);
+    rn_pack_text(packer, "key", key);
+    rn_pack_integer(packer, "revision", job ? job->revision : 1);
+    rn_pack_flag(packer, "provisional", !rn_job_is_final(job));
+    return packer;
+}
+
+void rn_job_progress(rn_job *job, const char *what, size_t done, size_t total)
+{
+    if (!job || !job->final)
+        return;
+    uint64_t now = uv_hrtime();
+    uint64_t due = job->next_report;
+    if (now < due ||
+        !atomic_compare_exchange_strong(&job->next_report, &due, now + REPORT_NANOSECONDS))
+        return;
+    rn_node *node = job->node;
+    rn_packer *packer = rn_pack_begin("progress");
+    rn_pack_text(packer, "key", rn_node_name(node));
+    rn_pack_flag(packer, "provisional", true);
+    rn_pack_text(packer, "node", rn_node_name(node));
+    rn_pack_text(packer, "what", what);
+    rn_pack_integer(packer, "done", (int64_t)done);
+    rn_pack_integer(packer, "total", (int64_t)total);
+    rn_frame *frame = rn_pack_end(packer);
+    pthread_mutex_lock(&node->engine->lock);
+    /* A report that finds no memory is not missed. */
+    (void)rn_tell_host(node->engine, frame, node->own_sender);
+    pthread_mutex_unlock(&node->engine->lock);
+}
