@@ -1,0 +1,52 @@
+/* Splitting one record of a table into cells, and finding cells by name. */
+#ifndef RN_FORMATS_CELLS_H
+#define RN_FORMATS_CELLS_H
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "runnel_node.h"
+
+/* A line without its end, or several if a quoted cell spans them. Not followed by a NUL. */
+typedef struct rn_record {
+    const char *text;
+    size_t size, line;
+    bool after_gap; /* an empty row came just before */
+} rn_record;
+
+/* Cells are unquoted, trimmed of spaces, and without the ' that guards our own tables' cells. */
+typedef struct rn_row {
+    const char **cells;
+    size_t count; /* 0 at the end of the file */
+    size_t width; /* up to the last cell that is not empty */
+    size_t line;
+    bool after_gap;
+} rn_row;
+
+/* Holds the cells of the last row split. Starts as {0}. */
+typedef struct rn_splitter {
+    rn_buffer text;
+    const char **cells;
+    size_t capacity;
+} rn_splitter;
+
+/* A run of spaces is one separator. The separator '\n' leaves a line whole. */
+int rn_split(rn_splitter *splitter, const rn_record *record, char separator, const char *path,
+             rn_row *row, rn_error *error);
+void rn_splitter_free(rn_splitter *splitter);
+/* True if the text is one row whose quotes all follow the rules of CSV. */
+bool rn_is_quoted_row(const char *text, size_t size, char separator);
+
+/* "" past the row's end, so also for RN_NONE. */
+const char *rn_cell(const rn_row *row, size_t column);
+size_t rn_row_filled(const rn_row *row);
+/* A copy that outlives the next read. Test arena->failed. */
+rn_row rn_row_copy(const rn_row *row, rn_arena *arena);
+
+/* True if the text is one of the words, which are lower case and parted by spaces. Only its letters
+ * and digits count, in any case: "Gene ID" and "gene_id" are both "geneid". */
+bool rn_word_in(const char *text, const char *words);
+/* The column named by the first of the words that names any, or RN_NONE. */
+size_t rn_row_find(const rn_row *row, const char *words);
+
+#endif

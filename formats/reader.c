@@ -1,0 +1,317 @@
+#include "formats/reader.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/dialect.h"
+#include "formats/limits.h"
+#include "formats/source.h"
+
+enum {
+    BATCH_BYTES = 1 << 20,
+    BATCH_RECORDS = 1 << 14,
+    NEAR_BYTES = 1 << 18,
+    NEAR_LINES = 200,
+    FEWEST_NEAR_LINES = 8,
+    LINES_IN_A_CELL = 50,
+};
+
+struct rn_reader {
+    char *path;
+    rn_reading settings;
+    rn_source *source;
+    bool ended;
+    /* Offsets count from the start of the file. The window holds its text from `start` on. */
+    rn_buffer window;
+    size_t start;
+    rn_mark next;
+    size_t marks, marked; /* how many marks are open, and the offset of the first */
+    rn_splitter splitter;
+    rn_record *batch;
+    size_t *batch_offsets;
+    size_t batch_capacity, offset_capacity;
+};
+
+static const char *text_at(const rn_reader *reader, size_t offset)
+{
+    return reader->window.bytes + (offset - reader->start);
+}
+
+static size_t window_end(const rn_reader *reader)
+{
+    return reader->start + reader->window.size;
+}
+
+static int read_more(rn_reader *reader, rn_error *error)
+{
+    rn_buffer *window = &reader->window;
+    size_t spent = (reader->marks > 0 ? reader->marked : reader->next.offset) - reader->start;
+    if (spent > 0) {
+        window->size -= spent;
+        memmove(window->bytes, window->bytes + spent, window->size + 1);
+        reader->start += spent;
+    }
+    if (window->size > 4 * RN_MAX_LINE_BYTES)
+        return rn_fail_at(error, reader->path, reader->next.line + 1,
+                          "the lines up to here pass the limit of %zu MiB without a table",
+                          4 * RN_MAX_LINE_BYTES >> 20);
+    return rn_source_read(reader->source, window, &reader->ended, error);
+}
+
+static int fail_not_text(const rn_reader *reader, size_t line, rn_error *error)
+{
+    rn_fail_at(error, reader->path, line, "a NUL byte: the file is binary, damaged or in UTF-16");
+    return rn_remedy(error, RN_ERROR_INPUT,
+                     "for Excel's \"Unicode Text\", give --encoding UTF-16 or save as CSV UTF-8");
+}
+
+/* Moves `place` past one line. Gives the offset at which its text ends, and adds up its quotes. */
+static int scan_line(rn_reader *reader, rn_mark *place, size_t *end, size_t *quotes,
+                     rn_error *error)
+{
+    size_t at = place->offset;
+    place->line++;
+    for (;;) {
+        at += strcspn(text_at(reader, at), "\n\r\"");
+        if (at - place->offset > RN_MAX_LINE_BYTES)
+            return rn_fail_at(error, reader->path, place->line,
+                              "the line passes the limit of %zu MiB", RN_MAX_LINE_BYTES >> 20);
+        if (*text_at(reader, at) == '"') {
+            ++*quotes;
+            at++;
+        } else if (reader->ended || at + 1 < window_end(reader)) {
+            break;
+        } else {
+            int status = read_more(reader, error);
+            if (status)
+                return status;
+        }
+    }
+    const char *ending = text_at(reader, at);
+    if (!*ending && at < window_end(reader))
+        return fail_not_text(reader, place->line, error);
+    *end = at;
+    place->offset = at + (ending[0] != '\0') + (ending[0] == '\r' && ending[1] == '\n');
+    return RN_OK;
+}
+
+/* Takes in the following lines if a quoted cell, by the rules of CSV, runs on into them. */
+static int join_quoted_lines(rn_reader *reader, rn_mark *place, size_t *end, rn_error *error)
+{
+    rn_mark further = *place;
+    size_t quotes = 1;
+    size_t further_end = 0;
+    while (quotes % 2 == 1) {
+        if (further.line - place->line == LINES_IN_A_CELL)
+            return RN_OK;
+        int status = scan_line(reader, &further, &further_end, &quotes, error);
+        if (status)
+            return status;
+    }
+    size_t first = reader->next.offset;
+    if (rn_is_quoted_row(text_at(reader, first), further_end - first, reader->settings.separator)) {
+        *place = further;
+        *end = further_end;
+    }
+    return RN_OK;
+}
+
+static bool is_empty(const rn_record *record, char separator)
+{
+    for (size_t i = 0; i < record->size; i++) {
+        char letter = record->text[i];
+        if (letter != separator && letter != ' ' && letter != '\t' && letter != '"' &&
+            letter != '\x1A')
+            return false;
+    }
+    return true;
+}
+
+/* "#1" may be a sample's name. Code fences come with a table pasted from a README. */
+static bool is_comment(const rn_record *record)
+{
+    const char *text = record->text;
+    return (text[0] == '#' && !isdigit((unsigned char)text[1])) || strncmp(text, "```", 3) == 0;
+}
+
+/* record->text is NULL at the end. */
+static int next_record(rn_reader *reader, rn_record *record, rn_error *error)
+{
+    char separator = reader->settings.separator;
+    *record = (rn_record){0};
+    while (!reader->ended || reader->next.offset < window_end(reader)) {
+        rn_mark place = reader->next;
+        size_t end = 0;
+        size_t quotes = 0;
+        int status = scan_line(reader, &place, &end, &quotes, error);
+        if (!status && quotes % 2 == 1 && separator != '\n')
+            status = join_quoted_lines(reader, &place, &end, error);
+        if (status)
+            return status;
+        if (place.line > RN_MAX_LINES)
+            return rn_fail_at(error, reader->path, place.line,
+                              "the file passes the limit of %zu lines", RN_MAX_LINES);
+        record->text = text_at(reader, reader->next.offset);
+        record->size = end - reader->next.offset;
+        record->line = reader->next.line + 1;
+        reader->next = place;
+        if (is_empty(record, separator))
+            record->after_gap = true;
+        else if (reader->settings.keep_comments || !is_comment(record))
+            return RN_OK;
+    }
+    *record = (rn_record){0};
+    return RN_OK;
+}
+
+int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
+{
+    rn_record record;
+    *row = (rn_row){0};
+    int status = next_record(reader, &record, error);
+    if (status || !record.text)
+        return status;
+    return rn_split(&reader->splitter, &record, reader->settings.separator, reader->path, row,
+                    error);
+}
+
+int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error)
+{
+    rn_mark first = rn_reader_mark(reader);
+    int status = RN_OK;
+    size_t taken = 0;
+    while (taken < BATCH_RECORDS && reader->next.offset - first.offset < BATCH_BYTES) {
+        if (!RN_GROW(reader->batch, reader->batch_capacity, taken + 1) ||
+            !RN_GROW(reader->batch_offsets, reader->offset_capacity, taken + 1))
+            status = RN_ERROR_MEMORY;
+        if (status || (status = next_record(reader, &reader->batch[taken], error)) ||
+            !reader->batch[taken].text)
+            break;
+        reader->batch_offsets[taken] =
+            reader->start + (size_t)(reader->batch[taken].text - reader->window.bytes);
+        taken++;
+    }
+    reader->marks--;
+    /* The window may have moved since a record was found. */
+    for (size_t i = 0; i < taken; i++)
+        reader->batch[i].text = text_at(reader, reader->batch_offsets[i]);
+    *records = reader->batch;
+    *count = taken;
+    return status;
+}
+
+static int skip_byte_order_mark(rn_reader *reader, rn_error *error)
+{
+    int status = RN_OK;
+    while (!status && !reader->ended && reader->window.size < 3)
+        status = read_more(reader, error);
+    if (!status && strncmp(reader->window.bytes, "\xEF\xBB\xBF", 3) == 0)
+        reader->next.offset = 3;
+    return status;
+}
+
+int rn_reader_open(const char *path, const rn_reading *reading, rn_reader **opened, rn_error *error)
+{
+    rn_reader *reader = *opened = calloc(1, sizeof *reader);
+    if (!reader || !(reader->path = strdup(path)))
+        return RN_ERROR_MEMORY;
+    reader->settings = *reading;
+    int status =
+        rn_source_open(reader->path, reading->encoding, reading->job, &reader->source, error);
+    if (!status)
+        status = skip_byte_order_mark(reader, error);
+    return status ? status : rn_dialect_find(reader, error);
+}
+
+void rn_reader_close(rn_reader *reader)
+{
+    if (!reader)
+        return;
+    rn_source_close(reader->source);
+    rn_buffer_free(&reader->window);
+    rn_splitter_free(&reader->splitter);
+    free(reader->batch);
+    free(reader->batch_offsets);
+    free(reader->path);
+    free(reader);
+}
+
+rn_mark rn_reader_mark(rn_reader *reader)
+{
+    if (reader->marks++ == 0)
+        reader->marked = reader->next.offset;
+    return reader->next;
+}
+
+void rn_reader_return(rn_reader *reader, rn_mark mark)
+{
+    reader->marks--;
+    reader->next = mark;
+}
+
+bool rn_reader_is_near(const rn_reader *reader, rn_mark mark)
+{
+    size_t lines = reader->next.line - mark.line;
+    size_t bytes = reader->next.offset - mark.offset;
+    return lines < FEWEST_NEAR_LINES ? bytes < 2 * RN_MAX_LINE_BYTES
+                                     : lines < NEAR_LINES && bytes < NEAR_BYTES;
+}
+
+double rn_reader_share_read(const rn_reader *reader)
+{
+    size_t size = rn_source_expected_size(reader->source);
+    return size > 0 ? (double)reader->next.offset / (double)size : 0;
+}
+
+int rn_reader_number(const rn_reader *reader, const rn_row *row, size_t column, double *value,
+                     rn_error *error)
+{
+    const char *cell = rn_cell(row, column);
+    rn_spelling spelling = rn_number_parse(cell, reader->settings.decimal, value);
+    if (spelling == RN_SPELLS_AMBIGUOUS) {
+        rn_fail_at(error, reader->path, row->line,
+                   "\"%s\" in column %zu may have a decimal mark or a mark between thousands", cell,
+                   column + 1);
+        return rn_remedy(error, RN_ERROR_INPUT, "give --decimal comma or --decimal point");
+    }
+    if (spelling == RN_SPELLS_TEXT) {
+        rn_fail_at(error, reader->path, row->line, "\"%.60s\" in column %zu is not a number", cell,
+                   column + 1);
+        return rn_remedy(error, RN_ERROR_INPUT, "correct it, or write NA if it is missing");
+    }
+    return RN_OK;
+}
+
+int rn_reader_check_name(const rn_reader *reader, size_t line, const char *name, rn_error *error)
+{
+    if (rn_is_utf8(name))
+        return RN_OK;
+    rn_fail_at(error, reader->path, line, "a name is not valid UTF-8");
+    return rn_remedy(error, RN_ERROR_INPUT, "name the file's encoding, as in --encoding CP1252");
+}
+
+void rn_reader_note(rn_reader *reader, const char *format, ...)
+{
+    char note[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    if (reader->settings.notes)
+        rn_buffer_format(reader->settings.notes, "%s: %s\n", reader->path, note);
+    else
+        rn_job_note(reader->settings.job, "%s: %s", reader->path, note);
+}
+
+const char *rn_reader_path(const rn_reader *reader)
+{
+    return reader->path;
+}
+
+rn_reading *rn_reader_settings(rn_reader *reader)
+{
+    return &reader->settings;
+}
