@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 # Debian's packages install their modules for this interpreter, whatever else is on the PATH.
 PYTHON ?= /usr/bin/python3
-MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 VERSION := $(shell sed -n 's/^.define RN_VERSION "\(.*\)"/\1/p' include/runnel.h)
 SONAME := librunnel.so.$(firstword $(subst ., ,$(VERSION)))

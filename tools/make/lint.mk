@@ -1,4 +1,4 @@
-.PHONY: lint format tidy-flags
+.PHONY: lint layers format tidy-flags
 
 C_FILES = $(call find,include base numerics study formats runtime nodes tools tests,*.[ch])
 
@@ -17,6 +17,5 @@ lint: layers
 	$(PYTHON) -m mypy $(call find,tools,*.py)
 	tools/make/tidy
 
-.PHONY: layers
-layers: $(LIBRARY_OBJECTS)
-	@sh tools/make/layers.sh $(BUILD)
+layers: $(BUILD)/librunnel.a $(PROGRAM_OBJECTS)
+	@sh tools/make/layers.sh $(BUILD) $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS)
