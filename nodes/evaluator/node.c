@@ -1,0 +1,187 @@
+#include <string.h>
+
+#include "nodes/evaluator/marks.h"
+#include "study/shelf.h"
+#include "study/values.h"
+
+typedef struct evaluator {
+    bool must_match;
+    rn_shelf received, settled;
+} evaluator;
+
+/* A result that the truth can answer. */
+typedef struct task {
+    const char *name;
+    const char *type, *key; /* of the result; without a key, every table of the type */
+    const char *truth, *other_truth;
+    int (*mark)(rn_evaluator_marks *marks, const rn_table *result, const rn_table *truth);
+} task;
+
+static const task tasks[] = {
+    {"activity", "table", "activity", "activity", NULL, rn_evaluator_activity},
+    {"hidden memberships", "table", "predictions", "predictions", NULL, rn_evaluator_memberships},
+    {"pairs", "lag", "pairs", "pairs", "edges", rn_evaluator_pairs},
+    {"timescales", "table", "timescales", "timescales", NULL, rn_evaluator_timescales},
+    {"edges", "edges", NULL, "edges", NULL, rn_evaluator_edges},
+};
+
+static bool answers(const task *goal, const rn_frame *frame)
+{
+    const char *key = rn_frame_text(frame, "key");
+    return key && rn_frame_is(frame, goal->type) && (!goal->key || !strcmp(key, goal->key));
+}
+
+static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
+{
+    (void)node;
+    (void)error;
+    evaluator *self = state;
+    const rn_frame *frame = input->frame;
+    bool wanted = rn_frame_is(frame, "scores") || rn_frame_is(frame, "truth");
+    for (size_t i = 0; i < RN_COUNT(tasks); i++)
+        wanted |= answers(&tasks[i], frame) && rn_frame_has_table(frame);
+    if (!wanted || rn_frame_flag(frame, "provisional"))
+        return RN_OK;
+    return rn_shelf_put(&self->received, frame);
+}
+
+static int prepare(rn_node *node, void *state, bool final, rn_error *error)
+{
+    (void)node;
+    (void) final;
+    (void)error;
+    evaluator *self = state;
+    return rn_shelf_copy(&self->received, &self->settled);
+}
+
+static int mark_task(rn_evaluator_marks *marks, const task *goal, const rn_shelf *shelf,
+                     rn_error *error)
+{
+    const rn_frame *known = rn_shelf_get(shelf, "truth", goal->truth);
+    if (!known && goal->other_truth)
+        known = rn_shelf_get(shelf, "truth", goal->other_truth);
+    if (!known)
+        return RN_OK;
+    rn_table truth, result;
+    int status = rn_table_read(known, &marks->arena, &truth, error);
+    for (size_t i = 0; i < shelf->count && !status; i++) {
+        if (!answers(goal, shelf->frames[i]))
+            continue;
+        status = rn_job_cancelled(marks->job)
+                     ? RN_ERROR_CANCELLED
+                     : rn_table_read(shelf->frames[i], &marks->arena, &result, error);
+        if (status)
+            break;
+        marks->task = goal->name;
+        marks->method = goal->key || !strcmp(result.name, "edges") ? RN_EVALUATOR_OWN : result.name;
+        status = goal->mark(marks, &result, &truth);
+    }
+    return status;
+}
+
+static int mark_against_truth(const evaluator *self, rn_evaluator_marks *marks, rn_error *error)
+{
+    static const char problem[] = "nothing was scored, as the truth and the results share no names";
+    int status = RN_OK;
+    for (size_t i = 0; i < RN_COUNT(tasks) && !status; i++)
+        status = mark_task(marks, &tasks[i], &self->settled, error);
+    if (status || marks->figure_count > 0 || !rn_shelf_get(&self->settled, "truth", NULL))
+        return status;
+    if (self->must_match)
+        return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "%s", problem),
+                         "check that both use the same kind of ids");
+    rn_job_note(marks->job, "%s", problem);
+    return RN_OK;
+}
+
+/* NULL unless the frame has that vector, with so many numbers. */
+static const double *vector(const rn_frame *frame, const char *key, size_t count, rn_arena *arena)
+{
+    const rn_value *value = rn_frame_get(frame, key);
+    return rn_value_count(value) == count ? rn_numbers_of(value, arena) : NULL;
+}
+
+static int mark_scores(rn_evaluator_marks *marks, const rn_frame *frame, rn_error *error)
+{
+    rn_arena *arena = &marks->arena;
+    marks->task = rn_frame_text(frame, "task");
+    marks->method = rn_frame_text(frame, "method");
+    if (!marks->task || !marks->method)
+        return rn_fail_key(error, arena, frame, marks->task ? "method" : "task");
+    bool ranked = rn_frame_get(frame, "score");
+    const char *guess_key = ranked ? "score" : "predicted",
+               *fact_key = ranked ? "label" : "observed";
+    size_t count = rn_value_count(rn_frame_get(frame, guess_key));
+    const double *guesses = vector(frame, guess_key, count, arena);
+    const double *facts = vector(frame, fact_key, count, arena);
+    if (!guesses || !facts)
+        return rn_fail_key(error, arena, frame, guesses ? fact_key : guess_key);
+    if (ranked) {
+        rn_evaluator_ranking ranking;
+        int status =
+            rn_evaluator_rank(&(rn_evaluator_items){guesses, facts, count, 0, 0}, &ranking);
+        if (!status)
+            rn_evaluator_mark_ranking(marks, &ranking);
+        return status;
+    }
+    const double *sd = vector(frame, "sd", count, arena);
+    if (!sd && rn_frame_get(frame, "sd"))
+        return rn_fail_key(error, arena, frame, "sd");
+    rn_evaluator_errors errors = rn_evaluator_compare(guesses, facts, sd, count);
+    rn_evaluator_mark_errors(marks, &errors);
+    return RN_OK;
+}
+
+static int work(rn_job *job, void *state, rn_error *error)
+{
+    const evaluator *self = state;
+    rn_evaluator_marks marks = rn_evaluator_begin(job);
+    int status = mark_against_truth(self, &marks, error);
+    for (size_t i = 0; i < self->settled.count && !status; i++)
+        if (rn_frame_is(self->settled.frames[i], "scores"))
+            status = mark_scores(&marks, self->settled.frames[i], error);
+    return rn_evaluator_end(&marks, status);
+}
+
+static void destroy(void *state)
+{
+    evaluator *self = state;
+    rn_shelf_free(&self->received);
+    rn_shelf_free(&self->settled);
+}
+
+static const rn_port inputs[] = {
+    {.name = "results",
+     .types = "scores table lag edges",
+     .help = "Held-out predictions, and results that the truth may answer."},
+    {.name = "truth", .types = "truth", .help = "Known answers."},
+    {0},
+};
+
+static const rn_port outputs[] = {
+    {.name = "evaluation",
+     .types = "evaluation table summary",
+     .help = "The figures, the curves, and how well the truth was recovered."},
+    {0},
+};
+
+static const rn_option options[] = {
+    {.name = "must-match",
+     .help = "Fail if the truth answers none of the results.",
+     .type = RN_OPTION_FLAG,
+     .offset = offsetof(evaluator, must_match)},
+    {0},
+};
+
+const rn_node_type rn_evaluator_node = {
+    .name = "evaluator",
+    .help = "Scores predictions: ROC and precision-recall, squared error, interval coverage.",
+    .state_size = sizeof(evaluator),
+    .inputs = inputs,
+    .outputs = outputs,
+    .options = options,
+    .receive = receive,
+    .prepare = prepare,
+    .work = work,
+    .destroy = destroy,
+};
