@@ -3,7 +3,12 @@ parameters:
   out: writer.out
 nodes:
   results: {node: hub}
+  evaluator: {}
+  export: {}
   writer: {}
 edges:
+  - results -> evaluator -> writer
+  - results -> export -> writer
   - results -> writer -> output
   - results -> output
+  - evaluator -> output

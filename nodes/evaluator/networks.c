@@ -43,7 +43,8 @@ static paired pair_up(const rn_evaluator_links *links, const rn_table *result,
             continue;
         both.found[both.count] = rn_column_number(found, link->result_row);
         both.planted[both.count] = rn_column_number(planted, link->truth_row);
-        both.count += !isnan(both.found[both.count] - both.planted[both.count]);
+        if (!isnan(both.found[both.count] - both.planted[both.count]))
+            both.count++;
     }
     return both;
 }
