@@ -20,7 +20,8 @@ for command in $("$1" --help | sed -n 's/^  \([a-z]\{1,\}\)  .*/\1/p'); do
     echo ".SS $command"
     # Prose is filled anew, and each option becomes a tagged paragraph.
     "$1" "$command" --help | sed -E '
-        s/\\/\\e/g; s/-/\\-/g
+        s/\\/\\e/g; s/-/\\-/g; t escaped
+        :escaped
         /^Example:/,/^$/ { s/^Example:/.PP\nExample:\n.RS\n.nf/; s/^$/.fi\n.RE/; s/^  //; b }
         /^Options:/ d
         s/^$/.PP/; t
