@@ -1,0 +1,201 @@
+#include "study/evidence.h"
+
+#include <math.h>
+#include <string.h>
+
+/* qPCR cycles and log2 peptide intensities end near 40. */
+#define LARGEST_LOG 48.0
+#define LARGE_LOG_RATIO 4.0
+#define LARGEST_CATEGORY 9.0
+/* With fewer genes, depth cannot be told from biology. */
+#define FEWEST_COUNTED_GENES 20
+/* Abundances of this many genes span more than any log does. */
+#define GENOME_GENES 1000
+
+/* A double's exponent and first two fraction bits, counted from those of 2^-32. */
+enum { BIN_SHIFT = 50, FIRST_BIN = (1023 - 32) * 4 };
+
+static size_t bin_of(double positive)
+{
+    uint64_t bits;
+    memcpy(&bits, &positive, sizeof bits);
+    return rn_min(rn_max(bits >> BIN_SHIFT, FIRST_BIN) - FIRST_BIN, RN_EVIDENCE_BINS - 1);
+}
+
+static double middle_of(size_t bin)
+{
+    uint64_t bits = (uint64_t)(2 * (bin + FIRST_BIN) + 1) << (BIN_SHIFT - 1);
+    double middle;
+    memcpy(&middle, &bits, sizeof middle);
+    return middle;
+}
+
+static size_t count_from(const rn_evidence *evidence, double least)
+{
+    size_t count = 0;
+    for (size_t bin = bin_of(least); bin < RN_EVIDENCE_BINS; bin++)
+        count += evidence->bins[bin];
+    return count;
+}
+
+static size_t observed(const rn_evidence *evidence)
+{
+    return evidence->negative + evidence->zero + evidence->positive;
+}
+
+static bool is_whole(const rn_evidence *evidence)
+{
+    return evidence->negative == 0 && evidence->whole == evidence->positive;
+}
+
+void rn_evidence_add(rn_evidence *evidence, const double *values, size_t count)
+{
+    rn_evidence one = {.samples = 1, .genes = count};
+    size_t negative = 0, zero = 0, positive = 0, whole = 0;
+    double lowest = 0, highest = 0;
+    /* Without branches, as the signs of log ratios cannot be predicted. */
+    for (size_t i = 0; i < count; i++) {
+        bool finite = fabs(values[i]) < INFINITY;
+        double value = finite ? values[i] : 0;
+        bool above = value > 0;
+        negative += value < 0;
+        zero += values[i] == 0;
+        positive += above;
+        whole += above & ((value + 0x1p52) - 0x1p52 == value);
+        one.bins[bin_of(fabs(value))] += above;
+        lowest = value < lowest ? value : lowest;
+        highest = value > highest ? value : highest;
+    }
+    one.negative = negative;
+    one.zero = zero;
+    one.positive = positive;
+    one.whole = whole;
+    one.lowest = lowest;
+    one.highest = highest;
+    one.zero_samples = zero > 0 && zero == observed(&one);
+    one.high_samples = 20 * count_from(&one, LARGE_LOG_RATIO) >= observed(&one);
+    one.large_samples = rn_evidence_is_large(&one);
+    one.small_samples = !one.large_samples && !is_whole(&one);
+    rn_evidence_join(evidence, &one);
+}
+
+void rn_evidence_join(rn_evidence *evidence, const rn_evidence *more)
+{
+    evidence->samples += more->samples;
+    evidence->genes = rn_max(evidence->genes, more->genes);
+    evidence->zero_samples += more->zero_samples;
+    evidence->high_samples += more->high_samples;
+    evidence->large_samples += more->large_samples;
+    evidence->small_samples += more->small_samples;
+    evidence->negative += more->negative;
+    evidence->zero += more->zero;
+    evidence->positive += more->positive;
+    evidence->whole += more->whole;
+    evidence->lowest = fmin(evidence->lowest, more->lowest);
+    evidence->highest = fmax(evidence->highest, more->highest);
+    for (size_t bin = 0; bin < RN_EVIDENCE_BINS; bin++)
+        evidence->bins[bin] += more->bins[bin];
+}
+
+double rn_evidence_quantile(const rn_evidence *evidence, double share)
+{
+    size_t seen = 0;
+    for (size_t bin = 0; bin < RN_EVIDENCE_BINS; bin++) {
+        seen += evidence->bins[bin];
+        if (seen > 0 && (double)seen >= share * (double)evidence->positive)
+            return middle_of(bin);
+    }
+    return 0;
+}
+
+/* Intensities less their background dip below 0 too, but not as far as they rise. */
+bool rn_evidence_is_large(const rn_evidence *evidence)
+{
+    size_t large = count_from(evidence, LARGEST_LOG);
+    if (evidence->negative == 0)
+        return 1000 * large > evidence->positive;
+    return 10 * large > evidence->positive && 2 * evidence->negative < evidence->positive &&
+           -4 * evidence->lowest < evidence->highest;
+}
+
+bool rn_evidence_is_signed(const rn_evidence *evidence)
+{
+    return 20 * evidence->negative > evidence->positive && !rn_evidence_is_large(evidence);
+}
+
+/* Fold changes gather around 1, on both sides. */
+static bool is_around_one(const rn_evidence *evidence)
+{
+    double median = rn_evidence_quantile(evidence, 0.5);
+    return 100 * (evidence->zero + evidence->negative) < evidence->positive && median > 0.7 &&
+           median < 1.4 && rn_evidence_quantile(evidence, 0.25) > 0.4 &&
+           rn_evidence_quantile(evidence, 0.75) < 2.5;
+}
+
+static rn_scale judge_small(const rn_evidence *evidence, bool timed)
+{
+    if (evidence->negative > 0 || evidence->positive == 0)
+        return RN_SCALE_LOG;
+    if (is_whole(evidence)) {
+        if (evidence->genes >= RN_PANEL_GENES && evidence->highest > LARGEST_CATEGORY)
+            return RN_SCALE_COUNTS;
+        return !timed && evidence->highest <= LARGEST_CATEGORY ? RN_SCALE_CATEGORIES : RN_SCALE_LOG;
+    }
+    if (evidence->zero_samples > 0)
+        return RN_SCALE_LOG;
+    if (evidence->highest <= 2 || is_around_one(evidence))
+        return RN_SCALE_LINEAR;
+    /* log(x + 1) is skewed too, but has many zeros. */
+    if (evidence->genes >= GENOME_GENES || 10 * evidence->zero > evidence->positive)
+        return RN_SCALE_LOG;
+    double median = rn_evidence_quantile(evidence, 0.5);
+    bool skewed = rn_evidence_quantile(evidence, 0.95) > 4 * median;
+    return median < 1.4 || skewed ? RN_SCALE_LINEAR : RN_SCALE_LOG;
+}
+
+rn_scale rn_evidence_scale(const rn_evidence *evidence, bool timed)
+{
+    if (!rn_evidence_is_large(evidence))
+        return judge_small(evidence, timed);
+    if (evidence->negative > 0 || evidence->genes < FEWEST_COUNTED_GENES)
+        return RN_SCALE_LINEAR;
+    /* Estimated counts are fractional only where reads are shared among genes. */
+    bool estimated = evidence->zero > 0 && evidence->genes >= RN_PANEL_GENES &&
+                     4 * evidence->whole > evidence->positive;
+    return is_whole(evidence) || estimated ? RN_SCALE_COUNTS : RN_SCALE_LINEAR;
+}
+
+bool rn_evidence_is_absolute(const rn_evidence *evidence, rn_scale scale)
+{
+    if (scale == RN_SCALE_LINEAR)
+        return !is_around_one(evidence);
+    if (scale != RN_SCALE_LOG)
+        return true;
+    if (evidence->zero_samples > 0)
+        return false;
+    if (!rn_evidence_is_signed(evidence))
+        return rn_evidence_quantile(evidence, 0.75) > 1.5;
+    /* Log counts per million are negative for rare genes, but high for many in every sample. */
+    return evidence->genes >= RN_PANEL_GENES && evidence->high_samples == evidence->samples &&
+           evidence->highest > 2 * LARGE_LOG_RATIO && evidence->highest > -1.4 * evidence->lowest;
+}
+
+double rn_evidence_pseudocount(const rn_evidence *evidence)
+{
+    double median = rn_evidence_quantile(evidence, 0.5);
+    if (median == 0)
+        return 1;
+    size_t faint = observed(evidence) - count_from(evidence, median / 100);
+    if (100 * faint >= observed(evidence))
+        return median / 4;
+    return evidence->zero + evidence->negative > 0 ? median / 100 : 0;
+}
+
+const char *rn_scale_phrase(rn_scale scale, bool absolute)
+{
+    if (scale == RN_SCALE_LOG)
+        return absolute ? "log levels" : "log ratios";
+    if (scale == RN_SCALE_LINEAR)
+        return absolute ? "linear levels" : "linear ratios";
+    return rn_scale_names[scale];
+}
