@@ -78,7 +78,7 @@ static void visit_reference(const survey *self, rn_planned_sample *sample, doubl
     size_t count = sample->raw->list->gene_count;
     for (size_t g = 0; g < count; g++) {
         gene_tally *gene = &tallies[places[g]];
-        gene->libraries += !isnan(values[g]);
+        gene->libraries += isnan(values[g]) ? 0 : 1;
         gene->zeros += values[g] <= 0;
         gene->sum += values[g] > 0 ? values[g] : 0;
     }
