@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_SHARDS = 100000 };
-
 /* 0 unless the text is digits up to the character `stop`. Moves past that character. */
 static size_t take_count(const char **text, char stop)
 {
@@ -24,9 +22,10 @@ int rn_shard_parse(const char *text, rn_shard *shard, rn_error *error)
     const char *rest = text;
     size_t number = take_count(&rest, '/');
     size_t count = number > 0 ? take_count(&rest, '\0') : 0;
-    if (number == 0 || number > count || count > MOST_SHARDS)
+    if (number == 0 || number > count || count > RN_MOST_SHARDS)
         return rn_remedy(error, rn_fail(error, RN_ERROR_USAGE, "'%s' is not a shard", text),
-                         "give I/N, such as 2/8, with I from 1 to N and N up to %d", MOST_SHARDS);
+                         "give I/N, such as 2/8, with I from 1 to N and N up to %d",
+                         RN_MOST_SHARDS);
     *shard = (rn_shard){.index = number - 1, .count = count};
     return RN_OK;
 }

@@ -8,6 +8,8 @@
 
 #include "runnel_node.h"
 
+enum { RN_MOST_SHARDS = 100000 };
+
 typedef struct rn_shard {
     size_t index; /* from 0, though users count from 1 */
     size_t count;

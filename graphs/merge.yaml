@@ -1,0 +1,9 @@
+about: Joins the parts of a job that was run with --shard I/N.
+example: runnel merge parts/* --out results
+include: [parts/results]
+parameters:
+  folders: {to: merge.folders, positional: true}
+nodes:
+  merge: {}
+edges:
+  - merge -> results

@@ -1,0 +1,9 @@
+about: Keeps one part of a job for `runnel merge`.
+include: [parts/samples, parts/results]
+parameters:
+  shard: shard.part
+nodes:
+  shard: {when: shard}
+edges:
+  - scaling -> shard
+  - results -> shard -> writer
