@@ -1,0 +1,53 @@
+/* The tables that no section shows, and the run's settings. */
+#include "nodes/report/report.h"
+
+enum { MOST_TABLES = 12, MOST_ITEMS = 60 };
+
+static void put_value(rn_buffer *out, const rn_value *value)
+{
+    size_t count = rn_value_count(value);
+    switch (rn_value_kind(value)) {
+    case RN_FLAG: rn_report_put(out, "%s", rn_value_flag(value) ? "yes" : "no"); break;
+    case RN_NUMBER: rn_report_put(out, "%.9g", rn_value_number(value)); break;
+    case RN_LIST:
+        for (size_t i = 0; i < rn_min(count, MOST_ITEMS); i++) {
+            rn_buffer_text(out, i ? ", " : "");
+            put_value(out, rn_value_at(value, i));
+        }
+        rn_buffer_text(out, count > MOST_ITEMS ? ", …" : "");
+        break;
+    case RN_MAP:
+        for (size_t i = 0; i < count; i++) {
+            rn_report_put(out, "<li><code>%s</code> ", rn_value_key(value, i));
+            const rn_value *item = rn_value_at(value, i);
+            rn_buffer_text(out, rn_value_kind(item) == RN_MAP ? "<ul>" : "");
+            put_value(out, item);
+            rn_buffer_text(out, rn_value_kind(item) == RN_MAP ? "</ul>" : "");
+        }
+        break;
+    default: rn_report_put(out, "%s", rn_value_text(value));
+    }
+}
+
+void rn_report_appendix(rn_report *report)
+{
+    rn_buffer *out = &report->body;
+    rn_report_open_section(report, "details", "Details");
+    for (size_t i = 0, shown = 0; i < report->table_count && shown < MOST_TABLES; i++) {
+        const rn_table *table = &report->tables[i];
+        if (report->claimed[i] || table->row_count == 0)
+            continue;
+        shown++;
+        rn_report_put(out, "<details data-name=\"table %s\"><summary>%s.tsv</summary>", table->name,
+                      table->name);
+        rn_report_list(report, (rn_view){.table = table, .count = table->row_count}, "", NULL);
+        rn_report_put(out, "</details>\n");
+    }
+    rn_report_put(out, "<details data-name=\"settings\"><summary>Settings</summary>"
+                       "<ul class=\"settings\"><li><code>seed</code> ");
+    put_value(out, rn_frame_get(report->record, "seed"));
+    if (rn_value_kind(rn_frame_get(report->record, "options")) == RN_MAP)
+        put_value(out, rn_frame_get(report->record, "options"));
+    rn_report_put(out, "</ul></details>\n");
+    rn_report_close_section(report);
+}

@@ -1,0 +1,139 @@
+#include "nodes/report/report.h"
+
+#include <string.h>
+
+/* HALLMARK_, say. */
+static const char *shared_prefix(rn_report *report)
+{
+    rn_view processes = rn_report_table(report, "processes");
+    const char *first = rn_report_text(processes, 0, "process");
+    size_t size = first ? strcspn(first, "_") + 1 : 0;
+    if (size < 5 || size > strlen(first))
+        return "";
+    for (size_t i = 0; i < processes.count; i++) {
+        const char *name = rn_report_text(processes, i, "process");
+        if (!name || strncmp(name, first, size) != 0 || strlen(name) < size + 4)
+            return "";
+    }
+    return rn_arena_format(&report->arena, "%.*s", (int)size, first);
+}
+
+int rn_report_begin(rn_report *report, const rn_shelf *results, const rn_frame *record,
+                    rn_error *error)
+{
+    *report = (rn_report){.results = results, .record = record};
+    rn_arena *arena = &report->arena;
+    report->tables = RN_NEW(arena, rn_table, results->count);
+    report->claimed = RN_NEW(arena, bool, results->count);
+    for (size_t i = 0; i < results->count && !arena->failed; i++) {
+        if (!rn_frame_has_table(results->frames[i]))
+            continue;
+        int status =
+            rn_table_read(results->frames[i], arena, &report->tables[report->table_count++], error);
+        if (status != RN_OK)
+            return status;
+    }
+    const char *unit = rn_value_text(rn_report_fact(report, "time_unit"));
+    report->unit = unit ? rn_arena_format(arena, " %s", unit) : "";
+    report->time_title = unit ? rn_arena_format(arena, "time (%s)", unit) : "time";
+    report->prefix = shared_prefix(report);
+    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
+}
+
+void rn_report_free(rn_report *report)
+{
+    rn_arena_free(&report->arena);
+    rn_buffer_free(&report->menu);
+    rn_buffer_free(&report->findings);
+    rn_buffer_free(&report->body);
+    rn_buffer_free(&report->lines);
+}
+
+rn_view rn_report_table(rn_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->table_count; i++) {
+        const rn_table *table = &report->tables[i];
+        if (strcmp(table->name, name) == 0) {
+            report->claimed[i] = true;
+            return (rn_view){.table = table, .count = table->row_count, .name = table->name};
+        }
+    }
+    return (rn_view){0};
+}
+
+const rn_value *rn_report_fact(const rn_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->results->count; i++) {
+        const rn_frame *frame = report->results->frames[i];
+        const rn_value *fact = rn_value_get(rn_frame_get(frame, "facts"), name);
+        if (fact && rn_frame_is(frame, "facts"))
+            return fact;
+    }
+    return NULL;
+}
+
+const char *rn_report_short_name(const rn_report *report, const char *name)
+{
+    size_t size = strlen(report->prefix);
+    return !name ? "NA" : strncmp(name, report->prefix, size) == 0 ? name + size : name;
+}
+
+const char *rn_report_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void rn_report_open_section(rn_report *report, const char *id, const char *title)
+{
+    report->section = id;
+    rn_report_put(&report->menu, "<a href=\"#%s\">%s</a>", id, title);
+    rn_report_put(&report->body, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
+}
+
+void rn_report_close_section(rn_report *report)
+{
+    rn_report_put(&report->body, "</section>\n");
+}
+
+void rn_report_open_finding(rn_report *report, const char *topic, bool warning)
+{
+    rn_report_put(&report->findings, "<div class=\"%s\"><dt><a href=\"#%s\">%s</a></dt><dd>",
+                  warning ? "finding warning" : "finding", report->section, topic);
+}
+
+void rn_report_say(rn_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    rn_report_put_list(&report->findings, false, format, arguments);
+    va_end(arguments);
+    va_start(arguments, format);
+    rn_report_put_list(&report->lines, true, format, arguments);
+    va_end(arguments);
+}
+
+void rn_report_close_finding(rn_report *report)
+{
+    rn_report_put(&report->findings, "</dd></div>\n");
+    rn_buffer_add(&report->lines, "", 1);
+}
+
+void rn_report_open_figure(rn_report *report, const char *name, const char *title, double width,
+                           double height)
+{
+    rn_report_put(&report->body,
+                  "<figure data-name=\"%s\"><header><h3>%s</h3><span class=\"save\">Save "
+                  "<button data-save=\"svg\">SVG</button><button data-save=\"png\">PNG</button>"
+                  "</span></header>\n<div class=\"canvas\">"
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %f %f\" width=\"%f\" "
+                  "height=\"%f\" role=\"img\" aria-label=\"%s\" font-size=\"12\" "
+                  "font-family=\"Helvetica, Arial, sans-serif\" fill=\"" RN_INK "\" "
+                  "stroke-linejoin=\"round\">",
+                  name, title, width, height, width, height, title);
+}
+
+void rn_report_close_figure(rn_report *report, const char *caption)
+{
+    rn_buffer_format(&report->body, "</svg></div>\n<figcaption>%s</figcaption></figure>\n",
+                     caption);
+}
