@@ -2,10 +2,11 @@
 #include <signal.h>
 #include <sys/time.h>
 
+#include "page.h"
 #include "program.h"
 
 /* Nodes that are linked into the program only. */
-static const rn_node_type *const own_nodes[] = {NULL};
+static const rn_node_type *const own_nodes[] = {&page_node, NULL};
 
 /* For the signal handlers, which run on the main thread alone: the engine's block all signals. */
 static rn_engine *running;

@@ -1,0 +1,11 @@
+about: A live page of the provisional results. Its node belongs to the program, not the library.
+include: [parts/results]
+parameters:
+  http: page.port
+nodes:
+  draft: {node: report, provisional: true, when: http}
+  page: {when: http}
+edges:
+  - results -> draft
+  - draft.page -> page.report
+  - output.out -> page.news
