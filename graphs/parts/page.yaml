@@ -7,5 +7,6 @@ nodes:
   page: {when: http}
 edges:
   - results -> draft
+  - evaluator -> draft
   - draft.page -> page.report
   - output.out -> page.news
