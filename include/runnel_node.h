@@ -62,6 +62,7 @@ typedef struct rn_input {
     const rn_frame *frame; /* retain it to keep it */
     size_t port;
     uint64_t sender; /* the client or node that the frame, or its cause, came from */
+    bool from_files; /* straight from a node that reads its files again in every run */
 } rn_input;
 
 /* Ports and options end with an entry that has no name. Every callback is optional. A callback
@@ -168,6 +169,27 @@ RN_API uint64_t rn_node_new_sender(rn_node *node);
 /* Ends the run from a handle's callback. */
 RN_API void rn_node_abort(rn_node *node, const rn_error *error);
 RN_API void rn_node_closed(rn_node *node);
+
+/* A journal keeps frames through crashes, in a folder that one process at a time may use. */
+
+typedef struct rn_journal rn_journal;
+
+typedef struct rn_replay {
+    int (*take)(void *context, const rn_frame *frame, rn_error *error);
+    void *context;
+    rn_node *node; /* that notes a torn tail, or NULL */
+} rn_replay;
+
+/* Makes the journal, or checks it and replays its frames in order. A torn tail is cut. Damage, or
+ * a frame that `take` refuses, is an error and changes nothing. */
+RN_API int rn_journal_open(const char *folder, const rn_replay *to, rn_journal **journal,
+                           rn_error *error);
+/* Adds the whole frame or nothing, and can be tried again. */
+RN_API int rn_journal_append(rn_journal *journal, const rn_frame *frame, rn_error *error);
+/* Waits until all that was appended before is on disk. Safe beside append, so call it from work.
+ * After a failure the system may have dropped those frames: do not go on. */
+RN_API int rn_journal_sync(const rn_journal *journal, rn_error *error);
+RN_API void rn_journal_close(rn_journal *journal);
 
 #ifdef __cplusplus
 }

@@ -94,6 +94,7 @@ struct rn_engine {
     rn_node *input, *output;
     rn_frame *options; /* as the run began */
     uint64_t last_sender;
+    _Atomic uint64_t ends_asked; /* the end frames that `input` has been sent */
 
     pthread_mutex_t lock;
     rn_stage stage;
@@ -120,9 +121,13 @@ struct rn_engine {
 };
 
 extern const rn_node_type rn_input_node, rn_output_node, rn_hub_node;
+extern const rn_node_type rn_socket_node, rn_folder_node, rn_inlet_node, rn_outlet_node;
 
 /* engine.c. Gives an error that only has a status its message, and returns the status. */
 int rn_explain(rn_error *error, int status);
+
+/* node.c */
+void rn_node_settle_to(rn_node *node, uint64_t mark);
 
 /* hubs.c */
 void rn_call_host(const rn_engine *engine, const rn_frame *frame);

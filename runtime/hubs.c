@@ -26,12 +26,38 @@ static int open_to_host(rn_node *node, void *state, rn_error *error)
     return RN_OK;
 }
 
+static bool is_taken(const rn_node *node, const rn_frame *frame)
+{
+    for (size_t i = 0; i < node->outputs.count; i++)
+        if (rn_port_carries(node->outputs.items[i]->input, rn_frame_type(frame)))
+            return true;
+    return false;
+}
+
+/* The nodes that feed `input` never settle, so `output` cannot wait for an edge from them. What
+ * they have to tell the user goes this way. */
+static int tell_user(rn_node *node, const rn_input *input)
+{
+    pthread_mutex_lock(&node->engine->lock);
+    int status = rn_tell_host(node->engine, rn_frame_retain(input->frame), input->sender);
+    node->refused_last = true;
+    pthread_mutex_unlock(&node->engine->lock);
+    return status;
+}
+
 static int take_input(rn_node *node, void *state, const rn_input *input, rn_error *error)
 {
-    if (!rn_frame_is(input->frame, "end"))
+    const rn_frame *frame = input->frame;
+    if (rn_frame_is(frame, "end")) {
+        rn_node_settle(node);
+        return RN_OK;
+    }
+    if (is_taken(node, frame) || rn_frame_is(frame, "leave"))
         return pass_on(node, state, input, error);
-    rn_node_settle(node);
-    return RN_OK;
+    if (rn_frame_is(frame, "error") || rn_frame_is(frame, "summary"))
+        return tell_user(node, input);
+    return rn_fail(error, RN_ERROR_INPUT, "this graph takes no frames of the type \"%.100s\"",
+                   rn_frame_type(frame));
 }
 
 static void close_to_host(rn_node *node, void *state)

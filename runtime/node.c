@@ -57,13 +57,19 @@ void rn_node_closed(rn_node *node)
     set_and_wake(node, &node->closing, false);
 }
 
-void rn_node_settle(rn_node *node)
+void rn_node_settle_to(rn_node *node, uint64_t mark)
 {
     pthread_mutex_lock(&node->engine->lock);
-    if (++node->ends > node->target)
-        node->target = node->ends;
+    node->ends = mark;
+    if (mark > node->target)
+        node->target = mark;
     rn_wake(node);
     pthread_mutex_unlock(&node->engine->lock);
+}
+
+void rn_node_settle(rn_node *node)
+{
+    rn_node_settle_to(node, node->ends + 1);
 }
 
 bool rn_node_is_blocked(rn_node *node)

@@ -156,14 +156,18 @@ static bool begin_due_work(rn_node *node)
     return true;
 }
 
+static bool reads_files(const rn_node *node)
+{
+    return node->inputs.count == 0 && node->type->work && !node->type->on_loop;
+}
+
 /* Live input waits until the graph's files are read, so that the first sample finds its sets. */
 static bool waits_for_files(const rn_node *node)
 {
     const rn_engine *engine = node->engine;
     for (size_t i = 0; node == engine->input && i < engine->node_count; i++) {
         const rn_node *source = engine->nodes[i];
-        if (source != node && source->inputs.count == 0 && source->target == RN_CLOSED &&
-            source->settled != RN_CLOSED && source->type->work)
+        if (reads_files(source) && source->target == RN_CLOSED && source->settled != RN_CLOSED)
             return true;
     }
     return false;
@@ -182,7 +186,8 @@ static bool may_receive(const rn_node *node)
 static void receive(rn_node *node, rn_error *error)
 {
     rn_item item = rn_take(node);
-    rn_input input = {item.frame, item.edge ? item.edge->to_port : 0, item.sender};
+    rn_input input = {item.frame, item.edge ? item.edge->to_port : 0, item.sender,
+                      item.edge && reads_files(item.edge->from)};
     node->changed = true;
     node->refused_last = false;
     unlock(node);

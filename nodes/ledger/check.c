@@ -7,8 +7,6 @@
 #include "study/series.h"
 #include "study/values.h"
 
-enum { LONGEST_LABEL = 1000 };
-
 typedef struct field {
     const char *key;
     rn_kind kind;
@@ -110,9 +108,9 @@ static int check_fields(const rn_frame *frame, const field *fields, uint64_t *di
         if (f->required && (!text || !text[0]))
             return rn_fail(error, RN_ERROR_INPUT, "the %s has no `%s`", rn_frame_type(frame),
                            f->key);
-        if (text && strlen(text) > LONGEST_LABEL)
+        if (text && strlen(text) > RN_LEDGER_LONGEST_LABEL)
             return rn_fail(error, RN_ERROR_INPUT, "`%s` is longer than the limit of %d bytes",
-                           f->key, LONGEST_LABEL);
+                           f->key, RN_LEDGER_LONGEST_LABEL);
         if (!f->content)
             continue;
         *digest = rn_ledger_digest_text(*digest, text);
@@ -122,7 +120,7 @@ static int check_fields(const rn_frame *frame, const field *fields, uint64_t *di
     return RN_OK;
 }
 
-static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn_arena *arena,
+static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale scale, rn_arena *arena,
                         uint64_t *digest, rn_error *error)
 {
     const char *id = rn_frame_text(sample, "id");
@@ -137,8 +135,14 @@ static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn
         return rn_fail(error, RN_ERROR_INPUT, "sample %s has %zu values for %zu genes", id,
                        rn_value_count(vector), genes->count);
     uint64_t sum = 0;
-    for (size_t g = 0; g < genes->count; g++)
-        sum += rn_ledger_digest_number(genes->digests[g], values[g]);
+    for (size_t g = 0; g < genes->count; g++) {
+        double value = values[g];
+        if (isfinite(value) && ((scale == RN_SCALE_COUNTS && value < 0) ||
+                                (scale == RN_SCALE_CATEGORIES && value != floor(fabs(value)))))
+            return rn_fail(error, RN_ERROR_INPUT, "sample %s holds %s, but %s has the value %g", id,
+                           rn_scale_names[scale], rn_value_text(rn_value_at(genes->names, g)), value);
+        sum += rn_ledger_digest_number(genes->digests[g], value);
+    }
     *digest = rn_ledger_digest(*digest, sum);
     return RN_OK;
 }
@@ -155,13 +159,13 @@ int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes,
                          rn_fail(error, RN_ERROR_INPUT, "sample %s has no finite `time`", id),
                          "give one, or set `static` for a steady state");
     const char *word = rn_frame_text(sample, "scale");
-    rn_scale scale;
+    rn_scale scale = RN_SCALE_LOG;
     if (word && !rn_scale_parse(word, &scale))
         return rn_remedy(error,
                          rn_fail(error, RN_ERROR_INPUT, "sample %s has the scale '%s'", id, word),
                          "use log, linear, counts or categories");
     rn_arena arena = {0};
-    status = check_values(sample, genes, &arena, digest, error);
+    status = check_values(sample, genes, scale, &arena, digest, error);
     rn_arena_free(&arena);
     return status;
 }

@@ -4,6 +4,8 @@
 
 #include "nodes/ledger/senders.h"
 
+enum { RN_LEDGER_LONGEST_LABEL = 1000 };
+
 /* The frame as the nodes downstream expect it: labels that came as numbers are strings, a sign is
  * a number, and `genes`, unless NULL, is its gene list. The same frame, retained, if it is so
  * already. NULL without memory. */

@@ -1,4 +1,7 @@
-/* The gate for samples and pairs: what passes it is well formed, and passes once. */
+/* The gate for samples and pairs: what passes it is well formed, and passes once.
+ *
+ * With a journal, a frame is written, then passed on at once, and acknowledged after the next
+ * sync. Syncing is the node's work, so one sync serves all that came during the one before. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,14 +11,40 @@
 #include "nodes/ledger/check.h"
 
 enum { SAMPLES, PAIRS, ACKS };
+static const uint64_t journal_sender = UINT64_MAX;
+
+typedef struct entry {
+    uint64_t digest;
+    bool stored;
+} entry;
+
+typedef struct ack {
+    rn_frame *frame;
+    uint64_t sender;
+} ack;
 
 typedef struct ledger {
+    const char *state;
+
+    rn_node *node;
+    rn_journal *journal;
     rn_ledger_senders senders;
-    uint64_t edge_genes; /* the digest of the last list passed on */
+    uint64_t edge_genes, journal_genes; /* the digest of the last list in each */
     rn_names keys;
-    uint64_t *digests; /* of each key's content */
-    size_t digest_capacity;
+    entry *entries; /* by the number of the key */
+    size_t entry_capacity;
+    ack *acks;
+    size_t ack_count, ack_capacity;
+    size_t syncing; /* how many of the acks the running sync covers */
 } ledger;
+
+/* A sample or a known pair that has been checked. */
+typedef struct arrival {
+    const rn_input *input;
+    const rn_frame *frame;
+    uint64_t digest;
+    const rn_ledger_genes *genes; /* NULL for a pair */
+} arrival;
 
 static int refuse_conflict(const rn_frame *frame, rn_error *error)
 {
@@ -28,90 +57,191 @@ static int refuse_conflict(const rn_frame *frame, rn_error *error)
     return rn_remedy(error, RN_ERROR_INPUT, "send it with `replace` true to take its place");
 }
 
-/* Passes on a sample or a known pair, unless it is a repeat. */
-static int enter(rn_node *node, ledger *self, const rn_frame *frame, uint64_t digest, bool *fresh,
-                 rn_error *error)
+/* Files that every run reads stay out of the journal, so that correcting one takes effect. */
+static bool is_for_journal(const ledger *self, const rn_input *input)
 {
-    bool pair = rn_frame_is(frame, "pair");
-    const char *first = rn_frame_text(frame, pair ? "regulator" : "series");
-    const char *second = rn_frame_text(frame, pair ? "target" : "id");
-    char key[2048];
-    snprintf(key, sizeof key, "%d %zu %s%s", pair, strlen(first), first, second);
-    size_t number = rn_names_find(&self->keys, key);
-    *fresh = number == RN_NONE || self->digests[number] != digest;
-    if (!*fresh)
-        return RN_OK;
-    if (number != RN_NONE && !rn_frame_flag(frame, "replace"))
-        return refuse_conflict(frame, error);
-    number = rn_names_add(&self->keys, key);
-    if (number == RN_NONE || !RN_GROW(self->digests, self->digest_capacity, number + 1))
-        return RN_ERROR_MEMORY;
-    self->digests[number] = digest;
-    return rn_emit(node, pair ? PAIRS : SAMPLES, rn_frame_retain(frame));
+    return self->journal && !input->from_files;
 }
 
-static int take_sample(rn_node *node, ledger *self, const rn_input *input, rn_error *error)
+static int store(ledger *self, const arrival *new, rn_error *error)
 {
-    const rn_ledger_genes *genes;
-    int status =
-        rn_ledger_resolve_genes(&self->senders, input->sender, input->frame, &genes, error);
+    int status = rn_journal_append(self->journal, new->frame, error);
+    if (status == RN_OK && new->genes)
+        self->journal_genes = new->genes->digest;
+    if (status != RN_ERROR_SYSTEM)
+        return status;
+    /* The journal is as it was, so the run can go on. */
+    error->code = RN_ERROR_INPUT;
+    return rn_remedy(error, error->code, "the %s was not taken: make room, and send it again",
+                     rn_frame_type(new->frame));
+}
+
+static int acknowledge_later(ledger *self, const rn_input *input)
+{
+    static const char *const keys[] = {"id", "series", "regulator", "target"};
+    if (!RN_GROW(self->acks, self->ack_capacity, self->ack_count + 1))
+        return RN_ERROR_MEMORY;
+    rn_packer *packer = rn_pack_begin("ack");
+    for (size_t i = 0; i < RN_COUNT(keys); i++)
+        rn_pack_value(packer, keys[i], rn_frame_get(input->frame, keys[i]));
+    self->acks[self->ack_count++] = (ack){rn_pack_end(packer), input->sender};
+    rn_node_request_work(self->node);
+    return RN_OK;
+}
+
+static int pass_on(ledger *self, const arrival *new)
+{
+    if (new->genes)
+        self->edge_genes = new->genes->digest;
+    return rn_emit(self->node, new->genes ? SAMPLES : PAIRS, rn_frame_retain(new->frame));
+}
+
+static int enter(ledger *self, const arrival *new, rn_error *error)
+{
+    const char *first = rn_frame_text(new->frame, new->genes ? "series" : "regulator");
+    const char *second = rn_frame_text(new->frame, new->genes ? "id" : "target");
+    char key[2 * RN_LEDGER_LONGEST_LABEL + 32];
+    snprintf(key, sizeof key, "%s %zu %s%s", rn_frame_type(new->frame), strlen(first), first,
+             second);
+    size_t number = rn_names_find(&self->keys, key);
+    bool repeat = number != RN_NONE && self->entries[number].digest == new->digest;
+    if (number != RN_NONE && !repeat && !rn_frame_flag(new->frame, "replace"))
+        return refuse_conflict(new->frame, error);
+
+    bool for_journal = is_for_journal(self, new->input);
+    bool was_stored = new->input->sender == journal_sender || (repeat && self->entries[number].stored);
+    int status = for_journal && !was_stored ? store(self, new, error) : RN_OK;
     if (status != RN_OK)
         return status;
-    bool new_list = genes->digest != self->edge_genes;
-    rn_frame *sample = rn_ledger_plain_frame(input->frame, new_list ? genes->names : NULL);
+    number = rn_names_add(&self->keys, key);
+    if (number == RN_NONE || !RN_GROW(self->entries, self->entry_capacity, number + 1))
+        return RN_ERROR_MEMORY;
+    self->entries[number] = (entry){new->digest, was_stored || for_journal};
+    if (!repeat)
+        status = pass_on(self, new);
+    return status == RN_OK && for_journal ? acknowledge_later(self, new->input) : status;
+}
+
+static int take_sample(ledger *self, const rn_input *input, rn_error *error)
+{
+    arrival new = {.input = input};
+    int status =
+        rn_ledger_resolve_genes(&self->senders, input->sender, input->frame, &new.genes, error);
+    if (status != RN_OK)
+        return status;
+    bool needs_list = new.genes->digest != self->edge_genes ||
+                      (is_for_journal(self, input) && new.genes->digest != self->journal_genes);
+    rn_frame *sample = rn_ledger_plain_frame(input->frame, needs_list ? new.genes->names : NULL);
     if (!sample)
         return RN_ERROR_MEMORY;
-    uint64_t digest;
-    bool fresh = false;
-    status = rn_ledger_check_sample(sample, genes, &digest, error);
+    new.frame = sample;
+    status = rn_ledger_check_sample(sample, new.genes, &new.digest, error);
     if (status == RN_OK)
-        status = enter(node, self, sample, digest, &fresh, error);
-    if (status == RN_OK && fresh)
-        self->edge_genes = genes->digest;
+        status = enter(self, &new, error);
     rn_frame_release(sample);
     return status;
 }
 
-static int take_pair(rn_node *node, ledger *self, const rn_input *input, rn_error *error)
+static int take_pair(ledger *self, const rn_input *input, rn_error *error)
 {
     rn_frame *pair = rn_ledger_plain_frame(input->frame, NULL);
     if (!pair)
         return RN_ERROR_MEMORY;
-    uint64_t digest;
-    bool fresh;
-    int status = rn_ledger_check_pair(pair, &digest, error);
+    arrival new = {.input = input, .frame = pair};
+    int status = rn_ledger_check_pair(pair, &new.digest, error);
     if (status == RN_OK)
-        status = rn_frame_flag(pair, "known") ? enter(node, self, pair, digest, &fresh, error)
-                                              : rn_emit(node, PAIRS, rn_frame_retain(pair));
+        status = rn_frame_flag(pair, "known") ? enter(self, &new, error) : pass_on(self, &new);
     rn_frame_release(pair);
     return status;
 }
 
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
 {
-    return rn_frame_is(input->frame, "sample") ? take_sample(node, state, input, error)
-                                               : take_pair(node, state, input, error);
+    (void)node;
+    ledger *self = state;
+    if (rn_frame_is(input->frame, "sample"))
+        return take_sample(self, input, error);
+    if (rn_frame_is(input->frame, "pair"))
+        return take_pair(self, input, error);
+    rn_ledger_forget_sender(&self->senders, input->sender);
+    return RN_OK;
+}
+
+static int replay(void *state, const rn_frame *frame, rn_error *error)
+{
+    if (!rn_frame_is(frame, "sample") && !rn_frame_is(frame, "pair"))
+        return rn_fail(error, RN_ERROR_INPUT, "it is neither a sample nor a pair");
+    return receive(NULL, state, &(rn_input){.frame = frame, .sender = journal_sender}, error);
+}
+
+static int start(rn_node *node, void *state, rn_error *error)
+{
+    ledger *self = state;
+    self->node = node;
+    rn_replay to = {.take = replay, .context = self, .node = node};
+    return self->state ? rn_journal_open(self->state, &to, &self->journal, error) : RN_OK;
+}
+
+static int prepare(rn_node *node, void *state, bool final, rn_error *error)
+{
+    (void)node, (void) final, (void)error;
+    ledger *self = state;
+    self->syncing = self->ack_count;
+    return RN_OK;
+}
+
+static int work(rn_job *job, void *state, rn_error *error)
+{
+    (void)job;
+    const ledger *self = state;
+    return self->syncing > 0 ? rn_journal_sync(self->journal, error) : RN_OK;
+}
+
+static int collect(rn_node *node, void *state, int status, rn_error *error)
+{
+    (void)error;
+    ledger *self = state;
+    if (status != RN_OK || self->syncing == 0)
+        return status;
+    for (size_t i = 0; i < self->syncing; i++)
+        if (rn_emit_for(node, ACKS, self->acks[i].frame, self->acks[i].sender) != RN_OK)
+            status = RN_ERROR_MEMORY;
+    self->ack_count -= self->syncing;
+    memmove(self->acks, self->acks + self->syncing, self->ack_count * sizeof *self->acks);
+    return status;
 }
 
 static void destroy(void *state)
 {
     ledger *self = state;
+    rn_journal_close(self->journal);
     rn_ledger_senders_free(&self->senders);
     rn_names_free(&self->keys);
-    free(self->digests);
+    free(self->entries);
+    for (size_t i = 0; i < self->ack_count; i++)
+        rn_frame_release(self->acks[i].frame);
+    free(self->acks);
 }
 
 static const rn_port inputs[] = {
-    {.name = "in", .types = "sample pair", .help = "From any number of senders."},
+    {.name = "in", .types = "sample pair leave", .help = "From any number of senders."},
     {0},
 };
 
 static const rn_port outputs[] = {
     [SAMPLES] = {.name = "samples", .types = "sample", .help = "Checked, and without repeats."},
-    [PAIRS] = {.name = "pairs",
-               .types = "pair",
-               .help = "Known pairs once, asked pairs each time."},
+    [PAIRS] = {.name = "pairs", .types = "pair", .help = "Known pairs once, asked ones each time."},
     [ACKS] = {.name = "acks", .types = "ack", .help = "For each sample or known pair on disk."},
+    {0},
+};
+
+static const rn_option options[] = {
+    {.name = "state",
+     .help = "The folder of the journal, from which a restart resumes.",
+     .type = RN_OPTION_TEXT,
+     .offset = offsetof(ledger, state),
+     .placeholder = "DIR",
+     .unrecorded = true},
     {0},
 };
 
@@ -121,6 +251,11 @@ const rn_node_type rn_ledger_node = {
     .state_size = sizeof(ledger),
     .inputs = inputs,
     .outputs = outputs,
+    .options = options,
+    .start = start,
     .receive = receive,
+    .prepare = prepare,
+    .work = work,
+    .collect = collect,
     .destroy = destroy,
 };
