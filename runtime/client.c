@@ -79,7 +79,7 @@ static bool listens_to(const rn_client *client, const rn_frame *frame, uint64_t 
     if (!rn_frame_is(frame, "error"))
         return asks_for(client->subscription, frame);
     /* A client's errors are its own. Those of work explain why a final result is missing. */
-    return sender <= client->server->node->engine->plan.nodes.count &&
+    return sender <= client->server->node->engine->node_count &&
            (asks_for(client->subscription, frame) ||
             (!rn_frame_get(frame, "file") && asks_for(client->end, frame)));
 }

@@ -16,6 +16,9 @@ static const rn_option engine_options[] = {
      .offset = offsetof(rn_engine, threads),
      .min = 1,
      .max = 1024},
+    {.name = "only", .type = RN_OPTION_TEXT, .offset = offsetof(rn_engine, only)},
+    {.name = "without", .type = RN_OPTION_TEXT, .offset = offsetof(rn_engine, without)},
+    {.name = "cuts", .type = RN_OPTION_TEXT, .offset = offsetof(rn_engine, cuts)},
     {0},
 };
 
@@ -81,7 +84,7 @@ void rn_engine_free(rn_engine *engine)
     rn_engine_cancel(engine);
     if (engine->loop_thread_runs)
         pthread_join(engine->loop_thread, NULL);
-    rn_unwire(engine);
+    rn_free_nodes(engine);
     if (engine->loop == &engine->own_loop)
         uv_loop_close(engine->loop);
     rn_plan_free(&engine->plan);
@@ -117,10 +120,13 @@ static int set(rn_engine *engine, const char *name, const char *value, rn_error 
 {
     if (!name || !value)
         return rn_fail(error, RN_ERROR_USAGE, "a setting needs a name and a value");
-    for (const rn_option *option = engine_options; option->name; option++)
-        if (strcmp(option->name, name) == 0)
-            return rn_option_set(option, &(rn_setting){.name = name, .value = value}, NULL, engine,
-                                 error);
+    for (const rn_option *option = engine_options; option->name; option++) {
+        if (strcmp(option->name, name) != 0)
+            continue;
+        rn_setting setting = {.name = name, .value = rn_arena_text(&engine->plan.arena, value)};
+        return setting.value ? rn_option_set(option, &setting, NULL, engine, error)
+                             : RN_ERROR_MEMORY;
+    }
     return rn_plan_set(&engine->plan, name, value, error);
 }
 
@@ -138,8 +144,8 @@ int rn_engine_check(rn_engine *engine, rn_error *error)
     call current;
     int status = begin_call(engine, &current);
     if (status == RN_OK) {
-        status = rn_wire(engine, true, &current.error);
-        rn_unwire(engine);
+        status = rn_make_nodes(engine, true, &current.error);
+        rn_free_nodes(engine);
     }
     return end_call(&current, status, error);
 }
@@ -153,10 +159,10 @@ static int start(rn_engine *engine, rn_error *error)
 {
     if (!engine->plan.name)
         return rn_fail(error, RN_ERROR_USAGE, "no graph is loaded");
-    int status = rn_wire(engine, false, error);
+    int status = rn_make_nodes(engine, false, error);
     if (status == RN_OK)
         return rn_launch(engine, error);
-    rn_unwire(engine);
+    rn_free_nodes(engine);
     return status;
 }
 

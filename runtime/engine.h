@@ -86,6 +86,7 @@ struct rn_engine {
     rn_config config;
     rn_plan plan;
     long seed, threads;
+    const char *only, *without, *cuts; /* see cut.c */
     locale_t locale, host_locale;
 
     rn_arena arena;  /* of the wiring */
@@ -133,8 +134,13 @@ void rn_node_settle_to(rn_node *node, uint64_t mark);
 void rn_call_host(const rn_engine *engine, const rn_frame *frame);
 
 /* wiring.c. With `all`, makes the nodes that `when` leaves out too, and requires no option. */
-int rn_wire(rn_engine *engine, bool all, rn_error *error);
-void rn_unwire(rn_engine *engine);
+int rn_make_nodes(rn_engine *engine, bool all, rn_error *error);
+void rn_free_nodes(rn_engine *engine);
+/* Appends to engine->nodes, which must have room. NULL without memory. */
+rn_node *rn_add_node(rn_engine *engine, const rn_planned_node *planned, const rn_node_type *type);
+
+/* cut.c */
+int rn_cut(rn_engine *engine, rn_error *error);
 
 /* edges.c */
 int rn_connect_nodes(rn_engine *engine, rn_error *error);

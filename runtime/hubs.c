@@ -10,12 +10,30 @@ static int pass_on(rn_node *node, void *state, const rn_input *input, rn_error *
     return rn_emit(node, 0, rn_frame_retain(input->frame));
 }
 
+typedef struct hub {
+    const char *except;
+} hub;
+
+static int sift(rn_node *node, void *state, const rn_input *input, rn_error *error)
+{
+    const rn_port kept_back = {.types = ((const hub *)state)->except};
+    return kept_back.types && rn_port_carries(&kept_back, rn_frame_type(input->frame))
+               ? RN_OK
+               : pass_on(node, state, input, error);
+}
+
 const rn_node_type rn_hub_node = {
     .name = "hub",
     .help = "Passes on all that it gets, so that many nodes can feed many.",
+    .state_size = sizeof(hub),
     .inputs = takes_all,
     .outputs = gives_all,
-    .receive = pass_on,
+    .options = (const rn_option[]){{.name = "except",
+                                    .help = "Frame types to drop, parted by spaces.",
+                                    .type = RN_OPTION_TEXT,
+                                    .placeholder = "TYPES"},
+                                   {0}},
+    .receive = sift,
 };
 
 static int open_to_host(rn_node *node, void *state, rn_error *error)

@@ -1,5 +1,6 @@
 /* The node `inlet`: frames from standard input, or from one connection to a socket. */
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "runtime/listener.h"
@@ -7,6 +8,8 @@
 
 typedef struct inlet {
     rn_stream_options options;
+    const char *file;
+    bool keep_ends;
 
     rn_node *node;
     rn_listener listener;
@@ -61,6 +64,8 @@ static uint64_t whole_number(const rn_frame *frame, const char *key)
 
 static int take_end(inlet *self, const rn_frame *frame)
 {
+    if (self->keep_ends && rn_emit(self->node, 0, rn_frame_retain(frame)) != RN_OK)
+        return RN_ERROR_MEMORY;
     if (!rn_frame_flag(frame, "last")) {
         /* The outlet may have passed several marks at once. */
         rn_node_settle_to(self->node, rn_max(self->node->ends + 1, whole_number(frame, "count")));
@@ -188,7 +193,7 @@ static int start(rn_node *node, void *state, rn_error *error)
     self->node = node;
     self->sender = node->own_sender;
     self->wire = (rn_wire){.owner = self,
-                           .name = path ? path : "standard input",
+                           .name = path ? path : self->file ? self->file : "standard input",
                            .size_limit = RN_STREAM_FRAME_LIMIT,
                            .value_limit = RN_STREAM_VALUE_LIMIT,
                            .ready = on_ready,
@@ -197,6 +202,8 @@ static int start(rn_node *node, void *state, rn_error *error)
     self->timer.data = self;
     self->handles = 1;
     rn_node_hold(node);
+    if (!path && self->file && strcmp(self->file, "-") != 0)
+        return begin_reading(self, open(self->file, O_RDONLY | O_CLOEXEC), error);
     if (!path && isatty(STDIN_FILENO))
         return rn_remedy(error, rn_fail(error, RN_ERROR_USAGE, "standard input is a terminal"),
                          "pipe frames in, as from `runnel send FILE`");
@@ -229,6 +236,17 @@ static void close_inlet(rn_node *node, void *state, const rn_error *outcome)
 }
 
 static const rn_option options[] = {
+    {.name = "file",
+     .help = "A file of frames to read, instead of standard input.",
+     .type = RN_OPTION_TEXT,
+     .offset = offsetof(inlet, file),
+     .placeholder = "FILE",
+     .unrecorded = true},
+    {.name = "keep-ends",
+     .help = "Passes end frames on, besides acting on them.",
+     .type = RN_OPTION_FLAG,
+     .offset = offsetof(inlet, keep_ends),
+     .unrecorded = true},
     {.name = "socket",
      .help = "Listens here for one connection, instead of reading standard input.",
      .type = RN_OPTION_TEXT,

@@ -5,23 +5,29 @@
 
 #include "runtime/engine.h"
 
+rn_node *rn_add_node(rn_engine *engine, const rn_planned_node *planned, const rn_node_type *type)
+{
+    rn_node *node = RN_NEW(&engine->arena, rn_node, 1);
+    void *state = rn_arena_new(&engine->arena, 1, type->state_size);
+    if (engine->arena.failed)
+        return NULL;
+    *node = (rn_node){.engine = engine, .planned = planned, .type = type, .state = state};
+    node->job.node = node;
+    node->changed = true;
+    node->answering = node->own_sender = ++engine->last_sender;
+    pthread_cond_init(&node->job.due, NULL);
+    return engine->nodes[engine->node_count++] = node;
+}
+
 static int add_node(rn_engine *engine, const rn_planned_node *planned, rn_error *error)
 {
     const rn_node_type *type = NULL;
     int status = rn_plan_find_type(&engine->plan, planned, &type, error);
     if (status != RN_OK)
         return status;
-    rn_node *node = RN_NEW(&engine->arena, rn_node, 1);
-    void *state = rn_arena_new(&engine->arena, 1, type->state_size);
-    if (engine->arena.failed)
-        return RN_ERROR_MEMORY;
-    *node = (rn_node){.engine = engine, .planned = planned, .type = type, .state = state};
-    node->job.node = node;
-    node->changed = true;
-    node->answering = node->own_sender = ++engine->last_sender;
-    pthread_cond_init(&node->job.due, NULL);
-    engine->nodes[engine->node_count++] = node;
-    return rn_options_reset(type->options, &engine->arena, state, error);
+    rn_node *node = rn_add_node(engine, planned, type);
+    return node ? rn_options_reset(type->options, &engine->arena, node->state, error)
+                : RN_ERROR_MEMORY;
 }
 
 static int apply(rn_engine *engine, const char *target, const rn_setting *setting, rn_error *error)
@@ -85,7 +91,7 @@ static int record_options(rn_engine *engine, rn_error *error)
     return engine->options ? status : RN_ERROR_MEMORY;
 }
 
-int rn_wire(rn_engine *engine, bool all, rn_error *error)
+int rn_make_nodes(rn_engine *engine, bool all, rn_error *error)
 {
     const rn_plan *plan = &engine->plan;
     engine->nodes = RN_NEW(&engine->arena, rn_node *, plan->nodes.count);
@@ -109,7 +115,9 @@ int rn_wire(rn_engine *engine, bool all, rn_error *error)
         status = rn_sort_nodes(engine, error);
     if (status == RN_OK && !all)
         status = rn_plan_check_required(plan, error);
-    return status == RN_OK && !all ? record_options(engine, error) : status;
+    if (status == RN_OK && !all)
+        status = record_options(engine, error);
+    return status == RN_OK && !all ? rn_cut(engine, error) : status;
 }
 
 static void free_node(rn_node *node)
@@ -127,7 +135,7 @@ static void free_node(rn_node *node)
     pthread_cond_destroy(&node->job.due);
 }
 
-void rn_unwire(rn_engine *engine)
+void rn_free_nodes(rn_engine *engine)
 {
     for (size_t i = 0; i < engine->node_count; i++)
         free_node(engine->nodes[i]);

@@ -51,6 +51,8 @@ static int dispatch(const char *name, char **arguments)
         print_command_help(each);
         return 0;
     }
+    if (strcmp(name, "serve") == 0)
+        return serve_command(arguments);
     for (size_t i = 0; graph_command(i); i++)
         if (strcmp(graph_command(i), name) == 0)
             return run_graph(name, name, arguments);

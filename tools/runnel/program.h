@@ -77,6 +77,11 @@ void print_flag(const flag *shown, const char *term);
 int find_node_type(run *current, const char *name, const rn_node_type **type);
 int nodes_command(char **arguments);
 
+/* cat.c, filter.c and serve.c */
+int cat_command(char **arguments);
+int node_command(char **arguments);
+int serve_command(char **arguments);
+
 /* blas.c */
 void restore_affinity(void);
 
