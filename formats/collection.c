@@ -1,0 +1,228 @@
+#include "formats/collection.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/edge_layout.h"
+#include "formats/edges.h"
+
+size_t rn_collection_add_set(rn_collection *collection, const char *name, const char *id)
+{
+    if (!RN_GROW(collection->ids, collection->id_capacity, collection->sets.count + 1))
+        return RN_NONE;
+    size_t set = rn_names_add(&collection->sets, name);
+    if (set == RN_NONE)
+        return RN_NONE;
+    if (!collection->ids[set])
+        collection->ids[set] = rn_arena_text(&collection->arena, id);
+    return collection->ids[set] ? set : RN_NONE;
+}
+
+bool rn_collection_add_member(rn_collection *collection, size_t set, size_t gene, double weight)
+{
+    if (set == RN_NONE || gene == RN_NONE ||
+        !RN_GROW(collection->members, collection->member_capacity, collection->member_count + 1))
+        return false;
+    collection->members[collection->member_count++] = (rn_membership){set, gene, weight};
+    return true;
+}
+
+/* Enrichr's libraries write "GENE,1.0". */
+static int add_gene(rn_reader *reader, const rn_row *row, size_t column, size_t set,
+                    rn_collection *collection, rn_error *error)
+{
+    const char *name = row->cells[column], *comma = strchr(name, ',');
+    char bare[256];
+    if (comma && comma > name && comma < name + sizeof bare && rn_is_number(comma + 1)) {
+        *(char *)mempcpy(bare, name, (size_t)(comma - name)) = '\0';
+        name = bare;
+    }
+    size_t known = collection->genes.count, gene = rn_names_add(&collection->genes, name);
+    if (!rn_collection_add_member(collection, set, gene, 1))
+        return RN_ERROR_MEMORY;
+    return gene < known ? RN_OK : rn_reader_check_name(reader, row->line, name, error);
+}
+
+static int read_gmt_row(rn_reader *reader, const rn_row *row, rn_collection *collection,
+                        rn_error *error)
+{
+    if (!row->cells[0][0])
+        return rn_fail_at(error, rn_reader_path(reader), row->line, "the set has no name");
+    int status = rn_reader_check_name(reader, row->line, row->cells[0], error);
+    /* An odd byte in a description costs only the description. */
+    bool described = rn_reader_check_name(reader, row->line, row->cells[1], NULL) == RN_OK;
+    size_t set = rn_collection_add_set(collection, row->cells[0], described ? row->cells[1] : "");
+    for (size_t i = 2; !status && i < row->width; i++)
+        if (row->cells[i][0] && strcmp(row->cells[i], "NA") != 0)
+            status = add_gene(reader, row, i, set, collection, error);
+    return set == RN_NONE ? RN_ERROR_MEMORY : status;
+}
+
+static int read_gmt(rn_reader *reader, rn_collection *collection, rn_error *error)
+{
+    size_t rows = 0, empty = 0, known = collection->sets.count;
+    rn_row row;
+    int status = RN_OK;
+    while (!status && !(status = rn_reader_next(reader, &row, error)) && row.count > 0) {
+        if (rows == 0 && rn_word_in(rn_cell(&row, 2), "genes gene1 members genesymbols"))
+            if (rn_word_in(row.cells[0], "name setname id " RN_REGULATOR_WORDS))
+                continue;
+        empty += row.width < 3;
+        rows += row.width >= 3;
+        if (row.width >= 3)
+            status = read_gmt_row(reader, &row, collection, error);
+    }
+    if (status)
+        return status;
+    if (rows == 0) {
+        rn_fail_at(error, rn_reader_path(reader), 0, "the file holds no gene set");
+        return rn_remedy(error, RN_ERROR_INPUT,
+                         "a GMT has a row for each set: name, description and genes, with tabs "
+                         "between them");
+    }
+    if (empty > 0)
+        rn_reader_note(reader, "skipped %zu rows without genes", empty);
+    if (rows > collection->sets.count - known)
+        rn_reader_note(reader, "%zu rows repeat a set's name, and were joined with that set",
+                       rows - (collection->sets.count - known));
+    return RN_OK;
+}
+
+static double weight_of(const rn_edge *edge)
+{
+    double size = isnan(edge->score) || edge->score == 0 ? 1 : fabs(edge->score);
+    return edge->sign < 0 ? -size : size;
+}
+
+static int read_network(rn_reader *reader, rn_collection *collection, rn_error *error)
+{
+    rn_edges edges = {0};
+    int status = rn_edges_take(reader, &edges, error);
+    size_t known = collection->member_count;
+    for (size_t i = 0; !status && i < edges.count; i++) {
+        const rn_edge *edge = &edges.items[i];
+        if (!edge->present || edge->conflicting)
+            continue;
+        size_t set = rn_collection_add_set(collection, edges.names.items[edge->regulator], "");
+        size_t gene = rn_names_add(&collection->genes, edges.names.items[edge->target]);
+        if (!rn_collection_add_member(collection, set, gene, weight_of(edge)))
+            status = RN_ERROR_MEMORY;
+    }
+    rn_edges_free(&edges);
+    if (!status && collection->member_count == known)
+        return rn_fail_at(error, rn_reader_path(reader), 0, "the network has no edge");
+    return status;
+}
+
+static int refuse_other_formats(rn_reader *reader, rn_error *error)
+{
+    rn_row row;
+    rn_mark start = rn_reader_mark(reader);
+    int status = rn_reader_next(reader, &row, error);
+    const char *first = rn_cell(&row, 0);
+    if (!status && (!strncmp(first, "!gaf-version", 12) || !strncmp(first, "format-version:", 15) ||
+                    !strncmp(rn_cell(&row, 4), "GO:", 3))) {
+        rn_fail_at(error, rn_reader_path(reader), row.line, "this is a Gene Ontology file");
+        status = rn_remedy(error, RN_ERROR_INPUT, "give it as --gaf ANNOTATIONS --obo ONTOLOGY");
+    }
+    if (!status)
+        status = rn_reader_next(reader, &row, error);
+    if (!status && row.width > 1 && rn_word_in(row.cells[0], "na") &&
+        rn_word_in(row.cells[1], "na")) {
+        rn_fail_at(error, rn_reader_path(reader), row.line,
+                   "this is a GMX, with a set in each column");
+        status = rn_remedy(error, RN_ERROR_INPUT, "transpose it, which gives a GMT");
+    }
+    rn_reader_return(reader, start);
+    return status;
+}
+
+static int is_network(rn_reader *reader, bool *network, rn_error *error)
+{
+    /* What the look ahead has to say is said again by the reading, or is beside the point. */
+    rn_reading *settings = rn_reader_settings(reader);
+    rn_buffer *notes = settings->notes, unwanted = {0};
+    settings->notes = &unwanted;
+    rn_arena arena = {0};
+    rn_row first;
+    rn_edge_layout layout;
+    rn_mark start = rn_reader_mark(reader);
+    int status = rn_edge_layout_find(reader, &arena, &first, &layout, error);
+    rn_reader_return(reader, start);
+    settings->notes = notes;
+    rn_buffer_free(&unwanted);
+    rn_arena_free(&arena);
+    *network = layout.certain;
+    return status;
+}
+
+int rn_collection_read(const char *path, const rn_reading *reading, rn_collection *collection,
+                       rn_error *error)
+{
+    rn_reader *reader = NULL;
+    bool network = false;
+    int status = rn_reader_open(path, reading, &reader, error);
+    if (!status)
+        status = refuse_other_formats(reader, error);
+    if (!status)
+        status = is_network(reader, &network, error);
+    if (!status)
+        status = (network ? read_network : read_gmt)(reader, collection, error);
+    rn_reader_close(reader);
+    return status;
+}
+
+static int compare_members(const void *first, const void *second)
+{
+    const rn_membership *a = first, *b = second;
+    if (a->set != b->set)
+        return a->set < b->set ? -1 : 1;
+    if (a->gene != b->gene)
+        return a->gene < b->gene ? -1 : 1;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+int rn_collection_view(rn_collection *collection, rn_sets *sets)
+{
+    size_t *set = RN_NEW(&collection->arena, size_t, collection->member_count);
+    size_t *gene = RN_NEW(&collection->arena, size_t, collection->member_count);
+    double *weight = RN_NEW(&collection->arena, double, collection->member_count);
+    if (collection->arena.failed)
+        return RN_ERROR_MEMORY;
+    if (collection->member_count > 0)
+        qsort(collection->members, collection->member_count, sizeof(rn_membership),
+              compare_members);
+    size_t count = 0;
+    for (size_t m = 0; m < collection->member_count; m++) {
+        const rn_membership *member = &collection->members[m];
+        if (count > 0 && member->set == set[count - 1] && member->gene == gene[count - 1])
+            continue;
+        set[count] = member->set;
+        gene[count] = member->gene;
+        weight[count++] = member->weight;
+    }
+    *sets = (rn_sets){
+        .set_count = collection->sets.count,
+        .gene_count = collection->genes.count,
+        .member_count = count,
+        .names = collection->sets.items,
+        .ids = collection->ids,
+        .genes = collection->genes.items,
+        .aliases = collection->aliases,
+        .set = set,
+        .gene = gene,
+        .weight = weight,
+    };
+    return RN_OK;
+}
+
+void rn_collection_free(rn_collection *collection)
+{
+    rn_names_free(&collection->sets);
+    rn_names_free(&collection->genes);
+    free(collection->ids);
+    free(collection->members);
+    rn_arena_free(&collection->arena);
+    *collection = (rn_collection){0};
+}

@@ -1,0 +1,40 @@
+/* Finds how a file of pairs is laid out, from its first rows. */
+#ifndef RN_FORMATS_EDGE_LAYOUT_H
+#define RN_FORMATS_EDGE_LAYOUT_H
+
+#include "formats/reader.h"
+
+/* Column names, best first, for rn_row_find. */
+#define RN_REGULATOR_WORDS \
+    "regulator sourcegenesymbol tf source gene1 from parent transcriptionfactor regulators tfs " \
+    "tfname tfid tfsymbol tfgene regulatorgene regulatorygene regulatorname regulatorid " \
+    "sourcegene sourcenode sourceid factor reg src node1 genea upstream gsname geneset set term " \
+    "pathway process"
+#define RN_GENE_WORDS "gene genesymbol symbol geneid genename orf"
+
+typedef enum rn_edge_form {
+    RN_EDGE_ROWS, /* a pair in each row */
+    RN_EDGE_SIF,  /* regulator, relation, targets */
+    RN_EDGE_GRID, /* a cell for each pair */
+} rn_edge_form;
+
+typedef struct rn_edge_layout {
+    rn_edge_form form;
+    bool has_header;
+    bool certain;   /* the file cannot be a GMT */
+    size_t shift;   /* 1 if the header lacks a cell above the row names */
+    bool row_names; /* of a grid */
+    /* Columns, or RN_NONE. A 0 in `label`, or else in `value`, marks a non-edge. */
+    size_t regulator, target, sign, inhibition, label, value, score, probability, lag;
+} rn_edge_layout;
+
+/* Reads the first row, which is copied into the arena, and looks ahead from there. */
+int rn_edge_layout_find(rn_reader *reader, rn_arena *arena, rn_row *first, rn_edge_layout *layout,
+                        rn_error *error);
+
+/* 1 or -1 for a cell such as "+", "-0.5" or "Repression"; otherwise 0. */
+int rn_sign_of(const char *cell, rn_decimal decimal);
+/* 1 or 0 for a cell such as "TRUE" or "no"; otherwise -1. */
+int rn_truth_of(const char *cell);
+
+#endif

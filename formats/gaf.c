@@ -1,0 +1,117 @@
+#include "formats/gaf.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "formats/source.h"
+
+enum { ID = 1, SYMBOL, RELATION, TERM, EVIDENCE = 6, ASPECT = 8, SYNONYMS = 10 };
+
+#define EXPERIMENTAL_CODES "imp ida igi ipi iep exp htp hda hmp hgi hep"
+
+static bool is_negated(const char *relation)
+{
+    for (; *relation; relation += strspn(relation, "| ")) {
+        size_t length = strcspn(relation, "| ");
+        if (length == 3 && strncasecmp(relation, "NOT", 3) == 0)
+            return true;
+        relation += length;
+    }
+    return false;
+}
+
+static bool set_aliases(rn_annotations *annotations, size_t gene, const rn_row *row)
+{
+    char *text =
+        rn_arena_format(&annotations->arena, "%s|%s", row->cells[ID], rn_cell(row, SYNONYMS));
+    size_t most = 1, count = 0;
+    for (const char *letter = text; letter && *letter; letter++)
+        most += *letter == '|';
+    const char **aliases = RN_NEW(&annotations->arena, const char *, most);
+    if (!text || !aliases)
+        return false;
+    for (const char *alias = NULL; (alias = strsep(&text, "|"));)
+        if (count == 0 || (alias[0] && rn_is_utf8(alias)))
+            aliases[count++] = alias;
+    annotations->aliases[gene] = (rn_texts){aliases, count};
+    return true;
+}
+
+/* Products that share a symbol are one gene, and the first id by bytes gives its aliases. */
+static int take_gene(const rn_reader *reader, const rn_row *row, rn_annotations *annotations,
+                     size_t *gene, rn_error *error)
+{
+    const char *symbol = row->cells[SYMBOL][0] ? row->cells[SYMBOL] : row->cells[ID];
+    if (!RN_GROW(annotations->aliases, annotations->alias_capacity, annotations->genes.count + 1) ||
+        (*gene = rn_names_add(&annotations->genes, symbol)) == RN_NONE)
+        return RN_ERROR_MEMORY;
+    const rn_texts *known = &annotations->aliases[*gene];
+    int order = known->count > 0 ? strcmp(row->cells[ID], known->items[0]) : -1;
+    if (order > 0 || (order == 0 && (known->count > 1 || !rn_cell(row, SYNONYMS)[0])))
+        return RN_OK;
+    int status = rn_reader_check_name(reader, row->line, symbol, error);
+    if (!status)
+        status = rn_reader_check_name(reader, row->line, row->cells[ID], error);
+    return status || set_aliases(annotations, *gene, row) ? status : RN_ERROR_MEMORY;
+}
+
+static int take_row(const rn_reader *reader, const rn_row *row, rn_annotations *annotations,
+                    rn_error *error)
+{
+    const char *aspect = rn_cell(row, ASPECT);
+    if (!aspect[0] || aspect[1] || !strchr("PFCpfc", aspect[0]) || !row->cells[TERM][0] ||
+        (!row->cells[ID][0] && !row->cells[SYMBOL][0])) {
+        rn_fail_at(error, rn_reader_path(reader), row->line,
+                   "a GAF row has a gene in field 2, a term in field 5 and P, F or C in field 9; "
+                   "this one of %zu fields does not",
+                   row->count);
+        return rn_remedy(error, RN_ERROR_INPUT, "--gaf takes a whole GO annotation file");
+    }
+    rn_annotation annotation = {0};
+    int status = take_gene(reader, row, annotations, &annotation.gene, error);
+    if (status || !strchr("Pp", aspect[0]))
+        return status;
+    bool negated = is_negated(row->cells[RELATION]);
+    bool no_data = strcasecmp(row->cells[EVIDENCE], "ND") == 0;
+    annotations->negated += negated;
+    annotations->no_data += no_data && !negated;
+    if (negated || no_data)
+        return RN_OK;
+    annotation.experimental = rn_word_in(row->cells[EVIDENCE], EXPERIMENTAL_CODES);
+    annotation.term = rn_names_add(&annotations->terms, row->cells[TERM]);
+    if (annotation.term == RN_NONE ||
+        !RN_GROW(annotations->items, annotations->capacity, annotations->count + 1))
+        return RN_ERROR_MEMORY;
+    annotations->items[annotations->count++] = annotation;
+    return RN_OK;
+}
+
+int rn_gaf_read(const char *path, const rn_reading *reading, rn_annotations *annotations,
+                rn_error *error)
+{
+    rn_reading settings = *reading;
+    settings.decimal = RN_DECIMAL_POINT;
+    rn_reader *reader = NULL;
+    rn_row row;
+    int status = rn_reader_open(path, &settings, &reader, error);
+    while (!status && !(status = rn_reader_next(reader, &row, error)) && row.count > 0) {
+        bool heading = annotations->genes.count == 0 && rn_word_in(rn_cell(&row, ASPECT), "aspect");
+        if (row.cells[0][0] != '!' && !heading)
+            status = take_row(reader, &row, annotations, error);
+    }
+    rn_reader_close(reader);
+    if (!status && annotations->count == 0)
+        return rn_fail_at(error, path, 0, "the file annotates no gene with a process (aspect P)");
+    return status;
+}
+
+void rn_annotations_free(rn_annotations *annotations)
+{
+    rn_names_free(&annotations->genes);
+    rn_names_free(&annotations->terms);
+    free(annotations->aliases);
+    free(annotations->items);
+    rn_arena_free(&annotations->arena);
+    *annotations = (rn_annotations){0};
+}
