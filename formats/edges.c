@@ -97,12 +97,11 @@ static int read_pair_row(edge_file *file, const rn_row *row)
         if (status)
             return status;
     }
-    if (cells[PROBABILITY] < 0 || cells[PROBABILITY] > 1)
-        return rn_fail_at(file->error, rn_reader_path(file->reader), row->line,
-                          "the probability %g is not between 0 and 1", cells[PROBABILITY]);
     rn_edge edge = {.lag = cells[LAG], .sign = sign_in_row(file, row)};
     edge.probability = layout->probability != RN_NONE;
     edge.score = cells[edge.probability ? PROBABILITY : layout->value != RN_NONE ? VALUE : SCORE];
+    /* A weight's sign is the pair's; BEELINE ranks by what is left. */
+    edge.signed_score = layout->has_header && !edge.probability && layout->value != RN_NONE;
     edge.present = (layout->label != RN_NONE ? cells[LABEL] : edge.score) != 0;
     return add_edge(file, row, layout->regulator, layout->target, edge);
 }
@@ -165,6 +164,7 @@ static int read_grid_row(edge_file *file, const rn_row *row)
         shared |= edge.target == edge.regulator;
         status = read_value(file, row, i, &edge.score);
         edge.present = edge.score != 0;
+        edge.signed_score = true;
         if (!status && edge.target != RN_NONE && !isnan(edge.score) &&
             (edge.present || file->edges->keep_empty_cells))
             status = append(file->edges, edge);
@@ -241,10 +241,14 @@ static void interpret_scores(edge_file *file)
         large |= first[i].score > 1;
     }
     bool unsigned_rows = file->layout.sign == RN_NONE && file->layout.inhibition == RN_NONE;
+    if (file->layout.probability != RN_NONE && (negative || large))
+        rn_reader_note(
+            file->reader,
+            "the probabilities are not all between 0 and 1, so they count as mere scores");
     for (size_t i = 0; i < count; i++) {
         if (negative && unsigned_rows)
             first[i].sign = (first[i].score > 0) - (first[i].score < 0);
-        first[i].probability |= fractional && !negative && !large && !isnan(first[i].score);
+        first[i].probability = (first[i].probability || fractional) && !negative && !large;
     }
 }
 
@@ -281,6 +285,11 @@ static bool sort_edges(rn_edges *edges, rn_arena *arena)
     return true;
 }
 
+double rn_edge_strength(const rn_edge *edge)
+{
+    return edge->signed_score ? fabs(edge->score) : edge->score;
+}
+
 /* The outcome does not depend on which came first. */
 static void join_repeat(rn_edge *kept, const rn_edge *repeat)
 {
@@ -288,10 +297,11 @@ static void join_repeat(rn_edge *kept, const rn_edge *repeat)
     kept->sign = kept->conflicting ? 0 : kept->sign ? kept->sign : repeat->sign;
     kept->present |= repeat->present;
     kept->lag = fmin(kept->lag, repeat->lag);
-    double ours = fabs(kept->score), theirs = fabs(repeat->score);
+    double ours = rn_edge_strength(kept), theirs = rn_edge_strength(repeat);
     if (isnan(ours) || theirs > ours || (theirs == ours && repeat->score > kept->score)) {
         kept->score = repeat->score;
         kept->probability = repeat->probability;
+        kept->signed_score = repeat->signed_score;
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct rn_edge {
     int sign;                 /* 1, -1, or 0 if unknown */
     bool present;             /* false for a 0: a known non-edge */
     bool probability;         /* the score is one */
+    bool signed_score;        /* the score is a weight, whose sign is no part of its strength */
     bool conflicting;         /* listed with both signs, so it has neither */
 } rn_edge;
 
@@ -28,6 +29,8 @@ int rn_edges_read(const char *path, const rn_reading *reading, rn_edges *edges, 
 /* The same, from a reader that has given no row yet. */
 int rn_edges_take(rn_reader *reader, rn_edges *edges, rn_error *error);
 void rn_edges_free(rn_edges *edges);
+/* The score as a rank: higher is surer. */
+double rn_edge_strength(const rn_edge *edge);
 
 /* Adds the names in a list of regulators, or the regulators of a table of pairs. */
 int rn_regulators_read(const char *path, const rn_reading *reading, rn_names *names,
