@@ -135,6 +135,20 @@ double rn_dot(const double *a, const double *b, size_t count)
     return sum_products(a, b, count);
 }
 
+RN_VECTORIZED static double sum_values(const double *values, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+double rn_sum(const double *values, size_t count)
+{
+    return sum_values(values, count);
+}
+
 RN_VECTORIZED static void accumulate(double *y, double scale, const double *x, size_t count)
 {
 #pragma omp simd

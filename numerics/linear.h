@@ -30,6 +30,7 @@ void rn_cholesky_invert(double *factor, size_t n);
 int rn_eigen(double *a, size_t n, double *values);
 
 double rn_dot(const double *a, const double *b, size_t count);
+double rn_sum(const double *values, size_t count);
 /* y += scale x */
 void rn_add_scaled(double *y, double scale, const double *x, size_t count);
 

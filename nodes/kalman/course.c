@@ -1,0 +1,243 @@
+#include "nodes/kalman/course.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/names.h"
+#include "nodes/kalman/rows.h"
+#include "numerics/linear.h"
+
+enum { MOST_SWEEPS = 100 };
+
+/* The samples of a series and of its control arm. A cell is one arm at one time. */
+typedef struct design {
+    size_t genes, sample_count, cell_count, donor_count;
+    double *values;        /* samples x genes */
+    size_t *cell, *donor;  /* of each sample; RN_NONE without a donor */
+    double *times, *sizes; /* of each cell */
+    double *means;         /* cells x genes */
+    double *donors;        /* donors x genes */
+} design;
+
+static void add_arm(design *d, const rn_study *study, size_t index, rn_names *donors, bool *failed)
+{
+    const rn_series *series = &study->series[index];
+    for (size_t s = 0; s < series->sample_count; s++) {
+        size_t at = d->sample_count++;
+        if (s == 0 || series->times[s] != series->times[s - 1])
+            d->times[d->cell_count++] = series->times[s];
+        d->cell[at] = d->cell_count - 1;
+        d->sizes[d->cell[at]]++;
+        bool named = series->paired && series->replicates && series->replicates[s][0];
+        d->donor[at] = named ? rn_names_add(donors, series->replicates[s]) : RN_NONE;
+        *failed |= named && d->donor[at] == RN_NONE;
+        double *row = d->values + at * d->genes;
+        for (size_t g = 0; g < d->genes; g++)
+            row[g] = NAN;
+        for (size_t g = 0; g < series->gene_count; g++) {
+            double value = series->values[s * series->gene_count + g];
+            row[study->gene_numbers[index][g]] = isfinite(value) ? value : NAN;
+        }
+    }
+}
+
+/* The mean of each group's samples, less their effects in another grouping. */
+static void average_groups(const design *d, const size_t *group, size_t group_count, double *means,
+                           const size_t *other, const double *effects, double *counts)
+{
+    memset(means, 0, group_count * d->genes * sizeof *means);
+    memset(counts, 0, group_count * d->genes * sizeof *counts);
+    for (size_t s = 0; s < d->sample_count; s++) {
+        if (group[s] == RN_NONE)
+            continue;
+        const double *row = d->values + s * d->genes;
+        const double *effect = other[s] == RN_NONE ? NULL : effects + other[s] * d->genes;
+        double *sum = means + group[s] * d->genes, *count = counts + group[s] * d->genes;
+        for (size_t g = 0; g < d->genes; g++) {
+            sum[g] += isnan(row[g]) ? 0 : row[g] - (effect ? effect[g] : 0);
+            count[g] += isnan(row[g]) ? 0 : 1;
+        }
+    }
+    /* 0 / 0 marks a group without a value, which no value of its own can then meet. */
+    for (size_t i = 0; i < group_count * d->genes; i++)
+        means[i] /= counts[i];
+}
+
+/* Least squares for cell + donor, gene by gene, by turns. A balanced design needs one sweep. */
+static int fit_means(design *d, rn_arena *scratch)
+{
+    size_t size = d->donor_count * d->genes;
+    d->means = RN_NEW(scratch, double, d->cell_count * d->genes);
+    d->donors = RN_NEW(scratch, double, size);
+    double *before = RN_NEW(scratch, double, size);
+    double *counts = RN_NEW(scratch, double, rn_max(d->cell_count, d->donor_count) * d->genes);
+    if (scratch->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+        average_groups(d, d->cell, d->cell_count, d->means, d->donor, d->donors, counts);
+        memcpy(before, d->donors, size * sizeof *before);
+        average_groups(d, d->donor, d->donor_count, d->donors, d->cell, d->means, counts);
+        bool moved = false;
+        for (size_t i = 0; i < size; i++)
+            moved |= fabs(d->donors[i] - before[i]) > 1e-4;
+        if (!moved)
+            break;
+    }
+    return RN_OK;
+}
+
+/* A gene's value at a time, on the line between its nearest values that are not NaN, or level
+ * with the only one. `after` is the first row that is not earlier. */
+static double interpolate(const double *column, size_t stride, const double *times, size_t count,
+                          size_t after, double time)
+{
+    size_t high = after, low = after;
+    while (high < count && isnan(column[high * stride]))
+        high++;
+    if (high < count && times[high] == time)
+        return column[high * stride];
+    while (low > 0 && isnan(column[(low - 1) * stride]))
+        low--;
+    if (low == 0)
+        return high < count ? column[high * stride] : NAN;
+    double earlier = column[(low - 1) * stride];
+    if (high == count)
+        return earlier;
+    double share = (time - times[low - 1]) / (times[high] - times[low - 1]);
+    return earlier + share * (column[high * stride] - earlier);
+}
+
+static void subtract_control(const design *d, rn_kalman_course *course)
+{
+    size_t count = d->cell_count - course->time_count, after = 0;
+    const double *times = d->times + course->time_count;
+    const double *means = d->means + course->time_count * d->genes;
+    for (size_t t = 0; t < course->time_count; t++) {
+        while (after < count && times[after] < course->times[t])
+            after++;
+        course->between_controls |= after == count || times[after] != course->times[t];
+        course->sampling[t] += 1 / d->sizes[course->time_count + rn_min(after, count - 1)];
+        for (size_t g = 0; g < d->genes; g++)
+            course->values[t * d->genes + g] -=
+                interpolate(means + g, d->genes, times, count, after, course->times[t]);
+    }
+}
+
+static void subtract_first(const design *d, rn_kalman_course *course)
+{
+    size_t first = 0;
+    while (first + 1 < course->time_count &&
+           rn_kalman_spread_of(d->means + first * d->genes, d->genes).count == 0)
+        first++;
+    for (size_t t = 0; t < course->time_count; t++) {
+        course->sampling[t] += 1 / d->sizes[first];
+        rn_add_scaled(course->values + t * d->genes, -1, d->means + first * d->genes, d->genes);
+    }
+}
+
+static void mark_measured(rn_kalman_course *course)
+{
+    for (size_t t = 0; t < course->time_count; t++) {
+        double *row = course->values + t * course->gene_count;
+        rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
+        course->reference[t] =
+            spread.count > 0 && spread.variance + spread.mean * spread.mean < 1e-20;
+        course->measured[t] = spread.count > 0 && !course->reference[t];
+        for (size_t g = 0; course->measured[t] && g < course->gene_count; g++)
+            course->present[g] |= !isnan(row[g]);
+    }
+}
+
+static void keep_scatter(const design *d, rn_kalman_course *course, rn_arena *arena)
+{
+    /* A donor's own level cancels only in a difference. */
+    bool cancels = course->zero != RN_KALMAN_OWN_ZERO && d->donor_count > 0;
+    course->freedom =
+        (double)(d->sample_count - d->cell_count) - (cancels ? (double)d->donor_count - 1 : 0);
+    if (course->freedom < 1)
+        return;
+    course->scatter = RN_COPY(arena, double, d->values, d->sample_count * d->genes);
+    course->scatter_count = course->scatter ? d->sample_count : 0;
+    for (size_t s = 0; s < course->scatter_count; s++) {
+        double *row = course->scatter + s * d->genes;
+        rn_add_scaled(row, -1, d->means + d->cell[s] * d->genes, d->genes);
+        if (cancels && d->donor[s] != RN_NONE)
+            rn_add_scaled(row, -1, d->donors + d->donor[s] * d->genes, d->genes);
+    }
+}
+
+static int compare_with_zero(const design *d, rn_kalman_course *course, rn_arena *arena)
+{
+    size_t count = course->time_count;
+    course->times = RN_COPY(arena, double, d->times, count);
+    course->values = RN_COPY(arena, double, d->means, count * d->genes);
+    course->present = RN_NEW(arena, bool, d->genes);
+    course->measured = RN_NEW(arena, bool, count);
+    course->reference = RN_NEW(arena, bool, count);
+    course->sampling = RN_NEW(arena, double, count);
+    keep_scatter(d, course, arena);
+    if (arena->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t t = 0; t < count; t++)
+        course->sampling[t] = 1 / d->sizes[t];
+    if (course->zero == RN_KALMAN_CONTROL)
+        subtract_control(d, course);
+    else if (course->zero == RN_KALMAN_FIRST_TIME)
+        subtract_first(d, course);
+    mark_measured(course);
+    return RN_OK;
+}
+
+int rn_kalman_course_new(const rn_study *study, size_t index, size_t control, rn_arena *arena,
+                         rn_kalman_course *course)
+{
+    const rn_series *series = &study->series[index];
+    *course = (rn_kalman_course){.name = series->name, .gene_count = study->gene_count};
+    size_t samples = series->sample_count;
+    if (control != RN_NONE) {
+        course->zero = RN_KALMAN_CONTROL;
+        samples += study->series[control].sample_count;
+    } else if (series->absolute) {
+        course->zero = RN_KALMAN_FIRST_TIME;
+    }
+    rn_arena scratch = {0};
+    rn_names donors = {0};
+    design d = {.genes = study->gene_count,
+                .values = RN_NEW(&scratch, double, samples * study->gene_count),
+                .cell = RN_NEW(&scratch, size_t, samples),
+                .donor = RN_NEW(&scratch, size_t, samples),
+                .times = RN_NEW(&scratch, double, samples),
+                .sizes = RN_NEW(&scratch, double, samples)};
+    if (!scratch.failed) {
+        add_arm(&d, study, index, &donors, &scratch.failed);
+        course->time_count = d.cell_count;
+        if (control != RN_NONE)
+            add_arm(&d, study, control, &donors, &scratch.failed);
+        d.donor_count = donors.count;
+    }
+    int status = fit_means(&d, &scratch);
+    if (status == RN_OK)
+        status = compare_with_zero(&d, course, arena);
+    rn_names_free(&donors);
+    rn_arena_free(&scratch);
+    return status;
+}
+
+double *rn_kalman_course_filled(const rn_kalman_course *course, rn_arena *arena)
+{
+    size_t genes = course->gene_count, count = course->time_count;
+    double *filled = RN_COPY(arena, double, course->values, count *genes);
+    if (!filled)
+        return NULL;
+    for (size_t t = 0; t < count; t++)
+        for (size_t g = 0; !course->measured[t] && g < genes; g++)
+            filled[t * genes + g] = NAN;
+    for (size_t t = 0; t < count; t++)
+        for (size_t g = 0; course->measured[t] && g < genes; g++)
+            if (course->present[g] && isnan(filled[t * genes + g]))
+                filled[t * genes + g] =
+                    interpolate(filled + g, genes, course->times, count, t, course->times[t]);
+    for (size_t i = 0; i < count * genes; i++)
+        filled[i] = isnan(filled[i]) ? 0 : filled[i];
+    return filled;
+}

@@ -1,0 +1,200 @@
+/* Process activity from series and gene sets. */
+#include "nodes/kalman/model.h"
+#include "nodes/kalman/online.h"
+#include "nodes/kalman/results.h"
+
+typedef struct kalman {
+    rn_kalman_settings settings;
+    rn_frame *model;
+    rn_shelf shelf, working;
+    rn_kalman_online *online;
+} kalman;
+
+static int start(rn_node *node, void *state, rn_error *error)
+{
+    (void)node;
+    kalman *k = state;
+    int status =
+        k->settings.model ? rn_kalman_model_load(k->settings.model, &k->model, error) : RN_OK;
+    if (status != RN_OK)
+        return status;
+    bool plain =
+        k->model ? rn_frame_flag(k->model, "published") : k->settings.method == RN_KALMAN_PUBLISHED;
+    k->online = rn_kalman_online_new((size_t)k->settings.min_genes, plain);
+    if (!k->online)
+        return RN_ERROR_MEMORY;
+    if (k->model)
+        rn_kalman_online_use(k->online, k->model);
+    return RN_OK;
+}
+
+static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
+{
+    kalman *k = state;
+    if (rn_frame_is(input->frame, "sample")) {
+        rn_frame *answer;
+        int status = rn_kalman_online_answer(k->online, input->frame, &answer, error);
+        return answer ? rn_emit(node, RN_KALMAN_PORT_ACTIVITY, answer) : status;
+    }
+    if (rn_frame_is(input->frame, "sets")) {
+        if (k->model)
+            return rn_fail(error, RN_ERROR_USAGE,
+                           "a model brings its own sets: give --model or the sets, not both");
+        rn_kalman_online_use(k->online, input->frame);
+    }
+    rn_node_request_work(node);
+    return rn_shelf_put(&k->shelf, input->frame);
+}
+
+static int prepare(rn_node *node, void *state, bool final, rn_error *error)
+{
+    (void)node, (void) final, (void)error;
+    kalman *k = state;
+    return rn_shelf_copy(&k->shelf, &k->working);
+}
+
+static int work(rn_job *job, void *state, rn_error *error)
+{
+    kalman *k = state;
+    const rn_frame *sets = k->model ? k->model : rn_shelf_get(&k->working, "sets", NULL);
+    bool has_series = rn_shelf_get(&k->working, "series", NULL) != NULL;
+    if ((!has_series && rn_node_is_live(rn_job_node(job))) || (!sets && !rn_job_is_final(job)))
+        return RN_OK;
+    if (!sets)
+        return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "activity needs gene sets"),
+                         "give --sets, or --gaf and --obo, or --model");
+    rn_kalman_analysis analysis = {.job = job, .settings = &k->settings};
+    int status = rn_kalman_analyze(&analysis, &k->working, sets, error);
+    if (status == RN_OK)
+        status = rn_kalman_emit_estimates(&analysis);
+    if (status == RN_OK)
+        status = rn_kalman_emit_findings(&analysis);
+    if (status == RN_OK)
+        status = rn_kalman_emit_learned(&analysis);
+    if (status == RN_OK && rn_job_is_final(job))
+        status = rn_kalman_emit_memberships(&analysis);
+    rn_kalman_analysis_free(&analysis);
+    return status;
+}
+
+static void destroy(void *state)
+{
+    kalman *k = state;
+    rn_kalman_online_free(k->online);
+    rn_frame_release(k->model);
+    rn_shelf_free(&k->shelf);
+    rn_shelf_free(&k->working);
+}
+
+#define SETTING(field) .offset = offsetof(kalman, settings.field)
+
+static const rn_option options[] = {
+    {.name = "model",
+     .help = "Applies the model of an earlier run, in place of sets.",
+     SETTING(model),
+     .type = RN_OPTION_TEXT,
+     .placeholder = "FILE"},
+    {.name = "method",
+     .help = "anchored keeps processes tied to their genes; published is the paper's model; "
+             "averaging takes each set's mean.",
+     SETTING(method),
+     .type = RN_OPTION_CHOICE,
+     .choices = "anchored published averaging",
+     .initial = "anchored"},
+    {.name = "min-genes",
+     .help = "A set with fewer measured genes is dropped.",
+     SETTING(min_genes),
+     .type = RN_OPTION_INTEGER,
+     .initial = "3",
+     .min = 1,
+     .max = 1e6},
+    {.name = "max-processes",
+     .help = "The most processes that one gene serves. 0 is all that list it, or 2 in the "
+             "published method.",
+     SETTING(max_processes),
+     .type = RN_OPTION_INTEGER,
+     .initial = "0",
+     .max = RN_KALMAN_MOST_PROCESSES},
+    {.name = "hold-out",
+     .help = "Learns the weights without this series, and then applies them to it.",
+     SETTING(hold_out),
+     .type = RN_OPTION_TEXT,
+     .placeholder = "SERIES"},
+    {.name = "exact-gaps",
+     .help = "A series with up to this many missing values gets an exact sd, and others a close "
+             "one. Activity is always exact.",
+     SETTING(exact_gaps),
+     .type = RN_OPTION_INTEGER,
+     .initial = "64",
+     .max = 10000},
+    {.name = "folds",
+     .help = "Folds of genes whose memberships are hidden and predicted. 0 predicts none.",
+     SETTING(folds),
+     .type = RN_OPTION_INTEGER,
+     .initial = "8",
+     .max = 100},
+    {.name = "series-curve",
+     .help = "Also scores hidden memberships from the first 1, 2, 4, ... series.",
+     SETTING(series_curve),
+     .type = RN_OPTION_FLAG},
+    {.name = "iterations",
+     .help = "Of the published method's EM.",
+     SETTING(iterations),
+     .type = RN_OPTION_INTEGER,
+     .initial = "5",
+     .min = 1,
+     .max = 100},
+    {.name = "weight-cost",
+     .help = "The published method's penalty on each unit of weight.",
+     SETTING(weight_cost),
+     .type = RN_OPTION_NUMBER,
+     .initial = "1",
+     .max = 1e12},
+    {.name = "listed-cost",
+     .help = "The published method's penalty on a membership that the sets list.",
+     SETTING(listed_cost),
+     .type = RN_OPTION_NUMBER,
+     .initial = "1",
+     .max = 1e12},
+    {.name = "unlisted-cost",
+     .help = "The published method's penalty on any other membership.",
+     SETTING(unlisted_cost),
+     .type = RN_OPTION_NUMBER,
+     .initial = "30",
+     .max = 1e12},
+    {0},
+};
+
+static const rn_port inputs[] = {
+    {.name = "series", .types = "series", .help = "Scaled series."},
+    {.name = "sets", .types = "sets", .help = "Gene sets, or a signed network."},
+    {.name = "samples", .types = "sample", .help = "Scaled samples, each answered at once."},
+    {0},
+};
+
+static const rn_port outputs[] = {
+    [RN_KALMAN_PORT_RESULTS] = {.name = "results",
+                                .types = "table file facts scores",
+                                .help = "Tables, the model, and held-out predictions."},
+    [RN_KALMAN_PORT_ACTIVITY] = {.name = "activity",
+                                 .types = "activity",
+                                 .help = "Online and smoothed estimates, a time to a frame."},
+    [RN_KALMAN_PORT_SERIES] = {.name = "series",
+                               .types = "series",
+                               .help = "The activities, with processes in place of genes."},
+    {0},
+};
+
+const rn_node_type rn_kalman_node = {
+    .name = "kalman",
+    .help = "Estimates each process's activity over time, with a Kalman filter and smoother.",
+    .state_size = sizeof(kalman),
+    .inputs = inputs,
+    .outputs = outputs,
+    .options = options,
+    .start = start,
+    .receive = receive,
+    .prepare = prepare,
+    .work = work,
+    .destroy = destroy,
+};

@@ -1,0 +1,21 @@
+/* Sums over rows of genes' values in which NaN is missing. */
+#ifndef RN_KALMAN_ROWS_H
+#define RN_KALMAN_ROWS_H
+
+#include <stddef.h>
+
+typedef struct rn_kalman_spread {
+    double count, mean, variance;
+} rn_kalman_spread;
+
+typedef struct rn_kalman_products {
+    double count, aa, ab, bb;
+} rn_kalman_products;
+
+/* All 0 if every value is missing. */
+rn_kalman_spread rn_kalman_spread_of(const double *values, size_t count);
+/* Over the genes that both rows have. */
+rn_kalman_products rn_kalman_products_of(const double *a, const double *b, size_t count);
+void rn_kalman_subtract(const double *a, const double *b, size_t count, double *difference);
+
+#endif

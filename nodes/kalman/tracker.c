@@ -1,0 +1,142 @@
+#include "nodes/kalman/tracker.h"
+
+#include <string.h>
+
+#include "nodes/kalman/filter.h"
+#include "nodes/kalman/rows.h"
+#include "numerics/linear.h"
+#include "numerics/vectorize.h"
+#include "runnel.h"
+
+#define MOST_LASTING 0.98
+
+int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
+                       rn_kalman_lens *lens)
+{
+    *lens = (rn_kalman_lens){.sizes = RN_NEW(arena, double, weights->set_count),
+                             .linked = RN_NEW(arena, size_t, weights->gene_count),
+                             .totals = RN_NEW(arena, double, weights->set_count)};
+    int status = rn_kalman_weights_copy(weights, false, arena, &lens->weights);
+    if (status != RN_OK)
+        return status;
+    for (size_t m = 0; m < weights->count; m++)
+        lens->sizes[weights->links[m].set] += weights->links[m].weight * weights->links[m].weight;
+    for (size_t g = 0; g < weights->gene_count; g++)
+        if (rn_kalman_sets_of(&lens->weights, g) > 0)
+            lens->linked[lens->linked_count++] = g;
+    return rn_kalman_basis_new(&lens->weights, NULL, NULL, plain, arena, &lens->basis);
+}
+
+rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *arena)
+{
+    size_t n = lens->basis.count;
+    return (rn_kalman_moment){.state = RN_NEW(arena, double, n *RN_KALMAN_STATE_ROWS),
+                              .values = RN_NEW(arena, double, lens->linked_count),
+                              .levels = RN_NEW(arena, double, n),
+                              .sizes = RN_NEW(arena, double, n),
+                              .z = RN_NEW(arena, double, n)};
+}
+
+/* A set's missing genes are taken to be like its others, and a wholly missing set to stand still.
+ */
+static void observe(const rn_kalman_lens *lens, const rn_kalman_moment *before,
+                    const double *values, double centre, rn_kalman_moment *after)
+{
+    rn_kalman_average(&lens->weights, values, centre, after->levels, after->sizes);
+    for (size_t j = 0; j < lens->basis.count; j++) {
+        if (after->sizes[j] == 0 && before->begun)
+            after->levels[j] = before->levels[j];
+        lens->totals[j] = after->levels[j] * lens->sizes[j];
+    }
+    rn_kalman_to_modes(&lens->basis, lens->totals, 1, after->z);
+    for (size_t i = 0; i < lens->linked_count; i++)
+        after->values[i] = values[lens->linked[i]] - centre;
+}
+
+/* The covariance of two moments' residuals: that of the genes less that of the leading modes. */
+static double covary(const rn_kalman_lens *lens, const rn_kalman_moment *a,
+                     const rn_kalman_moment *b)
+{
+    size_t n = lens->basis.count, fitted = rn_min(n, lens->linked_count / 2);
+    rn_kalman_products genes = rn_kalman_products_of(a->values, b->values, lens->linked_count);
+    double all = genes.ab * (double)lens->linked_count / fmax(genes.count, 1);
+    double explained = rn_dot(a->z + n - fitted, b->z + n - fitted, fitted);
+    return (all - explained) / (double)rn_max(lens->linked_count - fitted, 1);
+}
+
+/* The processes' steps beyond chance, each weighted by its own size: a plain mean would hold back
+ * the few that respond. */
+static double find_drift(const rn_kalman_lens *lens, const rn_kalman_moment *before,
+                         const rn_kalman_moment *after, double noise)
+{
+    double sum = 0, squares = 0, chances = 0;
+    for (size_t j = 0; j < lens->basis.count; j++) {
+        double step = after->levels[j] - (before->begun ? before->levels[j] : 0);
+        double chance = after->sizes[j] > 0 ? noise / after->sizes[j] : 0;
+        double excess = step * step > chance ? step * step - chance : 0;
+        sum += excess;
+        squares += excess * excess;
+        chances += chance;
+    }
+    return fmax(sum > 0 ? squares / sum : 0, chances / (double)lens->basis.count);
+}
+
+bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
+                     const double *values, rn_kalman_moment *after)
+{
+    size_t n = lens->basis.count;
+    rn_kalman_spread spread = rn_kalman_spread_of(values, lens->weights.gene_count);
+    double energy = spread.variance + spread.mean * spread.mean;
+    if (!(energy > 1e-20 && energy < 1e100))
+        return false;
+    observe(lens, before, values, lens->basis.share > 0 ? spread.mean : 0, after);
+    double variance = fmax(covary(lens, after, after), 1e-4 * energy), earlier = 0, correlation = 0;
+    if (before->begun) {
+        earlier = before->variance;
+        correlation = covary(lens, before, after) / sqrt(earlier * variance);
+        correlation = fmin(fmax(correlation, 0), MOST_LASTING);
+        memcpy(after->state, before->state, n * RN_KALMAN_STATE_ROWS * sizeof *after->state);
+    } else {
+        memset(after->state, 0, n * RN_KALMAN_STATE_ROWS * sizeof *after->state);
+    }
+    double step_noise = variance + earlier - 2 * correlation * sqrt(earlier * variance);
+    rn_kalman_step step = {
+        .carry = 1,
+        .drift = find_drift(lens, before, after, step_noise),
+        .persist = before->begun ? correlation * sqrt(variance / earlier) : 0,
+        .renew = MOST_LASTING * variance * (1 - correlation * correlation),
+        .noise = (1 - MOST_LASTING) * variance,
+    };
+    rn_kalman_advance(after->state, n, &step, lens->basis.loading, after->z);
+    after->begun = true;
+    after->variance = variance;
+    after->drift = step.drift;
+    return true;
+}
+
+RN_VECTORIZED static void read_out(const double *readout, size_t n, const double *state,
+                                   double *activity, double *variance)
+{
+    for (size_t k = 0; k < n; k++) {
+        double x = state[RN_KALMAN_X * n + k], xx = state[RN_KALMAN_XX * n + k];
+        const double *row = readout + k * n;
+#pragma omp simd
+        for (size_t j = 0; j < n; j++) {
+            activity[j] += x * row[j];
+            variance[j] += xx * row[j] * row[j];
+        }
+    }
+}
+
+void rn_kalman_moment_read(const rn_kalman_lens *lens, const rn_kalman_moment *moment,
+                           double *activity, double *sd)
+{
+    size_t n = lens->basis.count;
+    memset(activity, 0, n * sizeof *activity);
+    memset(sd, 0, n * sizeof *sd);
+    read_out(lens->basis.readout, n, moment->state, activity, sd);
+    for (size_t j = 0; j < n; j++) {
+        double seen = moment->sizes[j];
+        sd[j] = sqrt(fabs(seen > 0 ? sd[j] * lens->sizes[j] / seen : sd[j] + moment->drift));
+    }
+}

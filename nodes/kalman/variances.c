@@ -1,0 +1,198 @@
+#include "nodes/kalman/variances.h"
+
+#include <math.h>
+
+#include "nodes/kalman/dynamics.h"
+#include "nodes/kalman/rows.h"
+#include "numerics/linear.h"
+
+/* No process is held closer to 0, a priori, than this share of the variance of a random set. */
+#define SMALLEST_SCALE 0.3
+/* Each time's noise leans on the whole series' as if that had this many genes. */
+#define PRIOR_GENES 10.0
+/* Some noise is always new, which keeps the equations for missing values well conditioned. */
+#define MOST_LASTING 0.98
+
+double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                         rn_arena *arena)
+{
+    size_t n = weights->set_count;
+    double *scales = RN_NEW(arena, double, n), *chance = RN_NEW(arena, double, n);
+    double *levels = RN_NEW(arena, double, n), *sizes = RN_NEW(arena, double, n);
+    double *counts = RN_NEW(arena, double, n);
+    if (arena->failed)
+        return NULL;
+    for (size_t t = 0; t < course->time_count; t++) {
+        if (!course->measured[t])
+            continue;
+        const double *row = course->values + t * course->gene_count;
+        rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
+        rn_kalman_average(weights, row, spread.mean, levels, sizes);
+        for (size_t j = 0; j < n; j++) {
+            scales[j] += levels[j] * levels[j];
+            chance[j] +=
+                sizes[j] > 0 ? (spread.variance + spread.mean * spread.mean) / sizes[j] : 0;
+            counts[j] += sizes[j] > 0;
+        }
+    }
+    double typical = 0, largest = 0;
+    for (size_t j = 0; j < n; j++) {
+        scales[j] = fmax(scales[j] - chance[j], 0) / fmax(counts[j], 1);
+        chance[j] /= fmax(counts[j], 1);
+        typical += scales[j] / (double)n;
+        largest = fmax(largest, scales[j] + chance[j]);
+    }
+    /* Of a set without a measured gene, nothing is known. */
+    for (size_t j = 0; j < n; j++)
+        scales[j] =
+            sqrt(counts[j] > 0 ? scales[j] + typical + SMALLEST_SCALE * chance[j] : largest);
+    return scales;
+}
+
+/* The least-squares residuals of the genes that are in a set, and NaN elsewhere. So that residuals
+ * remain however many sets there are, the fit takes at most half of the degrees of freedom.
+ * Returns the share that is left. */
+static double find_residuals(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                             const rn_kalman_basis *basis, const double *z, double *residuals,
+                             double *amounts, double *levels)
+{
+    size_t n = basis->count, genes = course->gene_count, linked = 0, fitted = 0;
+    for (size_t g = 0; g < genes; g++)
+        linked += course->present[g] && rn_kalman_sets_of(weights, g) > 0;
+    while (fitted < rn_min(n, linked / 2) && basis->loading[n - 1 - fitted] > 0)
+        fitted++;
+    for (size_t t = 0; t < course->time_count; t++)
+        for (size_t k = n - fitted; k < n; k++)
+            amounts[t * n + k] = z[t * n + k] / basis->loading[k];
+    rn_multiply(RN_AB, course->time_count, n, n, 1, amounts, n, basis->modes, n, 0, levels, n);
+    for (size_t t = 0; t < course->time_count; t++) {
+        double *row = residuals + t * genes;
+        double offset =
+            basis->share * rn_sum(row, genes) - rn_dot(basis->centre, levels + t * n, n);
+        rn_kalman_expand(weights, levels + t * n, -1, row);
+        for (size_t g = 0; g < genes; g++) {
+            bool counts =
+                rn_kalman_sets_of(weights, g) > 0 && !isnan(course->values[t * genes + g]);
+            row[g] = counts ? row[g] - offset : NAN;
+        }
+    }
+    return 1 - (double)fitted / (double)rn_max(linked, 1);
+}
+
+static double correlate_rows(const double *a, const double *b, size_t genes)
+{
+    rn_kalman_products p = rn_kalman_products_of(a, b, genes);
+    double correlation = p.aa * p.bb > 0 ? p.ab / sqrt(p.aa * p.bb) : 0;
+    return fmin(fmax(correlation * p.count / (p.count + 3), 0), MOST_LASTING);
+}
+
+/* The residuals at one measured time, and their correlation with the two before. */
+typedef struct moments {
+    size_t time;
+    double genes, variance, with_last, with_second;
+} moments;
+
+/* The share of the residual at measured time i that lasts. For a Markov chain plus white noise it
+ * follows from the three correlations among a time and its neighbours. */
+static double lasting_share(const moments *m, size_t count, size_t i)
+{
+    double least = fmax(m[i].with_last, i + 1 < count ? m[i + 1].with_last : 0);
+    if (count < 3)
+        return least;
+    size_t middle = rn_min(rn_max(i, 1), count - 2);
+    double through = m[middle].with_last * m[middle + 1].with_last;
+    double direct = m[middle + 1].with_second;
+    return fmin(fmax(through < direct ? through / direct : 1, least), MOST_LASTING);
+}
+
+static void set_noise(const moments *m, size_t count, bool plain, rn_kalman_step *steps)
+{
+    double last_share = 0;
+    for (size_t i = 0; i < count; i++) {
+        double share = plain ? 0 : lasting_share(m, count, i);
+        rn_kalman_step *step = &steps[m[i].time];
+        double link = last_share * share > 0 ? m[i].with_last / sqrt(last_share * share) : 0;
+        step->persist =
+            link > 0 ? link * sqrt(share * m[i].variance / (last_share * m[i - 1].variance)) : 0;
+        step->renew = share * m[i].variance * fmax(1 - link * link, 0);
+        step->noise = (1 - share) * m[i].variance;
+        last_share = share;
+    }
+}
+
+static size_t measure_residuals(const rn_kalman_course *course, const double *residuals,
+                                double freedom, double least, bool plain, moments *m)
+{
+    size_t genes = course->gene_count, count = 0;
+    double squares = 0, seen = 0;
+    for (size_t t = 0; t < course->time_count; t++) {
+        if (!course->measured[t])
+            continue;
+        const double *row = residuals + t * genes;
+        rn_kalman_products own = rn_kalman_products_of(row, row, genes);
+        m[count] = (moments){t, own.count, own.aa / freedom, 0, 0};
+        if (count > 0)
+            m[count].with_last = correlate_rows(row, residuals + m[count - 1].time * genes, genes);
+        if (count > 1)
+            m[count].with_second =
+                correlate_rows(row, residuals + m[count - 2].time * genes, genes);
+        squares += m[count++].variance;
+        seen += own.count;
+    }
+    double pooled = fmax(squares / fmax(seen, 1), least);
+    for (size_t i = 0; i < count; i++)
+        m[i].variance =
+            plain ? pooled : (m[i].variance + PRIOR_GENES * pooled) / (m[i].genes + PRIOR_GENES);
+    return count;
+}
+
+int rn_kalman_steps(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                    const rn_kalman_basis *basis, const double *filled, const double *z, bool plain,
+                    rn_kalman_step *steps)
+{
+    size_t times = course->time_count, cells = times * course->gene_count;
+    rn_arena scratch = {0};
+    double *residuals = RN_COPY(&scratch, double, filled, cells);
+    double *amounts = RN_NEW(&scratch, double, times * basis->count);
+    double *levels = RN_NEW(&scratch, double, times * basis->count);
+    moments *m = RN_NEW(&scratch, moments, times);
+    int status = RN_ERROR_MEMORY;
+    if (!scratch.failed) {
+        /* Data without any noise must still leave the filter something to divide by. */
+        double least = 1e-6 * rn_dot(filled, filled, cells) / (double)cells + 1e-30;
+        double freedom = find_residuals(course, weights, basis, z, residuals, amounts, levels);
+        for (size_t t = 0; t < times; t++)
+            steps[t] = (rn_kalman_step){.persist = 1, .noise = INFINITY};
+        set_noise(m, measure_residuals(course, residuals, freedom, least, plain, m), plain, steps);
+        status = rn_kalman_fit_dynamics(course, basis, z, plain, steps);
+    }
+    rn_arena_free(&scratch);
+    return status;
+}
+
+int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
+                                     const rn_kalman_weights *weights, double *sd)
+{
+    size_t n = weights->set_count;
+    rn_arena scratch = {0};
+    double *levels = RN_NEW(&scratch, double, n), *sizes = RN_NEW(&scratch, double, n);
+    double *excess = RN_NEW(&scratch, double, n);
+    if (scratch.failed) {
+        rn_arena_free(&scratch);
+        return RN_ERROR_MEMORY;
+    }
+    for (size_t s = 0; s < course->scatter_count; s++) {
+        const double *row = course->scatter + s * course->gene_count;
+        rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
+        rn_kalman_average(weights, row, spread.mean, levels, sizes);
+        for (size_t j = 0; j < n; j++)
+            if (sizes[j] > 0)
+                excess[j] += (levels[j] * levels[j] - spread.variance / sizes[j]) / course->freedom;
+    }
+    for (size_t t = 0; t < course->time_count; t++)
+        for (size_t j = 0; j < n; j++)
+            if (excess[j] > 0)
+                sd[t * n + j] = hypot(sd[t * n + j], sqrt(excess[j] * course->sampling[t]));
+    rn_arena_free(&scratch);
+    return RN_OK;
+}
