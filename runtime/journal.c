@@ -201,7 +201,7 @@ static int replay(const rn_journal *journal, contents file, const rn_replay *to,
                              rn_fail_at(error, journal->path, 0,
                                         "the record at byte %zu cannot be used: %s", at,
                                         cause.message),
-                             "nothing was discarded; use the runnel that wrote it");
+                             "nothing was discarded; start with the options and the runnel that wrote it");
         if (status != RN_OK)
             return status;
     }

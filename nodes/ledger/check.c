@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "nodes/ledger/digest.h"
-#include "study/series.h"
 #include "study/values.h"
 
 typedef struct field {
@@ -139,15 +138,15 @@ static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn
         double value = values[g];
         if (isfinite(value) && ((scale == RN_SCALE_COUNTS && value < 0) ||
                                 (scale == RN_SCALE_CATEGORIES && value != floor(fabs(value)))))
-            return rn_fail(error, RN_ERROR_INPUT, "sample %s holds %s, but %s has the value %g", id,
-                           rn_scale_names[scale], rn_value_text(rn_value_at(genes->names, g)), value);
+            return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "sample %s of %s is said to hold %s, but %s is %g", id, rn_frame_text(sample, "series"),
+                           rn_scale_names[scale], rn_value_text(rn_value_at(genes->names, g)), value), "give the right --scale, or none");
         sum += rn_ledger_digest_number(genes->digests[g], value);
     }
     *digest = rn_ledger_digest(*digest, sum);
     return RN_OK;
 }
 
-int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, uint64_t *digest,
+int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale *scale, uint64_t *digest,
                            rn_error *error)
 {
     int status = check_fields(sample, sample_fields, digest, error);
@@ -159,13 +158,12 @@ int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes,
                          rn_fail(error, RN_ERROR_INPUT, "sample %s has no finite `time`", id),
                          "give one, or set `static` for a steady state");
     const char *word = rn_frame_text(sample, "scale");
-    rn_scale scale = RN_SCALE_LOG;
-    if (word && !rn_scale_parse(word, &scale))
+    if (word && !rn_scale_parse(word, scale))
         return rn_remedy(error,
                          rn_fail(error, RN_ERROR_INPUT, "sample %s has the scale '%s'", id, word),
                          "use log, linear, counts or categories");
     rn_arena arena = {0};
-    status = check_values(sample, genes, scale, &arena, digest, error);
+    status = check_values(sample, genes, *scale, &arena, digest, error);
     rn_arena_free(&arena);
     return status;
 }

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "nodes/ledger/check.h"
+#include "nodes/ledger/design.h"
 
 enum { SAMPLES, PAIRS, ACKS };
 static const uint64_t journal_sender = UINT64_MAX;
@@ -16,6 +17,7 @@ static const uint64_t journal_sender = UINT64_MAX;
 typedef struct entry {
     uint64_t digest;
     bool stored;
+    rn_ledger_role role; /* of a sample */
 } entry;
 
 typedef struct ack {
@@ -25,6 +27,8 @@ typedef struct ack {
 
 typedef struct ledger {
     const char *state;
+    int scale; /* 0, or one more than an rn_scale */
+    rn_ledger_design design;
 
     rn_node *node;
     rn_journal *journal;
@@ -44,6 +48,7 @@ typedef struct arrival {
     const rn_frame *frame;
     uint64_t digest;
     const rn_ledger_genes *genes; /* NULL for a pair */
+    rn_scale scale;
 } arrival;
 
 static int refuse_conflict(const rn_frame *frame, rn_error *error)
@@ -108,15 +113,23 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
     if (number != RN_NONE && !repeat && !rn_frame_flag(new->frame, "replace"))
         return refuse_conflict(new->frame, error);
 
+    const rn_ledger_role *old = number == RN_NONE ? NULL : &self->entries[number].role;
+    rn_ledger_role role = {0};
+    int status = new->genes ? rn_ledger_cast(&self->design, new->frame,
+                                             new->scale == RN_SCALE_CATEGORIES, old, &role, error)
+                            : RN_OK;
     bool for_journal = is_for_journal(self, new->input);
     bool was_stored = new->input->sender == journal_sender || (repeat && self->entries[number].stored);
-    int status = for_journal && !was_stored ? store(self, new, error) : RN_OK;
+    if (status == RN_OK && for_journal && !was_stored)
+        status = store(self, new, error);
     if (status != RN_OK)
         return status;
+    if (new->genes)
+        rn_ledger_count_in(&self->design, old, role);
     number = rn_names_add(&self->keys, key);
     if (number == RN_NONE || !RN_GROW(self->entries, self->entry_capacity, number + 1))
         return RN_ERROR_MEMORY;
-    self->entries[number] = (entry){new->digest, was_stored || for_journal};
+    self->entries[number] = (entry){new->digest, was_stored || for_journal, role};
     if (!repeat)
         status = pass_on(self, new);
     return status == RN_OK && for_journal ? acknowledge_later(self, new->input) : status;
@@ -124,7 +137,7 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
 
 static int take_sample(ledger *self, const rn_input *input, rn_error *error)
 {
-    arrival new = {.input = input};
+    arrival new = {.input = input, .scale = self->scale ? (rn_scale)(self->scale - 1) : RN_SCALE_LOG};
     int status =
         rn_ledger_resolve_genes(&self->senders, input->sender, input->frame, &new.genes, error);
     if (status != RN_OK)
@@ -135,7 +148,7 @@ static int take_sample(ledger *self, const rn_input *input, rn_error *error)
     if (!sample)
         return RN_ERROR_MEMORY;
     new.frame = sample;
-    status = rn_ledger_check_sample(sample, new.genes, &new.digest, error);
+    status = rn_ledger_check_sample(sample, new.genes, &new.scale, &new.digest, error);
     if (status == RN_OK)
         status = enter(self, &new, error);
     rn_frame_release(sample);
@@ -216,6 +229,7 @@ static void destroy(void *state)
     ledger *self = state;
     rn_journal_close(self->journal);
     rn_ledger_senders_free(&self->senders);
+    rn_ledger_design_free(&self->design);
     rn_names_free(&self->keys);
     free(self->entries);
     for (size_t i = 0; i < self->ack_count; i++)
@@ -241,6 +255,19 @@ static const rn_option options[] = {
      .type = RN_OPTION_TEXT,
      .offset = offsetof(ledger, state),
      .placeholder = "DIR",
+     .unrecorded = true},
+    {.name = "scale",
+     .help = "What the values are, where a sample does not say.",
+     .type = RN_OPTION_CHOICE,
+     .offset = offsetof(ledger, scale),
+     .initial = "auto",
+     .choices = "auto log linear counts categories",
+     .unrecorded = true},
+    {.name = "time-unit",
+     .help = "The unit of times that are bare numbers.",
+     .type = RN_OPTION_TEXT,
+     .offset = offsetof(ledger, design.time_unit),
+     .placeholder = "UNIT",
      .unrecorded = true},
     {0},
 };
