@@ -150,7 +150,7 @@ RN_API int rn_engine_load_text(rn_engine *engine, const char *name, const char *
 RN_API int rn_engine_set(rn_engine *engine, const char *name, const char *value, rn_error *error);
 /* Checks the graph's nodes, options and edges without running it. */
 RN_API int rn_engine_check(rn_engine *engine, rn_error *error);
-/* A "graph" frame with the name, about, example and parameters. NULL without memory. */
+/* A "graph" frame with the name, about, example, nodes and parameters. NULL without memory. */
 RN_API rn_frame *rn_engine_describe(const rn_engine *engine);
 
 /* An engine runs once. on_done follows if, and only if, this returns RN_OK. */

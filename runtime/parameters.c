@@ -118,6 +118,10 @@ rn_frame *rn_plan_describe(const rn_plan *plan)
     rn_pack_text(packer, "about", plan->about);
     rn_pack_text(packer, "example", plan->example);
     rn_pack_flag(packer, "live", plan->live);
+    rn_pack_open_map(packer, "nodes");
+    for (size_t i = 0; i < plan->nodes.count; i++)
+        rn_pack_text(packer, plan->nodes.items[i].name, plan->nodes.items[i].type);
+    rn_pack_close(packer);
     rn_pack_open_list(packer, "parameters");
     for (size_t i = 0; i < plan->parameters.count; i++) {
         const rn_parameter *parameter = &plan->parameters.items[i];

@@ -78,7 +78,7 @@ static int start(rn_node *node, void *state, rn_error *error)
         return rn_remedy(error, rn_fail(error, RN_ERROR_GRAPH, "only a live graph can be served"),
                          "add `live: true`");
     if (!server->path && !server->state)
-        return rn_fail(error, RN_ERROR_USAGE, "a server needs --socket or --state");
+        return rn_fail(error, RN_ERROR_USAGE, "a server needs --socket");
     if (!server->path)
         snprintf(server->default_path, sizeof server->default_path, "%s/socket", server->state);
     server->listener = (rn_listener){.owner = server,

@@ -5,9 +5,9 @@ parameters:
   samples: loader.samples
   control: scaling.control
   map: loader.map
-  scale: [scaling.scale, loader.scale]
+  scale: [scaling.scale, ledger.scale, loader.scale]
   levels: scaling.levels
-  time-unit: [scaling.time-unit, loader.time-unit]
+  time-unit: [scaling.time-unit, ledger.time-unit, loader.time-unit]
   dye-swap: loader.dye-swap
   list-dropped: scaling.list-dropped
   encoding: loader.encoding

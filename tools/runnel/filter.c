@@ -37,10 +37,12 @@ static int load_node(run *current, const rn_node_type *type, bool live)
             strcmp(option->name, "files") == 0 ? "true" : "false");
     add(&graph,
         "nodes:\n  %s: {}\n  stdout: {node: outlet}\n  refusals: {node: hub, except: note}\n"
+        "  ends: {node: hub, except: '*'}\n"
         "edges:\n  - output -> refusals -> stdout\n",
         type->name);
+    /* `output` waits for the node's end, so that its refusals are written before that. */
     if (type->outputs)
-        add(&graph, "  - %s -> stdout\n", type->name);
+        add(&graph, "  - %s -> stdout\n  - %s -> ends -> output\n", type->name, type->name);
     return load(current, &graph);
 }
 

@@ -24,7 +24,15 @@ static int load_server(run *current, const char *graph)
     int status = rn_engine_load(current->engine, graph, &current->error);
     if (status != RN_OK || strcmp(graph, "serve") == 0)
         return status;
-    return rn_engine_load(current->engine, "parts/server", &current->error);
+    rn_frame *described = rn_engine_describe(current->engine);
+    if (!described)
+        return rn_fail(&current->error, RN_ERROR_MEMORY, "out of memory");
+    bool has_ledger = rn_value_get(rn_frame_get(described, "nodes"), "ledger") != NULL;
+    rn_frame_release(described);
+    status = rn_engine_load(current->engine, "parts/server", &current->error);
+    return status == RN_OK && has_ledger
+               ? rn_engine_load(current->engine, "parts/journal", &current->error)
+               : status;
 }
 
 int serve_command(char **arguments)

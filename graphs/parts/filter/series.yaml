@@ -1,9 +1,9 @@
 about: For `runnel node`, series from the samples on standard input.
 parameters:
   control: scaling.control
-  scale: scaling.scale
+  scale: [scaling.scale, ledger.scale]
   levels: scaling.levels
-  time-unit: scaling.time-unit
+  time-unit: [scaling.time-unit, ledger.time-unit]
 nodes:
   stdin: {node: inlet}
   ledger: {}

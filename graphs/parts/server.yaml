@@ -1,0 +1,22 @@
+about: Clients on a socket and a watched folder, for any graph.
+live: true
+parameters:
+  socket: socket.socket
+  watch: folder.watch
+  quiet-time: folder.quiet-time
+  samples: [watched.samples, folder.samples]
+  map: watched.map
+  scale: watched.scale
+  time-unit: watched.time-unit
+  dye-swap: watched.dye-swap
+  encoding: watched.encoding
+  decimal: watched.decimal
+nodes:
+  socket: {sticky: processes}
+  folder: {when: watch}
+  watched: {node: loader, when: watch}
+edges:
+  - output -> socket -> input
+  - folder -> watched
+  - watched.samples -> input
+  - watched.errors -> input
