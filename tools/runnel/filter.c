@@ -75,12 +75,12 @@ static int load_input(run *current, const rn_node_type *type, const text *taken)
 static int load_feeders(run *current, const rn_node_type *type, const text *taken)
 {
     static const struct {
-        const char *type, *node;
-    } feeders[] = {{"series", "scaling"}, {"sets", "sets"}, {"pair", "listed"}};
+        const char *type, *part, *node;
+    } feeders[] = {{"series", "filter/series", "scaling"}, {"sets", "sets", "sets"}, {"pair", "filter/pair", "listed"}};
     int status = RN_OK;
     for (size_t i = 0; status == RN_OK && i < COUNT(feeders); i++) {
         text graph = {0};
-        add(&graph, "include: parts/filter/%s\nedges: [%s -> %s]\n", feeders[i].type,
+        add(&graph, "include: parts/%s\nedges: [%s -> %s]\n", feeders[i].part,
             feeders[i].node, type->name);
         if (lists(taken, feeders[i].type))
             status = load(current, &graph);

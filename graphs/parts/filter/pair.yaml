@@ -1,0 +1,12 @@
+about: For `runnel node`, pairs from files.
+parameters:
+  known: {to: known.files, help: Known pairs to learn from.}
+  pairs: {to: asked.files, help: Pairs to score.}
+  regulators: asked.regulators
+nodes:
+  known: {node: pairs, known: true, when: known}
+  asked: {node: pairs, keep-zeros: true, when: pairs | regulators}
+  listed: {node: hub}
+edges:
+  - known -> listed
+  - asked -> listed
