@@ -1,7 +1,7 @@
 #include "nodes/evaluator/links.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "study/genes.h"
 
@@ -46,26 +46,30 @@ static int add_rows(joining *join, const rn_table *table, bool is_truth)
             .to = (uint32_t)to,
             .score = is_truth ? NAN : value,
             .label = is_truth ? value : NAN,
-            .result_row = is_truth ? RN_NONE : row,
-            .truth_row = is_truth ? row : RN_NONE,
+            .result_row = is_truth ? RN_EVALUATOR_NO_ROW : (uint32_t)row,
+            .truth_row = is_truth ? (uint32_t)row : RN_EVALUATOR_NO_ROW,
         };
     }
     return RN_OK;
 }
 
-static int compare_links(const void *first, const void *second)
+/* A stable counting sort by one end. */
+static void sort_by_end(const rn_evaluator_links *links, bool by_from,
+                        const rn_evaluator_link *source, rn_evaluator_link *sorted)
 {
-    const rn_evaluator_link *a = first, *b = second;
-    if (a->from != b->from)
-        return a->from < b->from ? -1 : 1;
-    if (a->to != b->to)
-        return a->to < b->to ? -1 : 1;
-    return (a->result_row > b->result_row) - (a->result_row < b->result_row);
+    size_t *starts = memset(links->starts, 0, (links->name_count + 1) * sizeof *starts);
+    for (size_t i = 0; i < links->count; i++)
+        starts[1 + (size_t)(by_from ? source[i].from : source[i].to)]++;
+    for (size_t name = 1; name < links->name_count; name++)
+        starts[name] += starts[name - 1];
+    for (size_t i = 0; i < links->count; i++)
+        sorted[starts[by_from ? source[i].from : source[i].to]++] = source[i];
 }
 
 static void merge_repeats(rn_evaluator_links *links, bool add_scores)
 {
-    qsort(links->items, links->count, sizeof *links->items, compare_links);
+    sort_by_end(links, false, links->items, links->spare);
+    sort_by_end(links, true, links->spare, links->items);
     size_t count = 0;
     for (size_t i = 0; i < links->count; i++) {
         const rn_evaluator_link *link = &links->items[i];
@@ -77,7 +81,7 @@ static void merge_repeats(rn_evaluator_links *links, bool add_scores)
         double sum = kept->score + link->score;
         kept->score = add_scores && !isnan(sum) ? sum : fmax(kept->score, link->score);
         kept->label = fmax(kept->label, link->label);
-        kept->truth_row = rn_min(kept->truth_row, link->truth_row);
+        kept->truth_row = (uint32_t)rn_min(kept->truth_row, link->truth_row);
     }
     links->count = count;
 }
@@ -102,7 +106,11 @@ int rn_evaluator_join(const rn_table *result, const rn_table *truth, bool member
                       rn_arena *arena, rn_evaluator_links *links)
 {
     size_t rows = result->row_count + truth->row_count;
-    *links = (rn_evaluator_links){.items = RN_NEW(arena, rn_evaluator_link, rows)};
+    *links = (rn_evaluator_links){
+        .items = RN_NEW(arena, rn_evaluator_link, rows),
+        .spare = RN_NEW(arena, rn_evaluator_link, rows),
+        .starts = RN_NEW(arena, size_t, 2 * rows + 1),
+    };
     joining join = {
         .from_column = memberships ? "gene" : "regulator",
         .to_column = memberships ? "process" : "target",
@@ -118,6 +126,7 @@ int rn_evaluator_join(const rn_table *result, const rn_table *truth, bool member
         status = join.index ? add_rows(&join, truth, true) : RN_ERROR_MEMORY;
     }
     if (!status) {
+        links->name_count = join.names.count;
         merge_repeats(links, false);
         count_names(&join, memberships);
     }

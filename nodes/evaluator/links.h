@@ -5,11 +5,13 @@
 #include "nodes/evaluator/ranking.h"
 #include "study/table.h"
 
+#define RN_EVALUATOR_NO_ROW UINT32_MAX
+
 typedef struct rn_evaluator_link {
     uint32_t from, to;
-    double score;                 /* NaN if the result has none */
-    double label;                 /* NaN if the truth has none */
-    size_t result_row, truth_row; /* or RN_NONE */
+    double score; /* NaN if the result has none */
+    double label; /* NaN if the truth has none */
+    uint32_t result_row, truth_row;
 } rn_evaluator_link;
 
 typedef struct rn_evaluator_links {
@@ -19,6 +21,9 @@ typedef struct rn_evaluator_links {
      * scored, and this is 0. */
     double possible;
     size_t shared_names, unknown_names; /* the result's names that the truth has, and lacks */
+    /* Room for sorting. */
+    rn_evaluator_link *spare;
+    size_t *starts, name_count;
 } rn_evaluator_links;
 
 /* Joins the columns regulator and target; or for memberships, gene and process. */

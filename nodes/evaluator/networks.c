@@ -39,7 +39,7 @@ static paired pair_up(const rn_evaluator_links *links, const rn_table *result,
     const rn_column *found = rn_table_column(result, name), *planted = rn_table_column(truth, name);
     for (size_t i = 0; i < links->count && !arena->failed; i++) {
         const rn_evaluator_link *link = &links->items[i];
-        if (!(link->label > 0) || link->result_row == RN_NONE)
+        if (!(link->label > 0) || link->result_row == RN_EVALUATOR_NO_ROW)
             continue;
         both.found[both.count] = rn_column_number(found, link->result_row);
         both.planted[both.count] = rn_column_number(planted, link->truth_row);
