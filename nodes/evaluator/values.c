@@ -1,5 +1,6 @@
 /* Activities and timescales against the truth. */
 #include <math.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "nodes/evaluator/marks.h"
@@ -45,24 +46,31 @@ static const double *numbers(const rn_table *table, const char *name)
     return column ? column->numbers : NULL;
 }
 
+static void mark_estimates(rn_evaluator_marks *marks, const double *estimates, const double *sd,
+                           const double *planted, size_t count)
+{
+    rn_evaluator_errors errors =
+        rn_evaluator_compare(estimates, planted, sd, estimates ? count : 0);
+    if (errors.count == 0)
+        return;
+    rn_evaluator_mark_errors(marks, &errors);
+    char intervals[64] = "";
+    if (!isnan(errors.coverage))
+        snprintf(intervals, sizeof intervals, "; the 95%% intervals hold it %.0f%% of the time",
+                 100 * errors.coverage);
+    rn_evaluator_say(marks, "squared error %.2g, correlation %.3f with the truth%s",
+                     errors.mean_squared, errors.correlation, intervals);
+}
+
 int rn_evaluator_activity(rn_evaluator_marks *marks, const rn_table *result, const rn_table *truth)
 {
-    const double *estimates = numbers(result, "activity");
     const double *planted = answers(result, truth, "activity", &marks->arena);
-    if (!planted || !estimates)
-        return planted ? RN_OK : RN_ERROR_MEMORY;
-    rn_evaluator_errors errors =
-        rn_evaluator_compare(estimates, planted, numbers(result, "sd"), result->row_count);
-    if (errors.count == 0)
-        return RN_OK;
-    rn_evaluator_mark_errors(marks, &errors);
-    const char *intervals =
-        isnan(errors.coverage)
-            ? ""
-            : rn_arena_format(&marks->arena, "; the 95%% intervals hold it %.0f%% of the time",
-                              100 * errors.coverage);
-    rn_evaluator_say(marks, "squared error %.2g, correlation %.3f with the truth%s",
-                     errors.mean_squared, errors.correlation, intervals ? intervals : "");
+    if (!planted)
+        return RN_ERROR_MEMORY;
+    size_t count = result->row_count;
+    mark_estimates(marks, numbers(result, "activity"), numbers(result, "sd"), planted, count);
+    marks->method = "averaging";
+    mark_estimates(marks, numbers(result, "average"), NULL, planted, count);
     return RN_OK;
 }
 
