@@ -1,0 +1,35 @@
+about: The network among genes.
+include: [parts/samples, parts/results]
+parameters:
+  static: loader.static
+  knockouts: loader.knockouts
+  regulators: {to: regulators.regulators, help: The genes that may regulate; by default all.}
+  priors: {to: priors.files, help: "Likely edges: regulator, target and, optionally, probability."}
+  require: {to: required.files, help: Edges that every network must have.}
+  forbid: {to: forbidden.files, help: Edges that no network may have.}
+  score: network.score
+  ess: network.ess
+  prior: network.prior
+  method: network.method
+  max-parents: network.max-parents
+  max-children: network.max-children
+  mix: network.mix
+  impute: network.impute
+  chains: network.chains
+  tolerance: network.tolerance
+  effort: network.effort
+  top: network.top
+  encoding: [regulators.encoding, priors.encoding, required.encoding, forbidden.encoding]
+nodes:
+  regulators: {node: pairs, when: regulators}
+  priors: {node: pairs, when: priors}
+  required: {node: pairs, when: require}
+  forbidden: {node: pairs, when: forbid}
+  network: {node: mcmc}
+edges:
+  - scaling.series -> network.series
+  - regulators -> network.regulators
+  - priors -> network.priors
+  - required -> network.required
+  - forbidden -> network.forbidden
+  - network -> results

@@ -1,0 +1,122 @@
+#include "nodes/mcmc/inputs.h"
+
+#include "study/table.h"
+#include "study/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a likely edge that comes without one. */
+static const double USUAL_PROBABILITY = 0.5;
+
+int rn_mcmc_inputs_add_pair(rn_mcmc_inputs *inputs, const rn_frame *frame, rn_mcmc_claim claim,
+                            rn_error *error)
+{
+    const char *regulator = rn_frame_text(frame, "regulator");
+    const char *target = rn_frame_text(frame, "target");
+    double probability = rn_frame_number(frame, "probability");
+    if (!regulator || !target)
+        return rn_fail(error, RN_ERROR_INPUT, "an edge needs a regulator and a target");
+    if (claim == RN_MCMC_LIKELY && (probability < 0 || probability > 1))
+        return rn_fail(error, RN_ERROR_INPUT, "the probability of %s -> %s is %g, not from 0 to 1",
+                       regulator, target, probability);
+    size_t from = rn_names_add(&inputs->names, regulator),
+           to = rn_names_add(&inputs->names, target);
+    if (from == RN_NONE || to == RN_NONE ||
+        !RN_GROW(inputs->pairs, inputs->pair_capacity, inputs->pair_count + 1))
+        return RN_ERROR_MEMORY;
+    inputs->pairs[inputs->pair_count++] =
+        (rn_mcmc_pair){inputs->names.items[from], inputs->names.items[to], claim,
+                       isnan(probability) ? USUAL_PROBABILITY : probability};
+    return RN_OK;
+}
+
+int rn_mcmc_inputs_copy(const rn_mcmc_inputs *inputs, rn_mcmc_inputs *copy)
+{
+    if (!RN_GROW(copy->pairs, copy->pair_capacity, inputs->pair_count))
+        return RN_ERROR_MEMORY;
+    for (; copy->pair_count < inputs->pair_count; copy->pair_count++)
+        copy->pairs[copy->pair_count] = inputs->pairs[copy->pair_count];
+    return rn_shelf_copy(&inputs->shelf, &copy->shelf);
+}
+
+void rn_mcmc_inputs_free(rn_mcmc_inputs *inputs)
+{
+    rn_shelf_free(&inputs->shelf);
+    rn_names_free(&inputs->names);
+    free(inputs->pairs);
+}
+
+/* A table that did not come has no rows. */
+static int read_table(const rn_mcmc_inputs *inputs, const char *type, const char *key,
+                      rn_arena *arena, rn_table *table, rn_error *error)
+{
+    const rn_frame *frame = rn_shelf_get(&inputs->shelf, type, key);
+    *table = (rn_table){0};
+    return frame ? rn_table_read(frame, arena, table, error) : RN_OK;
+}
+
+static int read_knowledge(const rn_mcmc_inputs *inputs, rn_arena *arena,
+                          rn_mcmc_knowledge *knowledge, rn_error *error)
+{
+    rn_table lagged;
+    int status = read_table(inputs, "lag", "pairs", arena, &lagged, error);
+    if (status)
+        return status;
+    rn_mcmc_pair *pairs = RN_NEW(arena, rn_mcmc_pair, inputs->pair_count + lagged.row_count);
+    if (!pairs)
+        return RN_ERROR_MEMORY;
+    *knowledge = (rn_mcmc_knowledge){.pairs = pairs};
+    for (size_t i = 0; i < inputs->pair_count; i++)
+        pairs[knowledge->pair_count++] = inputs->pairs[i];
+    for (size_t row = 0; row < lagged.row_count; row++) {
+        rn_mcmc_pair pair = {rn_column_text(rn_table_column(&lagged, "regulator"), row),
+                             rn_column_text(rn_table_column(&lagged, "target"), row),
+                             RN_MCMC_LIKELY,
+                             rn_column_number(rn_table_column(&lagged, "probability"), row)};
+        if (pair.regulator && pair.target && !isnan(pair.probability))
+            pairs[knowledge->pair_count++] = pair;
+    }
+    const rn_frame *listed = rn_shelf_get(&inputs->shelf, "regulators", NULL);
+    if (!listed)
+        return RN_OK;
+    knowledge->regulators = rn_texts_of(rn_frame_get(listed, "genes"), arena);
+    knowledge->regulator_count = rn_value_count(rn_frame_get(listed, "genes"));
+    return knowledge->regulators ? RN_OK : rn_fail_key(error, arena, listed, "genes");
+}
+
+static int read_clock(const rn_mcmc_inputs *inputs, rn_arena *arena, rn_mcmc_data *data,
+                      rn_error *error)
+{
+    rn_table table;
+    int status = read_table(inputs, "table", "timescales", arena, &table, error);
+    for (size_t row = 0; !status && row < table.row_count; row++) {
+        const char *series = rn_column_text(rn_table_column(&table, "series"), row);
+        double factor = rn_column_number(rn_table_column(&table, "factor"), row);
+        for (size_t t = 0; series && factor > 0 && isfinite(factor) && t < data->track_count; t++)
+            if (strcmp(series, data->series_names[data->tracks[t].series]) == 0)
+                data->tracks[t].slowness = factor;
+    }
+    return status;
+}
+
+int rn_mcmc_inputs_read(rn_job *job, const rn_mcmc_inputs *inputs, rn_mcmc_imputation imputation,
+                        rn_arena *kept, rn_arena *brief, rn_mcmc_data *data,
+                        rn_mcmc_knowledge *knowledge, rn_error *error)
+{
+    rn_study study;
+    int status = rn_study_read(&inputs->shelf, brief, &study, error);
+    if (!status)
+        status = rn_mcmc_data_build(job, &study, imputation, kept, data, error);
+    if (status)
+        return status;
+    data->ordered = rn_frame_flag(rn_shelf_get(&inputs->shelf, "series", NULL), "ordered");
+    if (data->constant_count)
+        rn_job_note(job, "%zu of the %zu variables do not vary, and are left out of the network",
+                    data->constant_count, study.gene_count);
+    if (data->missing_count && !data->categories)
+        rn_job_note(job, "%zu missing values were imputed for use as regulators of the network",
+                    data->missing_count);
+    status = read_clock(inputs, brief, data, error);
+    return status ? status : read_knowledge(inputs, brief, knowledge, error);
+}

@@ -1,0 +1,245 @@
+#include "nodes/mcmc/knowledge.h"
+
+#include "nodes/mcmc/dag.h"
+#include "nodes/mcmc/design.h"
+#include "numerics/statistics.h"
+#include "study/genes.h"
+
+#include <stdlib.h>
+
+/* No stated probability is taken as certain, so that the data can overrule it. */
+static const double LEAST_PROBABILITY = 1e-3;
+/* Deleting a regulator shifts this share of its targets, by about so many noise units. Both the
+ * shifts and the noise have the heavy tails of Student's t. */
+static const double SHIFTED_SHARE = 0.7, SHIFT = 5, SHIFT_DEGREES = 3, NOISE_DEGREES = 8;
+static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
+enum { FEWEST_REFERENCES = 5 };
+
+static int mark_regulators(rn_job *job, const rn_mcmc_data *data,
+                           const rn_mcmc_knowledge *knowledge, size_t *marks, rn_arena *arena,
+                           rn_error *error)
+{
+    const rn_gene_index *index = rn_gene_index_new(data->genes, data->gene_count, arena);
+    if (!index)
+        return RN_ERROR_MEMORY;
+    size_t absent = 0;
+    for (size_t i = 0; i < knowledge->regulator_count; i++) {
+        size_t gene = rn_gene_find(index, knowledge->regulators[i], NULL);
+        if (gene == RN_NONE)
+            absent++;
+        else
+            marks[gene] = 1;
+    }
+    if (absent == knowledge->regulator_count) {
+        char listed[200], measured[200];
+        rn_fail(error, RN_ERROR_INPUT,
+                "no regulator is among the genes that vary: the list has %s, the data %s",
+                rn_genes_describe(knowledge->regulators, absent, listed, sizeof listed),
+                rn_genes_describe(data->genes, data->gene_count, measured, sizeof measured));
+        return rn_remedy(error, RN_ERROR_INPUT, "use one kind of id, or translate with --map");
+    }
+    if (absent)
+        rn_job_note(job, "%zu of the %zu regulators were not measured or do not vary", absent,
+                    knowledge->regulator_count);
+    return RN_OK;
+}
+
+int rn_mcmc_use_regulators(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                           const rn_mcmc_knowledge *knowledge, rn_arena *arena, rn_error *error)
+{
+    size_t *regulators = RN_NEW(arena, size_t, data->gene_count), count = 0;
+    size_t *places = RN_NEW(arena, size_t, data->gene_count);
+    if (arena->failed)
+        return RN_ERROR_MEMORY;
+    int status =
+        knowledge->regulators ? mark_regulators(job, data, knowledge, places, arena, error) : RN_OK;
+    for (size_t g = 0; g < data->gene_count; g++) {
+        places[g] = places[g] || !knowledge->regulators ? count : RN_NONE;
+        if (places[g] != RN_NONE)
+            regulators[count++] = g;
+    }
+    model->gene_count = data->gene_count;
+    model->genes = data->genes;
+    model->regulator_count = count;
+    model->regulators = regulators;
+    model->regulator_of = places;
+    return status;
+}
+
+static int compare_hints(const void *a, const void *b)
+{
+    const rn_mcmc_hint *first = a, *second = b;
+    if (first->target != second->target)
+        return first->target < second->target ? -1 : 1;
+    if (first->candidate != second->candidate)
+        return first->candidate < second->candidate ? -1 : 1;
+    return (first->log_odds > second->log_odds) - (first->log_odds < second->log_odds);
+}
+
+static double logit(double probability)
+{
+    probability = fmin(fmax(probability, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY);
+    return log(probability / (1 - probability));
+}
+
+static float log_odds_of(const rn_mcmc_pair *pair, double rate)
+{
+    if (pair->claim == RN_MCMC_LIKELY)
+        return (float)(logit(pair->probability) - logit(rate));
+    return pair->claim == RN_MCMC_REQUIRED ? INFINITY : -INFINITY;
+}
+
+static int add_pairs(rn_job *job, rn_mcmc_model *model, const rn_mcmc_knowledge *knowledge,
+                     double rate, rn_mcmc_hint *hints, rn_arena *arena, rn_error *error)
+{
+    const rn_gene_index *index = rn_gene_index_new(model->genes, model->gene_count, arena);
+    if (!index)
+        return RN_ERROR_MEMORY;
+    const rn_mcmc_pair *lost = NULL;
+    size_t count = 0;
+    for (const rn_mcmc_pair *pair = knowledge->pairs;
+         pair < knowledge->pairs + knowledge->pair_count; pair++) {
+        size_t gene = rn_gene_find(index, pair->regulator, NULL);
+        size_t target = rn_gene_find(index, pair->target, NULL);
+        if (gene != RN_NONE && target != RN_NONE && gene != target &&
+            model->regulator_of[gene] != RN_NONE)
+            hints[count++] = (rn_mcmc_hint){(uint32_t)target, (uint32_t)model->regulator_of[gene],
+                                            log_odds_of(pair, rate)};
+        else if (pair->claim == RN_MCMC_REQUIRED && !lost)
+            lost = pair;
+    }
+    if (lost)
+        return rn_remedy(error,
+                         rn_fail(error, RN_ERROR_INPUT, "the required edge %s -> %s cannot exist",
+                                 lost->regulator, lost->target),
+                         "it needs two different genes that vary, the first of them a regulator");
+    if (count < knowledge->pair_count)
+        rn_job_note(job,
+                    "%zu of the %zu listed edges are not possible edges here, and were ignored",
+                    knowledge->pair_count - count, knowledge->pair_count);
+    /* Of several claims on one edge the highest counts, unless it is forbidden. */
+    qsort(hints, count, sizeof *hints, compare_hints);
+    for (size_t i = 0; i < count; i++) {
+        rn_mcmc_hint *last = model->hint_count ? &hints[model->hint_count - 1] : NULL;
+        if (!last || last->target != hints[i].target || last->candidate != hints[i].candidate)
+            hints[model->hint_count++] = hints[i];
+        else if (last->log_odds != -INFINITY)
+            *last = hints[i];
+        else if (hints[i].log_odds == INFINITY)
+            return rn_fail(
+                error, RN_ERROR_INPUT, "the edge %s -> %s is both required and forbidden",
+                model->genes[model->regulators[last->candidate]], model->genes[last->target]);
+    }
+    return RN_OK;
+}
+
+static double t_density(double x, double degrees)
+{
+    return exp(rn_log_gamma((degrees + 1) / 2) - rn_log_gamma(degrees / 2)) / sqrt(degrees * M_PI) *
+           pow(1 + x * x / degrees, -(degrees + 1) / 2);
+}
+
+/* The Bayes factor for an edge, given the target's z-score when the regulator is deleted. */
+static float knockout_log_odds(double z)
+{
+    z = fmin(fabs(z), 100);
+    double ratio = t_density(z / SHIFT, SHIFT_DEGREES) / SHIFT / t_density(z, NOISE_DEGREES);
+    return (float)log(1 - SHIFTED_SHARE + SHIFTED_SHARE * ratio);
+}
+
+/* Gathers the gene's values in the other knockouts or, if those are few, in all samples. */
+static size_t gather_references(const rn_mcmc_data *data, size_t gene, const double *values,
+                                double *references)
+{
+    size_t count = 0;
+    for (int any = 0; any < 2 && count < FEWEST_REFERENCES; any++) {
+        count = 0;
+        for (size_t i = 0; i < data->sample_count; i++)
+            if ((any || data->knockouts[i] != RN_NONE) && rn_mcmc_is_observed(data, gene, i))
+                references[count++] = values[i];
+    }
+    return count;
+}
+
+static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcmc_hint *hints,
+                          double *values)
+{
+    double *references = values + data->sample_count;
+    for (size_t g = 0; g < data->gene_count; g++) {
+        rn_mcmc_transform_gene(data, g, data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN, values,
+                               NULL);
+        size_t count = gather_references(data, g, values, references);
+        double centre = rn_quantile(references, count, 0.5);
+        for (size_t i = 0; i < count; i++)
+            references[i] = fabs(references[i] - centre);
+        double sd = SD_PER_MEDIAN_DEVIATION * rn_quantile(references, count, 0.5);
+        for (size_t i = 0; count >= FEWEST_REFERENCES && sd > 0 && i < data->sample_count; i++) {
+            size_t deleted = data->knockouts[i];
+            if (deleted != RN_NONE && model->regulator_of[deleted] != RN_NONE &&
+                rn_mcmc_is_observed(data, g, i))
+                hints[model->hint_count++] =
+                    (rn_mcmc_hint){(uint32_t)g, (uint32_t)model->regulator_of[deleted],
+                                   knockout_log_odds((values[i] - centre) / sd)};
+        }
+    }
+}
+
+int rn_mcmc_use_hints(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                      const rn_mcmc_knowledge *knowledge, double rate, bool with_knockouts,
+                      rn_arena *arena, rn_error *error)
+{
+    size_t knockouts = 0;
+    for (size_t i = 0; with_knockouts && i < data->sample_count; i++)
+        knockouts +=
+            data->knockouts[i] != RN_NONE && model->regulator_of[data->knockouts[i]] != RN_NONE;
+    rn_mcmc_hint *hints =
+        RN_NEW(arena, rn_mcmc_hint, knowledge->pair_count + knockouts * data->gene_count);
+    double *values = RN_NEW(arena, double, 2 * data->sample_count);
+    if (arena->failed)
+        return RN_ERROR_MEMORY;
+    model->hints = hints;
+    model->hint_count = 0;
+    int status =
+        knowledge->pair_count ? add_pairs(job, model, knowledge, rate, hints, arena, error) : RN_OK;
+    if (!status && knockouts) {
+        add_knockouts(model, data, hints, values);
+        qsort(hints, model->hint_count, sizeof *hints, compare_hints);
+    }
+    return status;
+}
+
+static int check_limits(const rn_mcmc_model *model, rn_mcmc_set *parents, size_t *children,
+                        rn_error *error)
+{
+    for (const rn_mcmc_hint *hint = model->hints; hint < model->hints + model->hint_count; hint++) {
+        if (hint->log_odds != INFINITY)
+            continue;
+        if (parents[hint->target].count == model->max_parents)
+            return rn_remedy(error,
+                             rn_fail(error, RN_ERROR_INPUT, "%s has more than %zu required parents",
+                                     model->genes[hint->target], model->max_parents),
+                             "raise --max-parents");
+        if (children[hint->candidate]++ == model->max_children)
+            return rn_remedy(
+                error,
+                rn_fail(error, RN_ERROR_INPUT, "%s has more than %zu required children",
+                        model->genes[model->regulators[hint->candidate]], model->max_children),
+                "raise --max-children");
+        rn_mcmc_set_add(&parents[hint->target], hint->candidate);
+    }
+    return RN_OK;
+}
+
+int rn_mcmc_check_required(const rn_mcmc_model *model, rn_error *error)
+{
+    rn_arena arena = {0};
+    rn_mcmc_set *parents = RN_NEW(&arena, rn_mcmc_set, model->gene_count);
+    size_t *children = RN_NEW(&arena, size_t, model->regulator_count);
+    rn_mcmc_dag dag = rn_mcmc_dag_new(model, &arena);
+    int status = arena.failed ? RN_ERROR_MEMORY : check_limits(model, parents, children, error);
+    if (!status && model->acyclic && !rn_mcmc_dag_update(&dag, parents))
+        status = rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "the required edges form a cycle"),
+                           "a static network has none: drop one of them, or give time series");
+    rn_arena_free(&arena);
+    return status;
+}

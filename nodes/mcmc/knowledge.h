@@ -1,0 +1,34 @@
+/* What is known before the expression data: who may regulate, and single edges. */
+#ifndef RN_MCMC_KNOWLEDGE_H
+#define RN_MCMC_KNOWLEDGE_H
+
+#include "nodes/mcmc/data.h"
+#include "nodes/mcmc/model.h"
+
+typedef enum rn_mcmc_claim { RN_MCMC_LIKELY, RN_MCMC_REQUIRED, RN_MCMC_FORBIDDEN } rn_mcmc_claim;
+
+typedef struct rn_mcmc_pair {
+    const char *regulator, *target;
+    rn_mcmc_claim claim;
+    double probability; /* of a likely edge */
+} rn_mcmc_pair;
+
+typedef struct rn_mcmc_knowledge {
+    const char *const *regulators; /* NULL: every gene */
+    size_t regulator_count;
+    const rn_mcmc_pair *pairs; /* in any order */
+    size_t pair_count;
+} rn_mcmc_knowledge;
+
+/* Sets the model's genes and regulators. */
+int rn_mcmc_use_regulators(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                           const rn_mcmc_knowledge *knowledge, rn_arena *arena, rn_error *error);
+/* Sets the model's hints, from the pairs and, if asked, from how far each knockout moves each gene.
+ * `rate` is the prior probability of an edge without a hint. */
+int rn_mcmc_use_hints(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                      const rn_mcmc_knowledge *knowledge, double rate, bool with_knockouts,
+                      rn_arena *arena, rn_error *error);
+/* Fails if the required edges break one of the model's limits. */
+int rn_mcmc_check_required(const rn_mcmc_model *model, rn_error *error);
+
+#endif

@@ -1,0 +1,172 @@
+/* Targets that do not depend on one another: sampled, or searched exhaustively. */
+#include "nodes/mcmc/posterior.h"
+#include "nodes/mcmc/walker.h"
+
+#include <math.h>
+
+enum { BLOCK = 4, WORK_BETWEEN_CHECKS = 200000 };
+
+/* A chain's share of the work, in a small network and in a large one, and the bounds on its steps
+ * for each target. */
+static const double SMALL_BUDGET = 4e7, LARGE_BUDGET = 8e8;
+static const double FEWEST_STEPS = 64, USUAL_STEPS = 400, MOST_STEPS = 1e5;
+
+typedef struct task {
+    const rn_mcmc_model *model;
+    const rn_mcmc_plan *plan;
+    rn_mcmc_target *targets;
+    int (*solve)(const struct task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena);
+} task;
+
+static double work_of_a_step(const rn_mcmc_model *model)
+{
+    return 100 + (double)model->score.candidate_count * model->score.cost;
+}
+
+static size_t step_budget(const task *self)
+{
+    double sweep = (double)self->model->gene_count * work_of_a_step(self->model);
+    double steps = fmax(SMALL_BUDGET / sweep, fmin(USUAL_STEPS, LARGE_BUDGET / sweep));
+    return (size_t)fmax(self->plan->effort * fmin(steps, MOST_STEPS), FEWEST_STEPS);
+}
+
+static int walk(const task *self, rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *random,
+                size_t steps, double *sums)
+{
+    size_t piece = 1 + (size_t)(WORK_BETWEEN_CHECKS / work_of_a_step(self->model));
+    for (size_t done = 0; done < steps; done += piece) {
+        if (rn_job_cancelled(self->plan->job))
+            return RN_ERROR_CANCELLED;
+        rn_mcmc_walk(walker, parents, random, rn_min(piece, steps - done), sums);
+    }
+    return RN_OK;
+}
+
+/* Cold chains start far apart, so that their agreement means something. */
+static rn_mcmc_set first_state(const task *self, rn_mcmc_walker *walker, const rn_mcmc_set *last,
+                               rn_random *random)
+{
+    rn_mcmc_set wanted = {0};
+    for (size_t i = 0; i < 2; i++)
+        rn_mcmc_set_add(&wanted, rn_random_below(random, self->model->regulator_count));
+    return rn_mcmc_walker_start(walker, self->plan->warm ? last : &wanted);
+}
+
+static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena)
+{
+    const rn_mcmc_model *model = self->model;
+    const rn_mcmc_plan *plan = self->plan;
+    size_t stride = model->score.candidate_count, budget = step_budget(self);
+    size_t batch = rn_max(budget / 8, 32), burn_in = plan->warm ? batch / 4 : batch / 2;
+    double *sums = RN_NEW(arena, double, plan->chains *stride);
+    int status = sums ? RN_OK : RN_ERROR_MEMORY;
+    rn_random randoms[RN_MCMC_MOST_CHAINS];
+    rn_mcmc_set states[RN_MCMC_MOST_CHAINS];
+    for (size_t c = 0; !status && c < plan->chains; c++) {
+        randoms[c] = rn_random_stream(plan->seed, model->genes[gene], c);
+        states[c] =
+            first_state(self, walker, &plan->states[c * model->gene_count + gene], &randoms[c]);
+        status = walk(self, walker, &states[c], &randoms[c], burn_in, NULL);
+    }
+    rn_mcmc_target *target = &self->targets[gene];
+    for (size_t kept = batch; !status; kept += batch) {
+        for (size_t c = 0; !status && c < plan->chains; c++)
+            status = walk(self, walker, &states[c], &randoms[c], batch, sums + c * stride);
+        target->steps = burn_in + kept;
+        double error =
+            rn_mcmc_target_record(target, model->regulator_count, sums, stride, plan->chains, kept);
+        if ((plan->chains > 1 && error <= plan->tolerance) || kept >= budget)
+            break;
+    }
+    for (size_t c = 0; !status && c < plan->chains; c++)
+        plan->states[c * model->gene_count + gene] = rn_mcmc_without_inputs(model, &states[c]);
+    return status;
+}
+
+typedef struct best_set {
+    rn_mcmc_set parents;
+    double score;
+    float *gains;
+} best_set;
+
+/* Tries the sets that add candidates from `first` on to these parents. */
+static int try_supersets(const task *self, rn_mcmc_walker *walker, const rn_mcmc_set *parents,
+                         size_t first, best_set *best)
+{
+    const rn_mcmc_model *model = self->model;
+    if (rn_job_cancelled(self->plan->job))
+        return RN_ERROR_CANCELLED;
+    double score = model->score.evaluate(walker->family, walker->scratch, parents, best->gains) +
+                   rn_mcmc_log_prior(model, &walker->prior, parents);
+    rn_mcmc_add_prior(model, &walker->prior, parents, best->gains);
+    if (score > best->score)
+        *best = (best_set){*parents, score, best->gains};
+    for (size_t j = first; j < model->regulator_count; j++)
+        if (score + best->gains[j] > best->score) {
+            *best = (best_set){*parents, score + best->gains[j], best->gains};
+            rn_mcmc_set_add(&best->parents, j);
+        }
+    int status = RN_OK;
+    for (size_t j = first;
+         !status && parents->count + 1 < model->max_parents && j < model->regulator_count; j++) {
+        if (walker->prior.log_odds[j] < RN_MCMC_NEVER / 2)
+            continue;
+        rn_mcmc_set more = *parents;
+        rn_mcmc_set_add(&more, j);
+        status = try_supersets(self, walker, &more, j + 1, best);
+    }
+    return status;
+}
+
+static int search_target(const task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena)
+{
+    best_set best = {.score = -INFINITY,
+                     .gains = RN_NEW(arena, float, self->model->score.candidate_count)};
+    if (!best.gains)
+        return RN_ERROR_MEMORY;
+    int status = try_supersets(self, walker, &walker->prior.required, 0, &best);
+    for (size_t i = 0; i < best.parents.count; i++)
+        self->targets[gene].probability[best.parents.items[i]] = 1;
+    return status;
+}
+
+/* A block is the next few targets of this shard. */
+static int solve_block(void *context, size_t block)
+{
+    const task *self = context;
+    const rn_mcmc_model *model = self->model;
+    rn_shard shard = self->plan->shard;
+    rn_arena arena = {0};
+    rn_mcmc_walker walker;
+    int status = rn_mcmc_walker_open(&walker, model, &arena) ? RN_OK : RN_ERROR_MEMORY;
+    for (size_t i = block * BLOCK; !status && i < (block + 1) * BLOCK; i++) {
+        size_t gene = i * shard.count + shard.index;
+        if (gene >= model->gene_count || (model->acyclic && model->regulator_of[gene] != RN_NONE))
+            continue;
+        const void *family = model->score.family(model->score.data, gene, &arena);
+        if (family)
+            rn_mcmc_walker_aim(&walker, gene, family);
+        status = family ? self->solve(self, &walker, gene, &arena) : RN_ERROR_MEMORY;
+        rn_job_progress(self->plan->job, "targets", gene, model->gene_count);
+    }
+    rn_arena_free(&arena);
+    return status;
+}
+
+static int solve_all(task *self)
+{
+    size_t owned = rn_blocks(self->model->gene_count, self->plan->shard.count);
+    return rn_job_parallel(self->plan->job, rn_blocks(owned, BLOCK), solve_block, self);
+}
+
+int rn_mcmc_sample_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
+                           rn_mcmc_target *targets)
+{
+    return solve_all(&(task){model, plan, targets, sample_target});
+}
+
+int rn_mcmc_search_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
+                           rn_mcmc_target *targets)
+{
+    return solve_all(&(task){model, plan, targets, search_target});
+}

@@ -1,0 +1,30 @@
+/* A Markov chain on one target's parents. A step drops one parent, or none, and then draws one
+ * from all candidates, or none: so it adds, removes and swaps, and is never rejected. */
+#ifndef RN_MCMC_WALKER_H
+#define RN_MCMC_WALKER_H
+
+#include "nodes/mcmc/model.h"
+#include "numerics/random.h"
+
+typedef struct rn_mcmc_walker {
+    const rn_mcmc_model *model;
+    const void *family;
+    void *scratch;
+    rn_mcmc_prior prior;
+    struct rn_mcmc_draw *draws; /* those worked out lately, by the parents they start from */
+    size_t draw_count;
+} rn_mcmc_walker;
+
+/* False without memory. */
+bool rn_mcmc_walker_open(rn_mcmc_walker *walker, const rn_mcmc_model *model, rn_arena *arena);
+/* Turns to a target, or takes up a change in its prior. */
+void rn_mcmc_walker_aim(rn_mcmc_walker *walker, size_t target, const void *family);
+/* The required parents, and then those of `wanted` that the prior allows. */
+rn_mcmc_set rn_mcmc_walker_start(const rn_mcmc_walker *walker, const rn_mcmc_set *wanted);
+/* Each step adds to `sums`, unless NULL, every candidate's chance of being a parent after it. */
+void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *random, size_t steps,
+                  double *sums);
+/* Climbs to a best set nearby, and estimates from there the log of the sum over all sets. */
+double rn_mcmc_walker_climb(rn_mcmc_walker *walker, rn_mcmc_set *parents);
+
+#endif
