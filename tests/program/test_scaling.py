@@ -1,0 +1,288 @@
+"""The scaling node: what it takes values for, and what it makes of them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from filters import of_type, rows_of, run_node, vector
+from numpy.testing import assert_allclose, assert_array_equal
+
+
+def samples(values, series="s", genes=None, times=None, **keys):
+    """A frame for each row of values."""
+    values = np.asarray(values, float)
+    genes = [f"g{g:05}" for g in range(values.shape[1])] if genes is None else list(genes)
+    times = range(len(values)) if times is None else times
+    return [
+        {"type": "sample", "series": series, "id": f"{series}{i:04}", "time": float(time)}
+        | {"genes": genes, "values": row.tobytes()}
+        | keys
+        for i, (time, row) in enumerate(zip(times, values, strict=True))
+    ]
+
+
+def scale(frames, *arguments):
+    """The final series by name, with their values as matrices, and the notes."""
+    out, notes = run_node("scaling", *arguments, frames=frames)
+    found = {frame["key"]: frame for frame in of_type(out, "series") if not frame["provisional"]}
+    for frame in found.values():
+        frame["matrix"] = vector(frame["values"]).reshape(len(frame["ids"]), -1)
+        del frame["revision"]
+        frame.pop("", None)
+    return found, notes
+
+
+def content(found):
+    return {
+        name: {key: value for key, value in frame.items() if key != "matrix"}
+        for name, frame in found.items()
+    }
+
+
+def refusal(frames, *arguments):
+    return run_node("scaling", *arguments, frames=frames, status=1)[1]
+
+
+def counts(seed, sample_count=6, gene_count=2000):
+    random = np.random.default_rng(seed)
+    means = np.exp(random.normal(3.5, 2.5, gene_count))
+    depths = random.uniform(0.5, 2, (sample_count, 1))
+    return random.poisson(means * depths * random.gamma(20, 0.05, (sample_count, gene_count))) * 1.0
+
+
+def kinds():
+    random = np.random.default_rng(1)
+    raw = counts(2)
+    per_million = raw / raw.sum(axis=1, keepdims=True) * 1e6
+    levels = random.normal(8, 2, 2000) + random.normal(0, 0.3, (6, 2000))
+    ratios = random.normal(0, 0.6, (6, 2000))
+    sparse = np.hstack([raw, random.poisson(0.1, (6, 3000))])
+    return {
+        "counts": (raw, "counts", True),
+        "shallow counts": (
+            random.poisson(0.8 * random.gamma(0.5, 4, 2000), (6, 2000)),
+            "counts",
+            True,
+        ),
+        "estimated counts": (raw * np.where(random.random(2000) < 0.5, 1, 0.937), "counts", True),
+        "TPM": (per_million, "linear", True),
+        "intensities": (2**levels, "linear", True),
+        "intensities less background": (2**levels - 40, "linear", True),
+        "fold changes": (2**ratios, "linear", False),
+        "a qPCR panel": (2 ** random.normal(-6, 1.5, (12, 5)), "linear", True),
+        "log ratios": (ratios, "log", False),
+        "wide log ratios": (8 * ratios, "log", False),
+        "ratios to time 0, all induced": (np.abs(ratios) * np.arange(6)[:, None], "log", False),
+        "log intensities": (levels, "log", True),
+        "log(TPM + 1)": (np.log2(per_million + 1), "log", True),
+        "log CPM": (np.log2((sparse + 0.5) / 20), "log", True),
+        "qPCR cycles": (random.normal(26, 4, (8, 30)), "log", True),
+    }
+
+
+@pytest.mark.parametrize("kind", kinds())
+def test_scales_are_told_apart(kind):
+    values, source, absolute = kinds()[kind]
+    series = scale(samples(values))[0]["s"]
+    assert (series["source"], series["absolute"]) == (source, absolute)
+    assert np.isfinite(series["matrix"]).all()
+    if source == "log":
+        assert_array_equal(series["matrix"], values[:, np.ptp(values, axis=0) > 0])
+
+
+def test_a_samples_own_scale_outranks_the_option_which_outranks_the_guess():
+    values = [[1.0, 2, 4], [8, 16, 32]]
+    frames = samples(values, "told", scale="log") + samples(values, "untold")
+    found, _ = scale(frames, "--scale", "linear", "--levels", "ratios")
+    assert_array_equal(found["told"]["matrix"], values)
+    assert_allclose(found["untold"]["matrix"], [[0, 1, 2], [3, 4, 5]], atol=1e-12)
+    assert not found["told"]["absolute"]
+
+
+def test_a_short_series_is_judged_with_the_others_over_its_genes():
+    frames = samples([[0.1, 0.4], [0.2, 0.9]], "up") + samples([[0.1, -0.5], [-1, 0.3]], "both")
+    assert_array_equal(scale(frames)[0]["up"]["matrix"], [[0.1, 0.4], [0.2, 0.9]])
+
+
+def test_counts_of_both_arms_follow_one_median_of_ratios():
+    raw = counts(3, 12)
+    raw[6:, :100] *= 30
+    times = [0, 0, 1, 1, 2, 2]
+    found, _ = scale(samples(raw[:6], "a", times=times) + samples(raw[6:], "b", times=times))
+    shared = raw[:, raw.min(axis=0) > 0]
+    scaled = raw / np.median(shared / np.exp(np.log(shared).mean(axis=0)), axis=1, keepdims=True)
+    kept = (scaled >= 10).sum(axis=0) >= 2
+    assert 0.5 < kept.mean() < 0.9
+    both = np.vstack([found["a"]["matrix"], found["b"]["matrix"]])
+    assert_allclose(both, np.log2(scaled[:, kept] + 1), atol=1e-9)
+
+
+@pytest.mark.parametrize("fraction", [1, 0.937])
+def test_depth_does_not_look_like_biology(fraction):
+    raw = counts(4) * fraction
+    raw[1] = 3 * raw[0]
+    matrix = scale(samples(raw))[0]["s"]["matrix"]
+    assert_allclose(matrix[1], matrix[0], atol=1e-9)
+
+
+def test_failed_libraries_do_not_disturb_the_others():
+    raw = counts(5)
+    failed = np.zeros((2, raw.shape[1]))
+    failed[0, np.argsort(-raw[0])[:30]] = 1
+    clean = scale(samples(raw))[0]["s"]
+    found, notes = scale(samples(np.vstack([raw, failed])))
+    assert_array_equal(found["s"]["matrix"][:6], clean["matrix"])
+    assert np.isnan(found["s"]["matrix"][7]).all()
+    assert "1 samples with no value above 0" in notes
+
+
+def test_sparse_counts_are_scaled_by_their_totals():
+    raw = np.random.default_rng(6).poisson(0.4, (30, 400)) * 20.0
+    raw[1] = 2 * raw[0]
+    matrix = scale(samples(raw))[0]["s"]["matrix"]
+    assert np.isfinite(matrix).all()
+    assert_allclose(matrix[1], matrix[0], atol=1e-9)
+
+
+def test_repeated_ids_are_merged():
+    genes = ["b", "a", "b", "b", "ENSG00000182378.14_PAR_Y", "ENSG00000182378.14", "AC069544.1"]
+    logs = [[-1, 5, 9, 2, 0, 6, 1], [np.nan, 4, -3, 1, 0, 8, 2]]
+    found, notes = scale(samples(logs, genes=genes))
+    assert found["s"]["genes"] == ["AC069544.1", "ENSG00000182378.14", "a", "b"]
+    assert_array_equal(found["s"]["matrix"], [[1, 6, 5, 2], [2, 8, 4, -1]])
+    assert "repeated rows of 2 genes" in notes
+
+    raw = counts(7)
+    names = [f"g{g:05}" for g in range(raw.shape[1])]
+    split = samples(np.hstack([raw // 3, raw - raw // 3]), genes=names * 2)
+    assert content(scale(split)[0]) == content(scale(samples(raw))[0])
+
+
+def test_versions_that_differ_between_files_are_one_gene():
+    old = samples([[-1, 2], [1, 0]], "old", ["ENSG00000141510.16", "x"])
+    new = samples([[-2, 3], [1, 1]], "new", ["ENSG00000141510.18", "y"])
+    found, _ = scale(old + new)
+    assert found["old"]["genes"] == ["ENSG00000141510", "x"]
+    assert found["new"]["genes"] == ["ENSG00000141510", "y"]
+
+
+def test_only_genes_that_never_vary_are_left_out():
+    genes = ["flat", "never", "varies", "wakes"]
+    frames = samples([[2, np.nan, -1, 0], [2, np.inf, 1, 0]], "a", genes)
+    frames += samples([[2, np.nan, -1, 0], [2, np.nan, -2, 3]], "b", genes)
+    assert scale(frames)[0]["a"]["genes"] == ["varies", "wakes"]
+    out, notes = run_node("scaling", "--list-dropped", frames=frames)
+    tables = {table["key"]: rows_of(table) for table in of_type(out, "table")}
+    assert tables["dropped_genes"] == [("flat", "constant"), ("never", "no value")]
+    assert tables["design"][0] == ("a", 2, 2, 0, 1, None, 1, 2, 0, "log ratios", 0)
+    assert "1 constant" in notes
+
+
+def study():
+    raw = counts(8, 10, 300)
+    frames = samples(raw[:2], "start", times=[0, 0], baseline=True, unit="h")
+    frames += samples(raw[2:6], "treated", times=[0.1, 0.1, 2, 2], unit="hours")
+    frames += samples(raw[6:, :290], "Mock", times=[6, 6, 120, 120], unit="min")
+    for i, frame in enumerate(frames):
+        frame.update(replicate=f"D{i % 2}", paired=True)
+    return frames
+
+
+def test_baseline_units_and_control():
+    found, _ = scale(study(), "--control", "mock")
+    assert sorted(found) == ["Mock", "treated"]
+    for name, series in found.items():
+        assert list(vector(series["times"])) == [0, 0, 6, 6, 120, 120]
+        assert series["replicates"] == ["D0", "D1"] * 3
+        assert (series["unit"], series["paired"]) == ("min", True)
+        assert series["control"] == (name == "Mock")
+    assert_array_equal(found["Mock"]["matrix"][:2], found["treated"]["matrix"][:2])
+    assert np.isnan(found["Mock"]["matrix"][2:, -1]).all()
+    assert "the series are: Mock, treated" in refusal(study(), "--control", "untreated")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_order_repeats_and_threads_change_nothing(seed):
+    random = np.random.default_rng(seed)
+    frames = study()
+    for frame in frames:
+        order = random.permutation(len(frame["genes"]))
+        frame["genes"] = [frame["genes"][g] for g in order]
+        frame["values"] = vector(frame["values"])[order].tolist()
+    frames = [frames[i] for i in random.permutation(2 * len(frames)) % len(frames)]
+    wrong = frames[0] | {"values": [1] * len(frames[0]["genes"]), "time": 7, "unit": "s"}
+    frames = [wrong, frames[0] | {"replace": True}, *frames]
+    expected = content(scale(study(), "--threads", 1)[0])
+    assert content(scale(frames, "--threads", 2, *["--live"] * (seed > 0))[0]) == expected
+
+
+def test_live_samples_are_forwarded_at_the_first_ones_depth():
+    raw = counts(9, 3)
+    raw[1] = 4 * raw[0]
+    frames = samples(raw[:2], "mock", unit="h") + samples(raw[2:], "drug", unit="d", times=[1])
+    out, _ = run_node("scaling", "--live", "--control", "mock", frames=frames)
+    online = of_type(out, "sample")
+    assert [(f["time"], f["control"], "genes" in f) for f in online] == [
+        (0, True, True),
+        (1, True, False),
+        (24, False, False),
+    ]
+    assert all(f["absolute"] and f["scale"] == "log" for f in online)
+    assert_allclose(vector(online[0]["values"]), np.log2(raw[0] + 1), atol=1e-12)
+    assert_allclose(vector(online[1]["values"]), vector(online[0]["values"]), atol=1e-9)
+
+
+def test_static_samples_categories_and_knockouts():
+    frames = samples([[0, 2], [1, 0], [1, 1]], "states", static=True)
+    frames[1]["knockout"] = "g00001"
+    series = scale(frames)[0]["states"]
+    assert (series["source"], series.get("times")) == ("categories", None)
+    assert series["knockouts"] == ["", "g00001", ""]
+    assert_array_equal(series["matrix"], [[0, 2], [1, 0], [1, 1]])
+
+
+LOGS = [[-1, 1], [1, 0.5]]
+
+
+@pytest.mark.parametrize(
+    "frames, cause",
+    [
+        (samples(LOGS, "a", unit="h") + samples(LOGS, "b"), "--time-unit"),
+        (samples(LOGS, "a", unit="h") + samples(LOGS, "b", unit="cycles"), "'cycles'"),
+        (samples(LOGS)[:1] + samples(LOGS, static=True)[1:], "mix static samples"),
+        (samples(LOGS, scale="counts"), "g00000 is -1"),
+        (samples(LOGS, baseline=True), "shared baseline"),
+        (samples([[1, 2], [1, 2]]), "2 are constant"),
+        (samples([counts(1)[0], np.log2(counts(1)[1] + 1)]), "s0001 like logs"),
+    ],
+)
+def test_refusals_name_their_cause(frames, cause):
+    assert cause in refusal(frames)
+
+
+@pytest.mark.slow
+def test_yeast_series_pass_unchanged(data):
+    tables = {
+        path.name.split(".")[0]: pd.read_csv(path, sep="\t", index_col=0)
+        for path in (data / "yeast/series").glob("*.tsv.gz")
+    }
+    frames = []
+    for name, table in tables.items():
+        frames += samples(table.T.to_numpy().copy(), name, table.index, map(float, table.columns))
+    found, _ = scale(frames)
+    assert len(found) == 28
+    for name, series in found.items():
+        assert not series["absolute"] and len(series["genes"]) > 0.995 * len(tables[name])
+        assert_array_equal(series["matrix"], tables[name].loc[series["genes"]].T)
+
+
+@pytest.mark.slow
+def test_real_networks_data_is_linear(data):
+    patterns = ["dream4/*/*_timeseries.tsv", "dream4/*/*_knockouts.tsv", "irma/*series.tsv"]
+    patterns += ["arabidopsis/millar*series.tsv", "sachs/[1-9]*.csv"]
+    for path in (path for pattern in patterns for path in (data / "networks").glob(pattern)):
+        table = pd.read_csv(path, sep="," if path.suffix == ".csv" else "\t")
+        values = table.drop(columns="Time", errors="ignore").to_numpy().copy()
+        series = scale(samples(values, static="Time" not in table))[0]["s"]
+        assert (series["source"], series["absolute"]) == ("linear", True), path
+        expected = np.log2(np.maximum(values, 0) + series["pseudocount"])
+        assert_allclose(series["matrix"], expected, atol=1e-12)
