@@ -81,6 +81,9 @@ static int read_gmt(rn_reader *reader, rn_collection *collection, rn_error *erro
                          "a GMT has a row for each set: name, description and genes, with tabs "
                          "between them");
     }
+    if (rn_reader_settings(reader)->separator == ' ')
+        rn_reader_note(reader, "has no tabs, so each row's first two words are taken as the set's "
+                               "name and description");
     if (empty > 0)
         rn_reader_note(reader, "skipped %zu rows without genes", empty);
     if (rows > collection->sets.count - known)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define TARGET_WORDS \
-    "target targetgenesymbol gene2 to child targets targetgene targetname targetid targetsymbol " \
+    "targetgenesymbol target gene2 to child targets targetgene targetname targetid targetsymbol " \
     "targetnode regulatedgene regulated tg tgt node2 geneb downstream " RN_GENE_WORDS
 #define SIGN_WORDS "sign mor modeofregulation mode regulation effect type interaction relation"
 #define LABEL_WORDS "label truth gold goldstandard isedge edge"
@@ -61,6 +61,7 @@ typedef struct body {
     size_t rows, widest, longer; /* longer: rows with one cell more than the first */
     size_t values[TALLIED_COLUMNS], relations[TALLIED_COLUMNS], words[TALLIED_COLUMNS];
     size_t numeric_rows, named_rows; /* only values after the first cell; no value in it */
+    size_t unit_rows, heading_rows;  /* only 0, 1 and -1 after the first cell; is_heading of it */
     size_t second_fractions, second_units, second_lower;
     rn_names firsts, seconds;
 } body;
@@ -68,6 +69,26 @@ typedef struct body {
 static bool is_lower_case(const char *text)
 {
     return text[0] && text[strspn(text, "abcdefghijklmnopqrstuvwxyz-_ ")] == '\0';
+}
+
+/* A word, as genes' names seldom are. */
+static bool is_heading(const char *cell)
+{
+    size_t letters = 0;
+    while (islower((unsigned char)cell[letters + (cell[0] != '\0')]))
+        letters++;
+    return (letters >= 4 || strchr(cell, ' ')) && !strpbrk(cell, "0123456789");
+}
+
+static bool has_only_units(const rn_row *row)
+{
+    for (size_t i = 1; i < rn_min(row->width, TALLIED_COLUMNS); i++) {
+        double value = NAN;
+        rn_number_parse(row->cells[i], RN_DECIMAL_POINT, &value);
+        if (value != 0 && fabs(value) != 1)
+            return false;
+    }
+    return true;
 }
 
 static int tally_row(body *seen, const rn_row *row, const rn_row *first)
@@ -80,13 +101,15 @@ static int tally_row(body *seen, const rn_row *row, const rn_row *first)
         seen->values[i] += value;
         seen->relations[i] += relation;
         seen->words[i] += word;
-        numeric &= i == 0 || !word;
+        numeric &= i == 0 || !(word || relation);
     }
     double second = NAN;
     rn_number_parse(rn_cell(row, 1), RN_DECIMAL_POINT, &second);
     seen->second_fractions += second != floor(second) && !isnan(second);
     seen->second_units += fabs(second) == 1;
     seen->second_lower += is_lower_case(rn_cell(row, 1));
+    seen->unit_rows += has_only_units(row);
+    seen->heading_rows += is_heading(row->cells[0]) || is_heading(rn_cell(row, 1));
     seen->rows++;
     seen->widest = rn_max(seen->widest, row->width);
     seen->longer += row->width == first->count + 1;
@@ -133,6 +156,7 @@ static void name_further_columns(const rn_row *header, const body *seen, rn_edge
 {
     size_t shift = layout->shift;
     layout->sign = find_column(header, SIGN_WORDS, shift);
+    layout->stimulation = find_column(header, "consensusstimulation isstimulation", shift);
     layout->inhibition = find_column(header, "consensusinhibition isinhibition", shift);
     layout->label = find_numbers(header, LABEL_WORDS, shift, seen);
     layout->value = find_numbers(header, VALUE_WORDS, shift, seen);
@@ -144,13 +168,11 @@ static void name_further_columns(const rn_row *header, const body *seen, rn_edge
             layout->sign = i;
 }
 
-/* "TF" is also a gene, so a header that has only one known name needs a second sign. */
-static bool is_heading(const char *cell)
+/* TF, TG, SET and SRC are genes too. */
+static bool may_be_gene(const char *cell)
 {
-    size_t letters = 0;
-    while (islower((unsigned char)cell[letters + (cell[0] != '\0')]))
-        letters++;
-    return (letters >= 4 || strchr(cell, ' ')) && !strpbrk(cell, "0123456789");
+    return strlen(cell) <= 3 && isupper((unsigned char)cell[0]) &&
+           rn_word_in(cell, "tf tg set src");
 }
 
 static bool find_named_rows(const rn_row *header, const body *seen, rn_edge_layout *layout)
@@ -165,8 +187,8 @@ static bool find_named_rows(const rn_row *header, const body *seen, rn_edge_layo
         *(regulator == RN_NONE ? &regulator : &target) = other;
     if (regulator == RN_NONE || target == RN_NONE)
         return false;
-    /* A GMT may have a set named PATHWAY, and SET is a gene. */
-    if (header->width > 32 && seen->numeric_rows == seen->rows)
+    if (may_be_gene(rn_cell(header, regulator)) && may_be_gene(rn_cell(header, target)) &&
+        (!rn_word_in(header->cells[regulator], "tf") || rn_max(regulator, target) > 2))
         return false;
     layout->regulator = regulator + layout->shift;
     layout->target = target + layout->shift;
@@ -184,12 +206,15 @@ static bool find_grid(const rn_row *header, const body *seen, rn_edge_layout *la
                        rn_names_find(&seen->seconds, "0") != RN_NONE ||
                        rn_names_find(&seen->seconds, "0.0") != RN_NONE ||
                        seen->values[1] < seen->rows || rn_truth_of(seen->seconds.items[0]) >= 0;
-    if (!small_cells || (is_value(header->cells[1]) && header->cells[0][0]))
+    bool corner = !header->cells[0][0] ||
+                  rn_word_in(header->cells[0], "id " RN_GENE_WORDS " " RN_REGULATOR_WORDS);
+    bool numbered = seen->unit_rows == seen->rows && !has_only_units(header) && header->width > 2;
+    bool named = !is_value(header->cells[1]) && !rn_is_missing(header->cells[1]);
+    if (!small_cells || !(named || numbered || (corner && seen->second_fractions == 0)))
         return false;
     layout->form = RN_EDGE_GRID;
     layout->has_header = layout->certain = true;
-    layout->row_names = layout->shift || seen->named_rows > 0 || !header->cells[0][0] ||
-                        rn_word_in(header->cells[0], "id " RN_GENE_WORDS " " RN_REGULATOR_WORDS);
+    layout->row_names = layout->shift || seen->named_rows > 0 || corner;
     return true;
 }
 
@@ -208,13 +233,19 @@ static bool is_sif(const rn_row *first, const body *seen)
     return is_lower_case(relation) && seen->second_lower == rows && 2 * seen->seconds.count < rows;
 }
 
-/* An unknown header shows by its words above numbers, or by being R's or pandas' default. */
+/* An unknown header shows by being R's or pandas' default, or by words above other cells. */
 static bool is_unknown_header(const rn_row *first, const body *seen)
 {
-    const char *third = rn_cell(first, 2);
-    if (!first->cells[0][0] || (rn_word_in(first->cells[0], "v1 x1 0 column1") &&
-                                rn_word_in(rn_cell(first, 1), "v2 x2 1 column2") &&
-                                (first->width == 2 || rn_word_in(third, "v3 x3 2 column3"))))
+    const char *second = rn_cell(first, 1), *third = rn_cell(first, 2);
+    if (!first->cells[0][0] ||
+        (rn_word_in(first->cells[0], "v1 column1") && rn_word_in(second, "v2 column2") &&
+         rn_names_find(&seen->firsts, "V3") == RN_NONE &&
+         rn_names_find(&seen->seconds, "V3") == RN_NONE))
+        return true;
+    if (!strcmp(first->cells[0], "0") && !strcmp(second, "1"))
+        return seen->rows > 0 && seen->values[0] == 0;
+    if (is_heading(first->cells[0]) && is_heading(second) && seen->rows > 1 &&
+        seen->heading_rows == 0)
         return true;
     return seen->values[2] + seen->relations[2] > 0 && seen->words[2] == 0 && !is_value(third) &&
            !is_relation(third) && !rn_is_missing(third);
@@ -244,7 +275,8 @@ static void find_plain_rows(const rn_row *first, const body *seen, rn_edge_layou
 int rn_edge_layout_find(rn_reader *reader, rn_arena *arena, rn_row *first, rn_edge_layout *layout,
                         rn_error *error)
 {
-    *layout = (rn_edge_layout){.sign = RN_NONE, .inhibition = RN_NONE, .label = RN_NONE};
+    *layout = (rn_edge_layout){
+        .sign = RN_NONE, .stimulation = RN_NONE, .inhibition = RN_NONE, .label = RN_NONE};
     layout->value = layout->score = layout->probability = layout->lag = RN_NONE;
     int status = rn_reader_header(reader, first, error);
     if (status)
@@ -259,14 +291,22 @@ int rn_edge_layout_find(rn_reader *reader, rn_arena *arena, rn_row *first, rn_ed
         /* Settled. */
     } else if (is_sif(first, &seen)) {
         layout->form = RN_EDGE_SIF;
-        layout->certain = seen.widest <= 3 && first->width == 3 &&
-                          (is_relation(first->cells[1]) || seen.firsts.count < seen.rows);
+        layout->certain = seen.widest <= 3 && first->width == 3;
     } else if (seen.second_fractions > 0 && seen.numeric_rows == seen.rows) {
         status = rn_fail_at(error, rn_reader_path(reader), first->line,
                             "this looks like a table of measurements, not a list of pairs: its "
                             "second column holds numbers");
+    } else if (rn_word_in(first->cells[0], "tf regulator") &&
+               rn_word_in(rn_cell(first, 1), "name symbol id")) {
+        status = rn_fail_at(error, rn_reader_path(reader), first->line,
+                            "the header names a regulator but no target");
     } else {
         find_plain_rows(first, &seen, layout);
+        if (layout->has_header)
+            rn_reader_note(
+                reader,
+                "line %zu is taken for a header, with the regulator first and the target second",
+                first->line);
     }
     rn_names_free(&seen.firsts);
     rn_names_free(&seen.seconds);

@@ -25,7 +25,7 @@ typedef struct rn_edge_layout {
     size_t shift;   /* 1 if the header lacks a cell above the row names */
     bool row_names; /* of a grid */
     /* Columns, or RN_NONE. A 0 in `label`, or else in `value`, marks a non-edge. */
-    size_t regulator, target, sign, inhibition, label, value, score, probability, lag;
+    size_t regulator, target, sign, stimulation, inhibition, label, value, score, probability, lag;
 } rn_edge_layout;
 
 /* Reads the first row, which is copied into the arena, and looks ahead from there. */

@@ -69,14 +69,18 @@ static int read_value(const edge_file *file, const rn_row *row, size_t column, d
     return RN_OK;
 }
 
+static bool is_set(const char *cell)
+{
+    return cell[0] && (!strcmp(cell, "1") || rn_truth_of(cell) == 1);
+}
+
 static int sign_in_row(const edge_file *file, const rn_row *row)
 {
     const rn_edge_layout *layout = &file->layout;
     rn_decimal decimal = rn_reader_settings(file->reader)->decimal;
     if (layout->sign != RN_NONE)
         return rn_sign_of(rn_cell(row, layout->sign), decimal);
-    const char *inhibits = rn_cell(row, layout->inhibition);
-    return rn_truth_of(inhibits) == 1 || !strcmp(inhibits, "1") ? -1 : 0;
+    return is_set(rn_cell(row, layout->stimulation)) - is_set(rn_cell(row, layout->inhibition));
 }
 
 static int read_pair_row(edge_file *file, const rn_row *row)

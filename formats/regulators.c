@@ -10,7 +10,7 @@
 static int add_cell(const rn_reader *reader, const rn_row *row, size_t column, rn_names *names,
                     rn_error *error)
 {
-    const char *name = rn_cell(row, column);
+    const char *name = row->cells[column];
     if (!name[0] || !strcmp(name, "NA"))
         return RN_OK;
     if (rn_names_add(names, name) == RN_NONE)
@@ -24,8 +24,41 @@ static size_t find_heading(const rn_row *row)
     size_t column = rn_row_find(row, HEADINGS);
     const char *cell = rn_cell(row, column);
     bool gene = !strcmp(cell, "X") || !strcmp(cell, "SET") || !strcmp(cell, "SRC") ||
-                !strcmp(cell, "Src") || !strcmp(cell, "Set");
+                !strcmp(cell, "Src") || !strcmp(cell, "Set") || (!strcmp(cell, "TF") && column > 1);
     return gene ? RN_NONE : column;
+}
+
+/* Where the names are, given the first two rows. */
+typedef struct list_layout {
+    size_t column; /* RN_NONE is every cell */
+    bool has_header;
+} list_layout;
+
+static list_layout find_layout(const rn_row *first, const rn_row *second, char separator)
+{
+    size_t heading = find_heading(first);
+    if (second->count == 0)
+        return (list_layout){RN_NONE, heading != RN_NONE && first->width <= 2};
+    if (heading != RN_NONE)
+        return (list_layout){heading + (second->width == first->count + 1), true};
+    if (!first->cells[0][0])
+        return (list_layout){1, true};
+    bool numbered = !strcmp(first->cells[0], "1") && !strcmp(second->cells[0], "2");
+    if (numbered && first->width > 1 && !rn_is_number(first->cells[1]))
+        return (list_layout){1, false};
+    bool title = strchr(first->cells[0], ' ') && !strchr(second->cells[0], ' ');
+    bool wrapped = separator == ',' && (first->count != second->count || first->width > 4);
+    return (list_layout){wrapped && !title ? RN_NONE : 0, title};
+}
+
+static int add_row(const rn_reader *reader, const rn_row *row, size_t column, rn_names *names,
+                   rn_error *error)
+{
+    int status = RN_OK;
+    for (size_t i = 0; !status && i < row->width; i++)
+        if (column == RN_NONE || i == column)
+            status = add_cell(reader, row, i, names, error);
+    return status;
 }
 
 static int read_list(rn_reader *reader, rn_arena *arena, rn_names *names, rn_error *error)
@@ -38,14 +71,11 @@ static int read_list(rn_reader *reader, rn_arena *arena, rn_names *names, rn_err
     status = arena->failed ? RN_ERROR_MEMORY : rn_reader_next(reader, &row, error);
     if (status)
         return status;
-    size_t heading = find_heading(&first), column = first.cells[0][0] ? 0 : 1;
-    if (heading != RN_NONE)
-        column = heading + (row.width == first.count + 1);
-    for (size_t i = 0; !status && i < (row.count > 0 ? 1 : first.width); i++)
-        if (heading == RN_NONE || (row.count == 0 && i != heading && first.width > 2))
-            status = add_cell(reader, &first, i, names, error);
+    list_layout layout = find_layout(&first, &row, rn_reader_settings(reader)->separator);
+    if (!layout.has_header)
+        status = add_row(reader, &first, layout.column, names, error);
     while (!status && row.count > 0) {
-        status = add_cell(reader, &row, column, names, error);
+        status = add_row(reader, &row, layout.column, names, error);
         if (!status)
             status = rn_reader_next(reader, &row, error);
     }

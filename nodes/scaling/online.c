@@ -85,7 +85,7 @@ rn_frame *rn_scaling_online(rn_online *online, rn_store *store, const rn_scaling
                             const rn_raw_sample *sample)
 {
     const rn_gene_list *list = sample->list;
-    rn_evidence *evidence = &store->series[sample->series_number].evidence;
+    rn_evidence *evidence = &store->evidence[sample->series_number];
     rn_evidence_add(evidence, sample->values, list->row_count);
     rn_scale scale =
         sample->declared ? sample->scale : rn_evidence_scale(evidence, !isnan(sample->time));
@@ -95,7 +95,7 @@ rn_frame *rn_scaling_online(rn_online *online, rn_store *store, const rn_scaling
     rn_frame *frame = NULL;
     if (values && scale_values(online, sample, scale, absolute, values)) {
         rn_packer *packer = rn_pack_begin("sample");
-        pack_labels(packer, sample, store->times_with_unit > 0 ? store->unit : NULL);
+        pack_labels(packer, sample, store->unit);
         rn_pack_text(packer, "scale", scale == RN_SCALE_CATEGORIES ? "categories" : "log");
         rn_pack_flag(packer, "absolute", absolute);
         rn_pack_flag(packer, "control",

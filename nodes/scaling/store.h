@@ -33,27 +33,20 @@ typedef struct rn_raw_sample {
     struct rn_raw_sample *next_replaced;
 } rn_raw_sample;
 
-/* What has arrived under one series name. */
-typedef struct rn_raw_series {
-    size_t timed, untimed, categories;
-    rn_evidence evidence; /* for online answers */
-} rn_raw_series;
-
 /* Starts as {0}. */
 typedef struct rn_store {
     rn_gene_lists lists;
     rn_gene_list *last_list;
     rn_names keys, series_names;
     rn_raw_sample **samples; /* one for each key */
-    rn_raw_series *series;
-    size_t sample_capacity, series_capacity, arrivals;
-    size_t bare_times, times_with_unit;
+    rn_evidence *evidence;   /* for each series name, as online answers gather it */
+    size_t sample_capacity, evidence_capacity, arrivals;
     const char *unit;        /* the smallest so far */
     rn_arena units;          /* words that are no unit we know */
     rn_raw_sample *replaced; /* kept while work may read them */
 } rn_store;
 
-/* Refuses a sample that could never be joined with the others. */
+/* A sample whose key is known takes the old one's place. */
 int rn_scaling_store(rn_store *store, const rn_scaling_options *options, const rn_frame *frame,
                      const rn_raw_sample **stored, rn_error *error);
 void rn_scaling_free_replaced(rn_store *store);
