@@ -3,6 +3,7 @@
 #ifndef RN_RUNTIME_BULLETIN_H
 #define RN_RUNTIME_BULLETIN_H
 
+#include "base/names.h"
 #include "runnel.h"
 
 typedef struct rn_posting {
@@ -12,8 +13,9 @@ typedef struct rn_posting {
 } rn_posting;
 
 typedef struct rn_bulletin {
-    rn_posting *postings; /* one for each type and key, by rising serial */
-    size_t count, capacity;
+    rn_names names; /* type and key */
+    rn_posting *postings;
+    size_t capacity;
     uint64_t serial;
 } rn_bulletin;
 

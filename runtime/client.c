@@ -95,8 +95,8 @@ static int catch_up(rn_client *client)
 {
     const rn_bulletin *bulletin = &client->server->bulletin;
     int status = RN_OK;
-    for (size_t i = 0; status == RN_OK && i < bulletin->count && client->serial < bulletin->serial;
-         i++) {
+    bool has_news = client->subscription && client->serial < bulletin->serial;
+    for (size_t i = 0; has_news && status == RN_OK && i < bulletin->names.count; i++) {
         const rn_posting *posting = &bulletin->postings[i];
         if (posting->serial > client->serial && asks_for(client->subscription, posting->newest))
             status = send_result(client, posting->newest);
@@ -109,7 +109,7 @@ static int send_finals(rn_client *client, const rn_frame *request)
 {
     const rn_bulletin *bulletin = &client->server->bulletin;
     int status = RN_OK;
-    for (size_t i = 0; status == RN_OK && i < bulletin->count; i++) {
+    for (size_t i = 0; status == RN_OK && i < bulletin->names.count; i++) {
         const rn_posting *posting = &bulletin->postings[i];
         if (!posting->final || !asks_for(request, posting->final))
             continue;

@@ -249,8 +249,10 @@ int rn_launch(rn_engine *engine, rn_error *error)
     start_nodes(engine);
     pthread_mutex_lock(&engine->lock);
     engine->stage = RN_RUNNING;
-    for (size_t i = 0; i < engine->node_count; i++)
+    for (size_t i = 0; i < engine->node_count; i++) {
+        engine->nodes[i]->sent_at_start = engine->nodes[i]->inbox.added;
         rn_aim(engine->nodes[i]);
+    }
     rn_wake_all(engine);
     stop_unless_started(engine, rn_start_thread(&engine->dispatcher, dispatch, engine),
                         &engine->has_dispatcher);

@@ -161,13 +161,17 @@ static bool reads_files(const rn_node *node)
     return node->inputs.count == 0 && node->type->work && !node->type->on_loop;
 }
 
-/* Live input waits until the graph's files are read, so that the first sample finds its sets. */
+/* Live input and a journal's replay wait until the graph's files are read, so that the first
+ * sample finds its sets. A replay may be what holds a file up, and then goes first. */
 static bool waits_for_files(const rn_node *node)
 {
     const rn_engine *engine = node->engine;
-    for (size_t i = 0; node == engine->input && i < engine->node_count; i++) {
+    bool is_input = node == engine->input;
+    bool is_replay = node->inbox.taken < node->sent_at_start && node != engine->output;
+    for (size_t i = 0; (is_input || is_replay) && i < engine->node_count; i++) {
         const rn_node *source = engine->nodes[i];
-        if (reads_files(source) && source->target == RN_CLOSED && source->settled != RN_CLOSED)
+        if (reads_files(source) && source->target == RN_CLOSED && source->settled != RN_CLOSED &&
+            (is_input || !rn_outputs_full(source)))
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 import pytest
 from program import DATA
+from study import Study
 
 
 @pytest.fixture(scope="session")
@@ -8,3 +9,8 @@ def data():
     if not DATA.is_dir():
         pytest.skip(f"no real data in {DATA}; set RUNNEL_DATA to its folder")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    return Study(tmp_path_factory.mktemp("study"))

@@ -4,7 +4,7 @@
 .PHONY: faults thread-test
 
 FAULTY := $(BUILD)/tests/faults/runnel
-WRAPPED := $(shell sed -n 's/^WRAP([^,]*,[^,]*,[^,]*, \([a-z_]*\),.*/\1/p' tests/faults/inject.c)
+WRAPPED := $(shell awk -F ', ' '/^WRAP/ {print $$4}' tests/faults/inject.c)
 
 # LeakSanitizer needs only to be linked in.
 $(FAULTY): $(PROGRAM_OBJECTS) $(BUILD)/tests/faults/inject.o $(BUILD)/librunnel.a

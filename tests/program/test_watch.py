@@ -1,0 +1,108 @@
+"""A watched folder, from its files to the tables."""
+
+import contextlib
+
+import pytest
+from server import Server, of_type
+from study import tables_in
+
+
+@contextlib.contextmanager
+def watching(study, tmp_path, *more):
+    """Gives a subscriber to a server that watches tmp_path/in."""
+    arguments = [*study.sets, "--state", tmp_path / "state", "--out", tmp_path / "out"]
+    arguments += ["--watch", tmp_path / "in", "--quiet-time", 0, *more]
+    with Server("--graph", "activity", *arguments) as server:
+        subscriber = server.connect()
+        subscriber.ask({"type": "subscribe", "types": ["activity", "error"]})
+        yield subscriber
+
+
+def await_times(subscriber, count):
+    """Until so many times have been estimated. Gives the errors on the way."""
+    seen, errors = set(), []
+    for frame in subscriber:
+        errors += of_type([frame], "error")
+        if frame["type"] == "activity":
+            seen.add((frame["series"], frame["time"]))
+        if len(seen) == count:
+            return errors
+    raise AssertionError("the server closed")
+
+
+def one_sample_files(study):
+    """For each sample, its series, its time and a table of it alone."""
+    for sample in study.samples:
+        values = memoryview(sample["values"]).cast("d")
+        rows = "".join(f"{g}\t{v!r}\n" for g, v in zip(sample["genes"], values, strict=True))
+        yield sample["series"], sample["id"], "gene\tvalue\n" + rows
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in").mkdir()
+    return tmp_path / "in"
+
+
+def expect_batch_activity(study, tmp_path):
+    batch = study.batch("activity", tmp_path / "batch", *study.sets)
+    assert tables_in(tmp_path / "out")["activity.tsv"] == batch["activity.tsv"]
+
+
+def test_files_there_at_the_start_slow_copies_and_restarts(small_study, folder, tmp_path):
+    early, slow = small_study.files
+    (folder / early.name).write_bytes(early.read_bytes())
+    lines = slow.read_text().splitlines(keepends=True)
+    with open(folder / slow.name, "w") as copy:
+        copy.writelines(lines[:30])
+        copy.flush()
+        with watching(small_study, tmp_path) as subscriber:
+            assert await_times(subscriber, len(small_study.samples) // 2) == []
+        assert slow.stem.encode() not in (tmp_path / "state/journal").read_bytes()
+        copy.writelines(lines[30:])
+    with watching(small_study, tmp_path) as subscriber:
+        assert await_times(subscriber, len(small_study.samples)) == []
+    assert (tmp_path / "state/journal").read_bytes().count(b"\xa6sample") == len(small_study.samples)
+    expect_batch_activity(small_study, tmp_path)
+
+
+def test_a_bad_file_is_named_left_and_tried_again(small_study, folder, tmp_path):
+    with watching(small_study, tmp_path) as subscriber:
+        bad = folder / small_study.files[0].name
+        bad.write_text("gene\t0min\t5min\na\t1\t2\nb\t3\t4\t5\t6\n")
+        error = subscriber.until("error")[-1]
+        assert error["file"] == str(bad) and bad.exists()
+        for file in small_study.files:
+            (folder / file.name).write_bytes(file.read_bytes())
+        assert await_times(subscriber, len(small_study.samples)) == []
+    expect_batch_activity(small_study, tmp_path)
+
+
+def test_series_and_time_come_from_the_name(small_study, folder, tmp_path):
+    with watching(small_study, tmp_path) as subscriber:
+        for series, time, text in one_sample_files(small_study):
+            (folder / "next.tmp").write_text(text)
+            (folder / "next.tmp").rename(folder / f"{series}_{time}.tsv")
+        assert await_times(subscriber, len(small_study.samples)) == []
+    expect_batch_activity(small_study, tmp_path)
+
+
+def test_the_sheet_may_grow_after_its_files_have_come(small_study, folder, tmp_path):
+    sheet = folder / "sheet.tsv"
+    rows = []
+    for letter, (series, time, text) in zip("abcdefghijklmnop", one_sample_files(small_study)):
+        (folder / f"scan-{letter}.tsv").write_text(text)
+        rows.append(f"scan-{letter}\t{series}\t{time}\n")
+    sheet.write_text("sample\tcondition\ttime\n" + "".join(rows[:8]))
+    with watching(small_study, tmp_path, "--samples", sheet) as subscriber:
+        await_times(subscriber, 8)
+    with watching(small_study, tmp_path, "--samples", sheet) as subscriber:
+        await_times(subscriber, 8)
+        with open(sheet, "a") as file:
+            file.writelines(rows[8:])
+        waited_for = {sample["time"] for sample in small_study.samples[8:]}
+        while waited_for:
+            frame = subscriber.until("activity")[-1]
+            if frame["series"] == small_study.samples[-1]["series"]:
+                waited_for.discard(frame["time"])
+    expect_batch_activity(small_study, tmp_path)
