@@ -1,0 +1,29 @@
+/* The "curves" frame: a cubic spline for each gene of one time course. */
+#ifndef RN_STUDY_CURVES_H
+#define RN_STUDY_CURVES_H
+
+#include "base/memory.h"
+#include "runnel_node.h"
+
+typedef struct rn_curves {
+    const char *name;
+    const char *unit; /* of time; NULL if unknown */
+    size_t gene_count, time_count;
+    const char *const *genes; /* distinct, sorted by bytes */
+    const double *times;      /* distinct, rising */
+    /* Each is [time * gene_count + gene]. Between two times a curve is the cubic with these levels
+     * and slopes. They are NaN for a gene that was measured too seldom. */
+    const double *levels, *slopes;
+    const double *observed; /* the mean of the replicates; NaN is missing */
+    double freedom;         /* the effective number of parameters of a curve */
+    double noise;           /* the variance that measurement error leaves in a typical curve */
+} rn_curves;
+
+/* NULL without memory. */
+rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves);
+/* Checks the frame. The curves point into it and into the arena. */
+int rn_curves_read(const rn_frame *frame, rn_arena *arena, rn_curves *curves, rn_error *error);
+/* The levels of `count` genes from `first` on, at a time within the course. Needs two times. */
+void rn_curves_at(const rn_curves *curves, double time, size_t first, size_t count, double *levels);
+
+#endif
