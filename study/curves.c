@@ -17,6 +17,7 @@ rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves)
     rn_pack_vector(packer, "observed", curves->observed, cells);
     rn_pack_number(packer, "freedom", curves->freedom);
     rn_pack_number(packer, "noise", curves->noise);
+    rn_pack_flag(packer, "absolute", curves->absolute);
     return rn_pack_end(packer);
 }
 
@@ -67,6 +68,7 @@ int rn_curves_read(const rn_frame *frame, rn_arena *arena, rn_curves *curves, rn
         .times = rn_numbers_of(times, arena),
         .freedom = rn_frame_number(frame, "freedom"),
         .noise = rn_frame_number(frame, "noise"),
+        .absolute = rn_frame_flag(frame, "absolute"),
     };
     curves->levels = read_cells(frame, "levels", curves, arena);
     curves->slopes = read_cells(frame, "slopes", curves, arena);

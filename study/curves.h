@@ -17,6 +17,7 @@ typedef struct rn_curves {
     const double *observed; /* the mean of the replicates; NaN is missing */
     double freedom;         /* the effective number of parameters of a curve */
     double noise;           /* the variance that measurement error leaves in a typical curve */
+    bool absolute;          /* levels, whose zero means nothing, rather than log ratios */
 } rn_curves;
 
 /* NULL without memory. */

@@ -271,6 +271,7 @@ int rn_spline_fit(rn_job *job, const rn_series *series, double roughness, rn_are
         .levels = f.levels,
         .slopes = f.slopes,
         .observed = f.observed,
+        .absolute = series->absolute,
         .freedom = freedom,
         .noise = typical_variance(&f) * freedom / (double)series->sample_count,
     };

@@ -1,0 +1,83 @@
+/* The steps of the exact sums, for 16 pairs at a time: one in each lane of a vector. */
+#ifndef RN_LAG_LANES_H
+#define RN_LAG_LANES_H
+
+#include <string.h>
+
+#include "nodes/lag/timing.h"
+#include "numerics/vectorize.h"
+
+enum { RN_LANES = 16, RN_SIGNS = 2 }; /* sign 0 activates, and 1 represses */
+
+typedef struct rn_lanes {
+    _Alignas(64) float at[RN_LANES];
+} rn_lanes;
+
+/* A number for each sign and lag, or each sign and canonical lag. */
+typedef struct rn_lag_sheet {
+    rn_lanes of[RN_SIGNS][RN_LAGS];
+} rn_lag_sheet;
+
+/* exp(x) to 4 parts in a million, for x within the bounds of a log ratio; else that of the bound.
+ * A call to libmvec would cost more than all the rest of a screen. */
+RN_INLINE float rn_lag_exp(float x)
+{
+    x = x > RN_LAG_LEAST_LOG ? x : RN_LAG_LEAST_LOG;
+    x = x < RN_LAG_MOST_LOG ? x : RN_LAG_MOST_LOG;
+    /* Adding this rounds to an integer, which lands in the low bits. */
+    const float rounder = 0x1.8p23f;
+    float rounded = x * 1.44269504f + rounder;
+    float rest = x - (rounded - rounder) * 0.693147181f;
+    float power = (((0.0414586f * rest + 0.1679090f) * rest + 0.5000436f) * rest + 0.9999634f) * rest +
+                  0.9999993f;
+    uint32_t bits, exponent;
+    memcpy(&bits, &power, sizeof bits);
+    memcpy(&exponent, &rounded, sizeof exponent);
+    bits += exponent << 23;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+/* One band of out[column] = sum over rows of matrix[row][column] in[row]. Eight sums at once keep
+ * the multipliers busy, and have names so that they stay in registers. */
+RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last,
+                                    const rn_lanes *restrict in, rn_lanes *restrict out)
+{
+    for (size_t c = 0; first == last && c < RN_LAG_BAND; c++)
+        out[c] = (rn_lanes){0};
+    if (first >= last)
+        return;
+#pragma omp simd
+    for (size_t i = 0; i < RN_LANES; i++) {
+        float s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
+        size_t row = first;
+        do {
+            const float *m = band + row * RN_LAGS;
+            float x = in[row].at[i];
+            s0 += m[0] * x, s1 += m[1] * x, s2 += m[2] * x, s3 += m[3] * x;
+            s4 += m[4] * x, s5 += m[5] * x, s6 += m[6] * x, s7 += m[7] * x;
+        } while (++row != last);
+        out[0].at[i] = s0, out[1].at[i] = s1, out[2].at[i] = s2, out[3].at[i] = s3;
+        out[4].at[i] = s4, out[5].at[i] = s5, out[6].at[i] = s6, out[7].at[i] = s7;
+    }
+}
+
+/* For each sign and canonical lag, the mean of `ratios` over the lags that lie on the grid. */
+RN_INLINE void rn_lag_average(const rn_lag_delays *delays, const rn_lag_sheet *ratios,
+                              rn_lag_sheet *means)
+{
+    const rn_lag_banded *matrix = &delays->by_lag;
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t band = 0; band < RN_LAG_BANDS; band++)
+            rn_lag_multiply_band((const float *)matrix->cells + band * RN_LAG_BAND,
+                                 matrix->first[band], matrix->last[band], ratios->of[sign],
+                                 means->of[sign] + band * RN_LAG_BAND);
+}
+
+/* The likelihood ratio of a series, given a sign and canonical lag d, is idle + share * mean. */
+RN_INLINE float rn_lag_idle(const rn_lag_clock *clock, size_t d)
+{
+    return 1 - (float)clock->share * (1 - clock->delays.beyond[d]);
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "nodes/lag/sums.h"
+
+/* Keeps beliefs clear of the denormal numbers, which are slow. */
+#define LEAST_BELIEF 1e-25f
+
+void rn_lag_gather(const rn_lag_shapes *shapes, const size_t *genes, size_t count, rn_lanes *tile)
+{
+    const float *rows[RN_LANES];
+    for (size_t i = 0; i < RN_LANES; i++)
+        rows[i] = shapes->rows + genes[i < count ? i : 0] * shapes->width;
+    for (size_t k = 0; k < shapes->width; k++)
+        for (size_t i = 0; i < RN_LANES; i++)
+            tile[k].at[i] = rows[i][k];
+}
+
+RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_view *view, size_t rank,
+                           const rn_lanes *restrict record, rn_lag_sheet *restrict ratios)
+{
+    rn_lanes products[RN_LAGS];
+    for (size_t lag = 0; lag < RN_LAGS; lag += RN_LAG_BAND)
+        rn_lag_multiply_band((const float *)view->weights + lag, 0, rank, record + RN_LAG_WEIGHTS,
+                             products + lag);
+    for (size_t l = 0; l < RN_LAGS; l++) {
+        float offset = response->offset[l] - response->penalty * view->energy[l];
+        float slope = response->slope[l];
+#pragma omp simd
+        for (size_t i = 0; i < RN_LANES; i++) {
+            float product = products[l].at[i] * record[RN_LAG_SCALES + l].at[i];
+            ratios->of[0][l].at[i] = rn_lag_exp(offset + slope * product);
+            ratios->of[1][l].at[i] = rn_lag_exp(offset - slope * product);
+        }
+    }
+}
+
+/* Multiplies the beliefs by one series' likelihood ratios, and divides them by their last total. */
+RN_INLINE void update(const rn_lag_clock *clock, const rn_lanes *restrict present,
+                      const rn_lag_sheet *restrict means, rn_lag_sheet *restrict beliefs,
+                      rn_lanes *restrict total)
+{
+    float share = (float)clock->share;
+    const float *beyond = clock->delays.beyond;
+#pragma omp simd
+    for (size_t i = 0; i < RN_LANES; i++) {
+        float scale = 1 / total->at[i], acting = share * present->at[i] * scale;
+        float up_sum = 0, down_sum = 0;
+        for (size_t d = 0; d < RN_LAGS; d++) {
+            float idle = scale - acting + acting * beyond[d];
+            float up = beliefs->of[0][d].at[i] * (idle + acting * means->of[0][d].at[i]);
+            float down = beliefs->of[1][d].at[i] * (idle + acting * means->of[1][d].at[i]);
+            up_sum += beliefs->of[0][d].at[i] = up + LEAST_BELIEF;
+            down_sum += beliefs->of[1][d].at[i] = down + LEAST_BELIEF;
+        }
+        total->at[i] = up_sum + down_sum;
+    }
+}
+
+/* Leaves beliefs in proportion to the posterior of the sign and the canonical lag. */
+RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_view *regulator,
+                                     const rn_lanes *tile, rn_lag_sheet *restrict beliefs,
+                                     rn_lanes *restrict evidence)
+{
+    rn_lanes total;
+    for (size_t i = 0; i < RN_LANES; i++) {
+        total.at[i] = 1;
+        evidence->at[i] = 0;
+    }
+    for (size_t d = 0; d < RN_LAGS; d++)
+        for (size_t i = 0; i < RN_LANES; i++)
+            beliefs->of[0][d].at[i] = beliefs->of[1][d].at[i] = timing->prior[d];
+    for (size_t s = 0; s < timing->shapes->series_count; s++) {
+        if (!regulator[s].present)
+            continue;
+        const rn_lag_series *series = &timing->shapes->series[s];
+        const rn_lag_clock *clock = &timing->clocks[s];
+        const rn_lanes *record = tile + series->offset;
+        rn_lag_sheet ratios, means;
+        find_ratios(&clock->response, &regulator[s], series->rank, record, &ratios);
+        rn_lag_average(&clock->delays, &ratios, &means);
+        update(clock, &record[RN_LAG_PRESENT], &means, beliefs, &total);
+#pragma omp simd
+        for (size_t i = 0; i < RN_LANES; i++)
+            evidence->at[i] += logf(total.at[i]);
+    }
+}
+
+void rn_lag_weigh(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
+                  rn_lanes *evidence)
+{
+    rn_lag_sheet beliefs;
+    sum_series(timing, regulator, tile, &beliefs, evidence);
+}
+
+/* Each point of the grid stands for the stretch around it. */
+static double quantile(const double *masses, double total, double share)
+{
+    double below = 0;
+    size_t d = 0;
+    for (; d + 1 < RN_LAGS && below + masses[d] < share * total; d++)
+        below += masses[d];
+    return fmax((double)d - 0.5 + (share * total - below) / masses[d], 0);
+}
+
+/* The lag is the mean around the highest peak, as a periodic curve gives several. */
+static void summarise(const rn_lag_sheet *beliefs, size_t lane, rn_lag_finding *finding)
+{
+    double masses[RN_SIGNS][RN_LAGS], totals[RN_SIGNS] = {0};
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t d = 0; d < RN_LAGS; d++)
+            totals[sign] += masses[sign][d] = beliefs->of[sign][d].at[lane];
+    size_t sign = totals[1] > totals[0], peak = 0;
+    for (size_t d = 1; d < RN_LAGS; d++)
+        peak = masses[sign][d] > masses[sign][peak] ? d : peak;
+    double near = 0, moment = 0;
+    for (size_t d = peak > 3 ? peak - 3 : 0; d <= peak + 3 && d < RN_LAGS; d++) {
+        near += masses[sign][d];
+        moment += masses[sign][d] * (double)d;
+    }
+    finding->sign = sign ? -1 : 1;
+    finding->steps = moment / near;
+    finding->low = fmin(quantile(masses[sign], totals[sign], 0.025), finding->steps);
+    finding->high = fmax(quantile(masses[sign], totals[sign], 0.975), finding->steps);
+}
+
+RN_VECTORIZED static void explain_series(const rn_lag_timing *timing, size_t s,
+                                         const rn_lag_view *view, const rn_lanes *record,
+                                         const rn_lag_sheet *beliefs, rn_lanes *restrict confidence,
+                                         rn_lanes *restrict lag)
+{
+    const rn_lag_clock *clock = &timing->clocks[s];
+    rn_lag_sheet ratios, means, moments;
+    find_ratios(&clock->response, view, timing->shapes->series[s].rank, record, &ratios);
+    rn_lag_average(&clock->delays, &ratios, &means);
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t l = 0; l < RN_LAGS; l++)
+            for (size_t i = 0; i < RN_LANES; i++)
+                ratios.of[sign][l].at[i] *= (float)timing->shapes->places[l];
+    rn_lag_average(&clock->delays, &ratios, &moments);
+
+    rn_lanes total = {0}, acting = {0}, moment = {0};
+    float share = (float)clock->share;
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t d = 0; d < RN_LAGS; d++) {
+            float idle = rn_lag_idle(clock, d), beyond = clock->delays.beyond[d];
+            float far = beyond * (float)(clock->rate * (double)d);
+#pragma omp simd
+            for (size_t i = 0; i < RN_LANES; i++) {
+                float belief = beliefs->of[sign][d].at[i], mean = means.of[sign][d].at[i];
+                float weight = share / (idle + share * mean);
+                total.at[i] += belief;
+                acting.at[i] += belief * (weight * (mean + beyond));
+                moment.at[i] += belief * (weight * (moments.of[sign][d].at[i] + far));
+            }
+        }
+    for (size_t i = 0; i < RN_LANES; i++) {
+        confidence->at[i] = fminf(acting.at[i] / total.at[i], 1);
+        lag->at[i] = moment.at[i] / acting.at[i];
+    }
+}
+
+void rn_lag_explain(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
+                    size_t count, rn_lag_finding *findings)
+{
+    rn_lag_sheet beliefs;
+    rn_lanes evidence, confidence, lag;
+    sum_series(timing, regulator, tile, &beliefs, &evidence);
+    for (size_t i = 0; i < count; i++) {
+        findings[i].log_bayes_factor = evidence.at[i];
+        summarise(&beliefs, i, &findings[i]);
+    }
+    for (size_t s = 0; s < timing->shapes->series_count; s++) {
+        const rn_lanes *record = tile + timing->shapes->series[s].offset;
+        if (regulator[s].present)
+            explain_series(timing, s, &regulator[s], record, &beliefs, &confidence, &lag);
+        for (size_t i = 0; i < count; i++) {
+            bool present = regulator[s].present && record[RN_LAG_PRESENT].at[i] > 0;
+            findings[i].confidences[s] = present ? confidence.at[i] : NAN;
+            findings[i].lags[s] = present ? lag.at[i] : NAN;
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* A pair's posterior with its sign, its canonical lag, and each series' switch and lag summed out
+ * on the grid: what the sampler would find, without its noise. */
+#ifndef RN_LAG_SUMS_H
+#define RN_LAG_SUMS_H
+
+#include "nodes/lag/lanes.h"
+
+typedef struct rn_lag_finding {
+    double log_bayes_factor;
+    int sign;
+    double steps, low, high; /* the canonical lag, and a 95% interval */
+    /* For each series: the probability that the pair acts there, and its lag there as a share of
+     * the reach. NaN where either gene has no curve. The caller provides the room. */
+    float *confidences, *lags;
+} rn_lag_finding;
+
+/* Lays the rows of up to RN_LANES genes side by side, in a tile of shapes->width lanes. */
+void rn_lag_gather(const rn_lag_shapes *shapes, const size_t *genes, size_t count, rn_lanes *tile);
+/* The log Bayes factor of each gene of the tile as a target. */
+void rn_lag_weigh(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
+                  rn_lanes *evidence);
+/* The findings for the first `count` genes of the tile. */
+void rn_lag_explain(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
+                    size_t count, rn_lag_finding *findings);
+
+#endif

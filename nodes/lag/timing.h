@@ -1,0 +1,73 @@
+/* The model of the curves (MDTC; Shi, Mitchell and Bar-Joseph 2007).
+ *
+ * A pair has a sign and a canonical lag of d steps. In each series it acts with the probability
+ * `share`, and then with a lag near rate * d. Rates and lags are shares of the grid's reach. */
+#ifndef RN_LAG_TIMING_H
+#define RN_LAG_TIMING_H
+
+#include "nodes/lag/shapes.h"
+
+enum { RN_LAG_BAND = 8, RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND };
+
+/* Most canonical lags are under this many steps, and the rest of the grid is headroom. */
+#define RN_LAG_USUAL_STEPS 14.0
+#define RN_LAG_USUAL_RATE (0.4 / RN_LAG_USUAL_STEPS)
+/* Log likelihood ratios are kept within these, so that their products fit a float. */
+#define RN_LAG_LEAST_LOG (-30.0f)
+#define RN_LAG_MOST_LOG 40.0f
+
+/* A square matrix. Each band of columns is 0 outside the rows from `first` to before `last`. */
+typedef struct rn_lag_banded {
+    rn_lag_row cells[RN_LAGS];
+    size_t first[RN_LAG_BANDS], last[RN_LAG_BANDS];
+} rn_lag_banded;
+
+/* The probability of each lag, given each canonical lag. */
+typedef struct rn_lag_delays {
+    rn_lag_banded by_lag;  /* [lag][canonical] */
+    rn_lag_row beyond;     /* of a lag past the grid, where the curves can say nothing */
+} rn_lag_delays;
+
+/* The log likelihood ratio of acting at a lag: offset + sign slope product - penalty energy. */
+typedef struct rn_lag_response {
+    rn_lag_row slope, offset;
+    float penalty;
+} rn_lag_response;
+
+typedef struct rn_lag_clock {
+    double rate, low, high; /* the last two bound a 95% interval */
+    double share;
+    /* How closely a target follows. As published, the curve's degrees of freedom over the noise
+     * variance; otherwise the concentration of a von Mises-Fisher distribution. */
+    double sharpness;
+    double null_freedom[RN_LAGS]; /* 1 / the variance of unrelated genes' correlations */
+    rn_lag_delays delays;
+    rn_lag_response response;
+} rn_lag_clock;
+
+typedef struct rn_lag_timing {
+    const rn_lag_shapes *shapes;
+    rn_lag_clock *clocks; /* for each series */
+    double jitter;        /* the standard deviation of a lag, in points of its grid */
+    double spread;        /* a further one, as a share of the lag */
+    rn_lag_row prior;     /* of the canonical lags, for one sign */
+} rn_lag_timing;
+
+typedef struct rn_lag_pair {
+    size_t regulator, target;
+    int sign; /* 0 if unknown */
+} rn_lag_pair;
+
+/* The model before it has seen any pair. */
+int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, uint64_t seed, rn_arena *arena,
+                        rn_lag_timing *timing);
+/* Brings each clock's delays and response up to date. */
+void rn_lag_timing_refresh(rn_lag_timing *timing);
+void rn_lag_delays_at(const rn_lag_timing *timing, double rate, rn_lag_delays *delays);
+void rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness,
+                        rn_lag_response *response);
+double rn_lag_usual_sharpness(const rn_lag_timing *timing, size_t series);
+/* For qsort: by regulator, then target. */
+int rn_lag_compare_pairs(const void *a, const void *b);
+
+#endif
