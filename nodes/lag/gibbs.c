@@ -30,8 +30,9 @@ RN_VECTORIZED static void weigh_lags(const rn_lag_timing *timing, const rn_lag_r
         weights[l] /= total;
 }
 
-rn_lag_draws rn_lag_gibbs_draw(const rn_lag_timing *timing, size_t series, const rn_lag_match *match,
-                               int sign, double expected, size_t sweeps, rn_random *random)
+rn_lag_draws rn_lag_gibbs_draw(const rn_lag_timing *timing, size_t series,
+                               const rn_lag_match *match, int sign, double expected, size_t sweeps,
+                               rn_random *random)
 {
     rn_lag_draws sum = {0};
     if (!match->present)
@@ -227,7 +228,8 @@ static int start_table(table *t, const rn_lag_pair *pairs, uint64_t seed, rn_are
         if (p == 0 || pairs[p].regulator != pairs[p - 1].regulator)
             rn_lag_view_regulator(shapes, pairs[p].regulator, views);
         rn_lag_match_target(shapes, views, pairs[p].target, c->matches);
-        start up = start_pair(t->timing, c->matches, 1), down = start_pair(t->timing, c->matches, -1);
+        start up = start_pair(t->timing, c->matches, 1),
+              down = start_pair(t->timing, c->matches, -1);
         c->sign = pairs[p].sign ? pairs[p].sign : up.error <= down.error ? 1 : -1;
         c->steps = (c->sign > 0 ? up : down).steps;
         variance += (c->sign > 0 ? up : down).variance / (double)t->count;

@@ -12,8 +12,9 @@ typedef struct rn_lag_draws {
 } rn_lag_draws;
 
 /* Samples one series, given the pair's sign and its expected lag there. */
-rn_lag_draws rn_lag_gibbs_draw(const rn_lag_timing *timing, size_t series, const rn_lag_match *match,
-                               int sign, double expected, size_t sweeps, rn_random *random);
+rn_lag_draws rn_lag_gibbs_draw(const rn_lag_timing *timing, size_t series,
+                               const rn_lag_match *match, int sign, double expected, size_t sweeps,
+                               rn_random *random);
 /* Learns the rates, the noise variances and the jitter. The share is the published fixed prior. */
 int rn_lag_gibbs_learn(rn_job *job, const rn_lag_pair *pairs, size_t count, bool fixed_factor,
                        uint64_t seed, rn_lag_timing *timing);

@@ -73,7 +73,8 @@ static void bound_rate(bootstrap *b, rn_lag_clock *clock)
     double priors[RN_LAG_RATES], masses[FINE] = {0};
     for (size_t r = 0; r < RN_LAG_RATES; r++) {
         priors[r] = rn_lag_rate_log_prior(rn_lag_rate_at((double)r));
-        rn_lag_lesson_merit(&b->lesson, b->ratios + r * b->lesson.tile_count, clock->share, b->each);
+        rn_lag_lesson_merit(&b->lesson, b->ratios + r * b->lesson.tile_count, clock->share,
+                            b->each);
         for (size_t p = 0; p < b->lesson.pair_count; p++)
             b->merits[r][b->groups[p]] += b->each[p / RN_LANES].at[p % RN_LANES];
     }

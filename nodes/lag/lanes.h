@@ -28,8 +28,9 @@ RN_INLINE float rn_lag_exp(float x)
     const float rounder = 0x1.8p23f;
     float rounded = x * 1.44269504f + rounder;
     float rest = x - (rounded - rounder) * 0.693147181f;
-    float power = (((0.0414586f * rest + 0.1679090f) * rest + 0.5000436f) * rest + 0.9999634f) * rest +
-                  0.9999993f;
+    float power =
+        (((0.0414586f * rest + 0.1679090f) * rest + 0.5000436f) * rest + 0.9999634f) * rest +
+        0.9999993f;
     uint32_t bits, exponent;
     memcpy(&bits, &power, sizeof bits);
     memcpy(&exponent, &rounded, sizeof exponent);
@@ -66,11 +67,10 @@ RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last
 RN_INLINE void rn_lag_average(const rn_lag_delays *delays, const rn_lag_sheet *ratios,
                               rn_lag_sheet *means)
 {
-    const rn_lag_banded *matrix = &delays->by_lag;
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t band = 0; band < RN_LAG_BANDS; band++)
-            rn_lag_multiply_band((const float *)matrix->cells + band * RN_LAG_BAND,
-                                 matrix->first[band], matrix->last[band], ratios->of[sign],
+            rn_lag_multiply_band((const float *)delays->cells + band * RN_LAG_BAND,
+                                 delays->first[band], delays->last[band], ratios->of[sign],
                                  means->of[sign] + band * RN_LAG_BAND);
 }
 

@@ -107,12 +107,14 @@ RN_INLINE void normalise(rn_lag_sheet *restrict sheet, rn_lanes *restrict log_to
         for (size_t d = 0; d < RN_LAGS; d++)
 #pragma omp simd
             for (size_t i = 0; i < RN_LANES; i++)
-                top.at[i] = sheet->of[sign][d].at[i] > top.at[i] ? sheet->of[sign][d].at[i] : top.at[i];
+                top.at[i] =
+                    sheet->of[sign][d].at[i] > top.at[i] ? sheet->of[sign][d].at[i] : top.at[i];
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
 #pragma omp simd
             for (size_t i = 0; i < RN_LANES; i++)
-                total.at[i] += sheet->of[sign][d].at[i] = rn_lag_exp(sheet->of[sign][d].at[i] - top.at[i]);
+                total.at[i] += sheet->of[sign][d].at[i] =
+                    rn_lag_exp(sheet->of[sign][d].at[i] - top.at[i]);
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
 #pragma omp simd
@@ -166,7 +168,8 @@ int rn_lag_lesson_try(const rn_lag_lesson *lesson, size_t series, const rn_lag_t
                       size_t count, rn_lanes *ratios)
 {
     visit v = {lesson, .first = series, .trials = trials, .trial_count = count, .ratios = ratios};
-    return rn_job_parallel(lesson->job, rn_blocks(lesson->tile_count, TILES_PER_BLOCK), try_block, &v);
+    return rn_job_parallel(lesson->job, rn_blocks(lesson->tile_count, TILES_PER_BLOCK), try_block,
+                           &v);
 }
 
 RN_VECTORIZED static double absorb_tile(const visit *v, size_t number)
@@ -212,7 +215,8 @@ int rn_lag_lesson_absorb(const rn_lag_lesson *lesson, size_t first, size_t last,
     rn_arena arena = {0};
     visit v = {lesson, first, last, .merits = RN_NEW(&arena, double, lesson->tile_count)};
     size_t blocks = rn_blocks(lesson->tile_count, TILES_PER_BLOCK);
-    int status = v.merits ? rn_job_parallel(lesson->job, blocks, absorb_block, &v) : RN_ERROR_MEMORY;
+    int status =
+        v.merits ? rn_job_parallel(lesson->job, blocks, absorb_block, &v) : RN_ERROR_MEMORY;
     *merit = 0;
     for (size_t tile = 0; status == RN_OK && tile < lesson->tile_count; tile++)
         *merit += v.merits[tile];
@@ -228,7 +232,8 @@ RN_VECTORIZED static double sum_merits(const rn_lag_lesson *lesson, const rn_lan
         rn_lanes merits;
 #pragma omp simd
         for (size_t i = 0; i < RN_LANES; i++) {
-            merits.at[i] = lesson->weights[tile].at[i] * logf(1 - share + share * ratios[tile].at[i]);
+            merits.at[i] =
+                lesson->weights[tile].at[i] * logf(1 - share + share * ratios[tile].at[i]);
             sums[i] += merits.at[i];
         }
         if (each)

@@ -38,7 +38,8 @@ static inline int rn_lag_rates_try(const rn_lag_rates *rates, const rn_lag_lesso
 {
     rn_lag_trial trials[RN_LAG_RATES];
     for (size_t r = 0; r < count; r++)
-        trials[r] = (rn_lag_trial){&lesson->timing->clocks[series].response, &rates->delays[first + r]};
+        trials[r] =
+            (rn_lag_trial){&lesson->timing->clocks[series].response, &rates->delays[first + r]};
     return rn_lag_lesson_try(lesson, series, trials, count, ratios);
 }
 

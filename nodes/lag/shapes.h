@@ -55,7 +55,8 @@ typedef struct rn_lag_match {
     rn_lag_row product, energy;
 } rn_lag_match;
 
-/* Each of the curves has RN_LAG_FEWEST_TIMES times or more. Fills in all but the first two fields. */
+/* Each of the curves has RN_LAG_FEWEST_TIMES times or more. Fills in all but the first two fields.
+ */
 int rn_lag_shapes_build(rn_job *job, const rn_curves *curves, size_t count, rn_arena *arena,
                         rn_lag_shapes *shapes);
 /* `views` and `matches` have an item for each series. */

@@ -12,7 +12,7 @@ enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16, NULL_TARGETS = 16 };
 /* Lags further than this many standard deviations from their mean get no weight. */
 #define WIDEST_DEVIATION 4.0
 
-static void find_bands(rn_lag_banded *matrix)
+static void find_bands(rn_lag_delays *matrix)
 {
     for (size_t band = 0; band < RN_LAG_BANDS; band++) {
         matrix->first[band] = matrix->last[band] = 0;
@@ -41,9 +41,9 @@ void rn_lag_delays_at(const rn_lag_timing *timing, double rate, rn_lag_delays *d
         beyond = beyond < 1e-6 ? 0 : beyond > 1 - 1e-6 ? 1 : beyond;
         delays->beyond[d] = (float)beyond;
         for (size_t l = 0; l < RN_LAGS; l++)
-            delays->by_lag.cells[l][d] = (float)(weights[l] * (1 - beyond) / total);
+            delays->cells[l][d] = (float)(weights[l] * (1 - beyond) / total);
     }
-    find_bands(&delays->by_lag);
+    find_bands(delays);
 }
 
 /* log E exp(sharpness r), where r is the correlation of two random directions in so many
@@ -68,10 +68,9 @@ void rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharp
         double overlap = shapes->published ? 1 : 1 - shapes->reach * shapes->places[l];
         response->slope[l] = (float)(sharpness * overlap);
         response->offset[l] =
-            (float)(shapes->published
-                        ? (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2
-                        : -log_normaliser(sharpness * overlap,
-                                          timing->clocks[series].null_freedom[l]));
+            (float)(shapes->published ? (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2
+                                      : -log_normaliser(sharpness * overlap,
+                                                        timing->clocks[series].null_freedom[l]));
     }
 }
 
@@ -131,7 +130,8 @@ static int sample_null(void *context, size_t block)
     return status;
 }
 
-/* What the curves' degrees of freedom predict counts as a few pairs, in case there are no others. */
+/* What the curves' degrees of freedom predict counts as a few pairs, in case there are no others.
+ */
 static void measure_null(const null_sample *sample, size_t series, rn_lag_clock *clock)
 {
     const rn_lag_shapes *shapes = sample->shapes;

@@ -16,16 +16,12 @@ enum { RN_LAG_BAND = 8, RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND };
 #define RN_LAG_LEAST_LOG (-30.0f)
 #define RN_LAG_MOST_LOG 40.0f
 
-/* A square matrix. Each band of columns is 0 outside the rows from `first` to before `last`. */
-typedef struct rn_lag_banded {
-    rn_lag_row cells[RN_LAGS];
-    size_t first[RN_LAG_BANDS], last[RN_LAG_BANDS];
-} rn_lag_banded;
-
 /* The probability of each lag, given each canonical lag. */
 typedef struct rn_lag_delays {
-    rn_lag_banded by_lag;  /* [lag][canonical] */
-    rn_lag_row beyond;     /* of a lag past the grid, where the curves can say nothing */
+    rn_lag_row cells[RN_LAGS]; /* [lag][canonical] */
+    /* Each band of columns is 0 outside the rows from `first` to before `last`. */
+    size_t first[RN_LAG_BANDS], last[RN_LAG_BANDS];
+    rn_lag_row beyond; /* of a lag past the grid, where the curves can say nothing */
 } rn_lag_delays;
 
 /* The log likelihood ratio of acting at a lag: offset + sign slope product - penalty energy. */

@@ -13,7 +13,8 @@ enum { RN_SPLINE_GENES = 64 };
 
 typedef double rn_spline_row[RN_SPLINE_GENES];
 
-/* What the values so far say of a level and a slope: a precision matrix, and that times the mean. */
+/* What the values so far say of a level and a slope: a precision matrix, and that times the mean.
+ */
 typedef struct rn_spline_state {
     rn_spline_row level_level, level_slope, slope_slope, level, slope;
 } rn_spline_state;
@@ -26,7 +27,8 @@ typedef struct rn_spline_block {
 } rn_spline_block;
 
 /* Gives each gene's least penalised sum of squares, and the log determinant that goes with it in
- * the restricted likelihood. Roughness 0 fits lines. `states` has room for each time, or is NULL. */
+ * the restricted likelihood. Roughness 0 fits lines. `states` has room for each time, or is NULL.
+ */
 void rn_spline_filter(const rn_spline_block *block, double roughness, rn_spline_state *states,
                       rn_spline_row squares, rn_spline_row log_determinant);
 /* Turns the filter's states into the splines' levels and slopes, in their last two rows. */

@@ -1,0 +1,174 @@
+#include "nodes/lag/answers.h"
+
+#include <stdatomic.h>
+
+#include "base/names.h"
+#include "nodes/lag/gibbs.h"
+
+enum { ANSWERS_PER_BLOCK = 256 };
+
+typedef struct answering {
+    rn_job *job;
+    const rn_lag_model *model;
+    rn_lag_answer *answers;
+    size_t count;
+    atomic_size_t done;
+} answering;
+
+/* One thread's room, and the regulator that it is set up for. */
+typedef struct desk {
+    const rn_lag_model *model;
+    rn_lag_regulon regulon;
+    rn_lag_view *views;
+    rn_lanes *tile;
+    rn_lag_match *matches;
+    rn_lag_draws *draws;
+} desk;
+
+void rn_lag_decline(rn_lag_answer *answer, const char *why, double prior)
+{
+    answer->basis = why;
+    answer->probability = prior;
+    answer->sign = answer->lag = answer->low = answer->high = NAN;
+    answer->curves_evidence = answer->targets_evidence = answer->log_bayes_factor = NAN;
+    answer->series_count = answer->known_targets = NAN;
+}
+
+const char *rn_lag_obstacle(const rn_lag_shapes *shapes, rn_lag_pair pair)
+{
+    if (pair.regulator == RN_NONE)
+        return "not scored: unknown regulator";
+    if (pair.target == RN_NONE)
+        return "not scored: unknown target";
+    if (pair.regulator == pair.target)
+        return "not scored: a gene paired with itself";
+    if (rn_lag_shared_series(shapes, pair.regulator, pair.target) == 0)
+        return "not scored: no series has a curve for both genes";
+    return NULL;
+}
+
+static void sample_pair(const desk *d, const rn_lag_answer *answer, rn_lag_finding *finding)
+{
+    const rn_lag_model *model = d->model;
+    rn_random random =
+        rn_random_stream(model->settings.seed, answer->regulator, answer->pair.target);
+    rn_lag_match_target(&model->shapes, d->views, answer->pair.target, d->matches);
+    rn_lag_gibbs_explain(&model->timing, d->matches, &random, d->draws, finding);
+}
+
+static void weigh_pair(const desk *d, double log_bayes_factor, rn_lag_answer *answer)
+{
+    const rn_lag_model *model = d->model;
+    rn_lag_pair pair = answer->pair;
+    rn_lag_regulon others;
+    const rn_lag_regulon *regulon = &d->regulon;
+    if (rn_lag_is_known(&model->targets, pair.regulator, pair.target)) {
+        answer->known = 1;
+        rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &others);
+        regulon = &others;
+    }
+    rn_lag_clues clues = rn_lag_model_clues(model, regulon, pair.target, log_bayes_factor);
+    double joined = rn_lag_joined_evidence(&model->odds, &clues);
+    answer->probability = rn_lag_probability(model, joined);
+    answer->curves_evidence = rn_lag_curves_evidence(&model->odds, &clues);
+    answer->targets_evidence = clues.has_targets ? joined - answer->curves_evidence : NAN;
+    answer->log_bayes_factor = log_bayes_factor;
+    answer->known_targets = (double)regulon->count;
+    answer->basis = clues.has_targets ? "curves and known targets" : "curves only";
+}
+
+static void time_pair(const rn_lag_model *model, const rn_lag_finding *finding,
+                      rn_lag_answer *answer)
+{
+    answer->sign = finding->sign;
+    answer->lag = finding->steps * model->step;
+    answer->low = finding->low * model->step;
+    answer->high = finding->high * model->step;
+    answer->series_count = 0;
+    for (size_t s = 0; s < model->shapes.series_count; s++) {
+        answer->series_count += answer->confidences[s] > 0.5;
+        answer->lags[s] *= (float)(model->shapes.reach * model->shapes.series[s].duration);
+    }
+}
+
+/* Up to RN_LANES answers with one regulator. */
+static void answer_tile(desk *d, rn_lag_answer **answers, size_t count)
+{
+    const rn_lag_model *model = d->model;
+    size_t regulator = answers[0]->pair.regulator, targets[RN_LANES];
+    if (d->regulon.regulator != regulator) {
+        rn_lag_view_regulator(&model->shapes, regulator, d->views);
+        rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &d->regulon);
+    }
+    rn_lag_finding findings[RN_LANES];
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = answers[i]->pair.target;
+        findings[i] =
+            (rn_lag_finding){.confidences = answers[i]->confidences, .lags = answers[i]->lags};
+    }
+    rn_lag_gather(&model->shapes, targets, count, d->tile);
+    rn_lag_explain(&model->timing, d->views, d->tile, count, findings);
+    for (size_t i = 0; i < count; i++) {
+        if (model->settings.method == RN_LAG_PUBLISHED)
+            sample_pair(d, answers[i], &findings[i]);
+        weigh_pair(d, findings[i].log_bayes_factor, answers[i]);
+        time_pair(model, &findings[i], answers[i]);
+    }
+}
+
+static int answer_run(const answering *a, desk *d, rn_lag_answer *answer, const rn_lag_answer *end)
+{
+    while (answer < end) {
+        rn_lag_answer *batch[RN_LANES];
+        size_t count = 0, regulator = answer->pair.regulator;
+        for (; answer < end && count < RN_LANES && answer->pair.regulator == regulator; answer++) {
+            const char *obstacle = rn_lag_obstacle(&a->model->shapes, answer->pair);
+            answer->scored = !obstacle;
+            if (obstacle)
+                rn_lag_decline(answer, obstacle, a->model->settings.prior);
+            else
+                batch[count++] = answer;
+        }
+        if (count > 0)
+            answer_tile(d, batch, count);
+        if (rn_job_cancelled(a->job))
+            return RN_ERROR_CANCELLED;
+    }
+    return RN_OK;
+}
+
+static int answer_block(void *context, size_t block)
+{
+    answering *a = context;
+    const rn_lag_shapes *shapes = &a->model->shapes;
+    rn_arena arena = {0};
+    desk d = {
+        .model = a->model,
+        .regulon.regulator = RN_NONE,
+        .views = RN_NEW(&arena, rn_lag_view, shapes->series_count),
+        .tile = RN_NEW(&arena, rn_lanes, shapes->width),
+        .matches = RN_NEW(&arena, rn_lag_match, shapes->series_count),
+        .draws = RN_NEW(&arena, rn_lag_draws, shapes->series_count),
+    };
+    size_t first = block * ANSWERS_PER_BLOCK, count = rn_min(ANSWERS_PER_BLOCK, a->count - first);
+    int status = arena.failed ? RN_ERROR_MEMORY
+                              : answer_run(a, &d, a->answers + first, a->answers + first + count);
+    rn_job_progress(a->job, "scoring pairs", atomic_fetch_add(&a->done, count) + count, a->count);
+    rn_arena_free(&arena);
+    return status;
+}
+
+int rn_lag_answer_all(rn_job *job, const rn_lag_model *model, rn_lag_answer *answers, size_t count,
+                      rn_arena *arena)
+{
+    size_t series_count = model->shapes.series_count;
+    float *room = RN_NEW(arena, float, (2 * count * series_count));
+    if (!room)
+        return RN_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        answers[i].confidences = room + 2 * i * series_count;
+        answers[i].lags = answers[i].confidences + series_count;
+    }
+    answering a = {job, model, answers, .count = count};
+    return rn_job_parallel(job, rn_blocks(count, ANSWERS_PER_BLOCK), answer_block, &a);
+}

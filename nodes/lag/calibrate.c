@@ -1,0 +1,125 @@
+/* Each known pair is scored with itself left out of its regulator's targets, beside 15 random
+ * genes that have that same regulator and those same targets. */
+#include "base/names.h"
+#include "nodes/lag/model.h"
+#include "numerics/random.h"
+
+enum { MOST_ROUNDS = 2048, FEWEST_ROUNDS = 256, ROUNDS_PER_BLOCK = 16, FOLDS = 5, TRIES = 64 };
+
+typedef struct calibration {
+    rn_lag_model *model;
+    /* A round fills the lanes of one tile. Rounds past the known pairs have decoys alone. */
+    size_t round_count, known_rounds;
+    rn_lag_example *examples;
+    size_t *counts; /* of each round's examples */
+    size_t count;
+    rn_lag_odds guess, folds[FOLDS];
+} calibration;
+
+static size_t draw_decoys(const rn_lag_model *model, size_t regulator, rn_random *random,
+                          size_t *genes, size_t count)
+{
+    for (size_t try = 0; try < TRIES && count < RN_LANES; try++) {
+        size_t gene = rn_random_below(random, model->shapes.gene_count);
+        if (gene != regulator && !rn_lag_is_known(&model->targets, regulator, gene) &&
+            rn_lag_shared_series(&model->shapes, regulator, gene) > 0)
+            genes[count++] = gene;
+    }
+    return count;
+}
+
+static void play_round(const calibration *c, size_t round, rn_lag_view *views, rn_lanes *tile)
+{
+    const rn_lag_model *model = c->model;
+    rn_random random = rn_random_stream(model->settings.seed, "decoys", round);
+    bool known = round < c->known_rounds;
+    rn_lag_pair pair =
+        known ? model->targets.known[round * model->targets.known_count / c->known_rounds]
+              : (rn_lag_pair){rn_random_below(&random, model->shapes.gene_count), RN_NONE, 0};
+    size_t genes[RN_LANES] = {pair.target};
+    size_t count = c->counts[round] = draw_decoys(model, pair.regulator, &random, genes, known);
+    if (count == 0)
+        return;
+    rn_lag_regulon regulon;
+    rn_lanes evidence;
+    rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &regulon);
+    rn_lag_view_regulator(&model->shapes, pair.regulator, views);
+    rn_lag_gather(&model->shapes, genes, count, tile);
+    rn_lag_weigh(&model->timing, views, tile, &evidence);
+    for (size_t i = 0; i < count; i++)
+        c->examples[round * RN_LANES + i] = (rn_lag_example){
+            .clues = rn_lag_model_clues(model, &regulon, genes[i], evidence.at[i]),
+            .known = known && i == 0,
+            .fold = round % FOLDS,
+        };
+}
+
+static int play_block(void *context, size_t block)
+{
+    const calibration *c = context;
+    rn_arena arena = {0};
+    rn_lag_view *views = RN_NEW(&arena, rn_lag_view, c->model->shapes.series_count);
+    rn_lanes *tile = RN_NEW(&arena, rn_lanes, c->model->shapes.width);
+    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    size_t last = rn_min((block + 1) * ROUNDS_PER_BLOCK, c->round_count);
+    for (size_t round = block * ROUNDS_PER_BLOCK; status == RN_OK && round < last; round++)
+        play_round(c, round, views, tile);
+    rn_arena_free(&arena);
+    return status;
+}
+
+/* Closes the gaps between rounds, and returns how many examples belong to known pairs' rounds. */
+static size_t pack_examples(calibration *c)
+{
+    size_t matched = 0;
+    for (size_t round = 0; round < c->round_count; round++) {
+        for (size_t i = 0; i < c->counts[round]; i++)
+            c->examples[c->count++] = c->examples[round * RN_LANES + i];
+        matched = round < c->known_rounds ? c->count : matched;
+    }
+    return matched;
+}
+
+static int fit_fold(void *context, size_t fold)
+{
+    calibration *c = context;
+    c->folds[fold] = c->model->odds;
+    rn_lag_odds_fit(c->examples, c->count, fold, &c->guess, &c->folds[fold]);
+    return RN_OK;
+}
+
+static int hold_out(rn_job *job, calibration *c, rn_arena *arena)
+{
+    rn_lag_held_out *held = &c->model->held_out;
+    *held = (rn_lag_held_out){c->count, RN_NEW(arena, double, c->count),
+                              RN_NEW(arena, double, c->count), RN_NEW(arena, double, c->count)};
+    int status = arena->failed ? RN_ERROR_MEMORY : rn_job_parallel(job, FOLDS, fit_fold, c);
+    for (size_t e = 0; status == RN_OK && e < c->count; e++) {
+        const rn_lag_example *example = &c->examples[e];
+        held->curves[e] = rn_lag_curves_evidence(&c->folds[example->fold], &example->clues);
+        held->joined[e] = rn_lag_joined_evidence(&c->folds[example->fold], &example->clues);
+        held->labels[e] = example->known;
+    }
+    return status;
+}
+
+int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model)
+{
+    rn_arena scratch = {0};
+    calibration c = {model, .known_rounds = rn_min(model->targets.known_count, MOST_ROUNDS)};
+    c.round_count = rn_max(c.known_rounds, FEWEST_ROUNDS);
+    c.examples = RN_NEW(&scratch, rn_lag_example, (c.round_count * RN_LANES));
+    c.counts = RN_NEW(&scratch, size_t, c.round_count);
+    int status = scratch.failed ? RN_ERROR_MEMORY
+                                : rn_job_parallel(job, rn_blocks(c.round_count, ROUNDS_PER_BLOCK),
+                                                  play_block, &c);
+    if (status == RN_OK) {
+        size_t matched = pack_examples(&c);
+        model->odds = c.guess = rn_lag_odds_guess(c.examples, c.count);
+        c.count = matched;
+        rn_lag_odds_fit(c.examples, c.count, RN_NONE, &c.guess, &model->odds);
+        status = hold_out(job, &c, arena);
+    }
+    rn_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,129 @@
+#include "nodes/lag/model.h"
+
+#include <stdlib.h>
+
+#include "nodes/lag/gibbs.h"
+#include "nodes/lag/learn.h"
+#include "nodes/lag/screen.h"
+#include "numerics/statistics.h"
+
+enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, SCOUTS = 48, FOUND_PER_SCOUT = 4 };
+
+/* A timescale counts as determined if its interval's ends are within this ratio. */
+#define WIDEST_INTERVAL 2.5
+
+double rn_lag_probability(const rn_lag_model *model, double evidence)
+{
+    return rn_logistic(evidence + log(model->settings.prior / (1 - model->settings.prior)));
+}
+
+int rn_lag_model_begin(rn_job *job, const rn_lag_settings *settings, const rn_curves *curves,
+                       size_t count, rn_arena *arena, rn_lag_model *model)
+{
+    *model = (rn_lag_model){
+        .settings = *settings,
+        .shapes = {.published = settings->method == RN_LAG_PUBLISHED,
+                   .reach = settings->longest_lag},
+    };
+    return rn_lag_shapes_build(job, curves, count, arena, &model->shapes);
+}
+
+/* Screens with every lag equally likely, so that the choice of pairs favours no timescale. */
+static int find_pairs(rn_job *job, const size_t *regulators, size_t count, rn_lag_model *model,
+                      rn_lag_pair *found)
+{
+    size_t scouts[SCOUTS], scout_count = rn_min(count, SCOUTS);
+    for (size_t i = 0; i < scout_count; i++)
+        scouts[i] = regulators[i * count / scout_count];
+    double jitter = model->timing.jitter;
+    model->timing.jitter = 10.0 * RN_LAGS;
+    rn_lag_timing_refresh(&model->timing);
+    model->odds = (rn_lag_odds){.curves[RN_LAG_DELAYED] = 1, .joined[RN_LAG_DELAYED] = 1};
+    int status =
+        rn_lag_screen(job, model, scouts, scout_count, FOUND_PER_SCOUT, found, &model->found_count);
+    model->timing.jitter = jitter;
+    rn_lag_timing_refresh(&model->timing);
+    return status;
+}
+
+static bool rates_are_fixed(const rn_lag_settings *settings)
+{
+    return settings->fixed_factor || settings->longest_lag == 0;
+}
+
+static int learn_timing(rn_job *job, const rn_lag_pair *pairs, size_t count, rn_lag_model *model)
+{
+    const rn_lag_settings *settings = &model->settings;
+    bool fixed = rates_are_fixed(settings);
+    int status = settings->method == RN_LAG_PUBLISHED
+                     ? rn_lag_gibbs_learn(job, pairs, count, fixed, settings->seed, &model->timing)
+                     : rn_lag_learn(job, pairs, count, fixed, &model->timing);
+    if (status == RN_OK && !fixed)
+        status = rn_lag_find_intervals(job, pairs, count, settings->seed, &model->timing);
+    return status;
+}
+
+static int choose_and_learn(rn_job *job, const size_t *regulators, size_t regulator_count,
+                            rn_lag_model *model)
+{
+    const rn_lag_targets *targets = &model->targets;
+    rn_lag_pair *pairs = calloc(MOST_LEARNED, sizeof *pairs);
+    if (!pairs)
+        return RN_ERROR_MEMORY;
+    size_t count = rn_min(targets->known_count, MOST_LEARNED);
+    for (size_t p = 0; p < count; p++)
+        pairs[p] = targets->known[p * targets->known_count / count];
+    int status = RN_OK;
+    if (count < FEWEST_KNOWN) {
+        status = find_pairs(job, regulators, regulator_count, model, pairs + count);
+        count += model->found_count;
+        qsort(pairs, count, sizeof *pairs, rn_lag_compare_pairs);
+    }
+    if (status == RN_OK && count > 0)
+        status = learn_timing(job, pairs, count, model);
+    free(pairs);
+    return status;
+}
+
+/* Rates are shares of a series' length. Factors are in real time, with a geometric mean of 1 over
+ * the determined series, or over all if there is none. */
+static void find_timescales(rn_lag_model *model)
+{
+    const rn_lag_shapes *shapes = &model->shapes;
+    double sums[2] = {0}, counts[2] = {0};
+    for (size_t s = 0; s < shapes->series_count; s++) {
+        const rn_lag_clock *clock = &model->timing.clocks[s];
+        bool determined = clock->high <= WIDEST_INTERVAL * clock->low;
+        model->timescales[s].determined = determined;
+        sums[determined] += log(clock->rate * shapes->series[s].duration);
+        counts[determined]++;
+    }
+    size_t kind = counts[1] > 0;
+    double typical = exp(sums[kind] / counts[kind]);
+    model->step = typical * shapes->reach;
+    for (size_t s = 0; s < shapes->series_count; s++) {
+        const rn_lag_clock *clock = &model->timing.clocks[s];
+        double scale = shapes->series[s].duration / typical;
+        model->timescales[s].factor = clock->rate * scale;
+        model->timescales[s].low = clock->low * scale;
+        model->timescales[s].high = clock->high * scale;
+    }
+}
+
+int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
+                     const size_t *regulators, size_t regulator_count, rn_arena *arena,
+                     rn_lag_model *model)
+{
+    model->timescales = RN_NEW(arena, rn_lag_timescale, model->shapes.series_count);
+    int status =
+        rn_lag_timing_start(job, &model->shapes, model->settings.seed, arena, &model->timing);
+    if (status == RN_OK)
+        status =
+            rn_lag_targets_build(job, &model->shapes, known, known_count, arena, &model->targets);
+    if (status == RN_OK)
+        status = choose_and_learn(job, regulators, regulator_count, model);
+    if (status != RN_OK)
+        return status;
+    find_timescales(model);
+    return rn_lag_calibrate(job, arena, model);
+}

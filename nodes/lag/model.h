@@ -1,0 +1,64 @@
+/* All that is learned from the curves and the known pairs. A fitted model is only read, by any
+ * number of threads. */
+#ifndef RN_LAG_MODEL_H
+#define RN_LAG_MODEL_H
+
+#include "nodes/lag/odds.h"
+#include "nodes/lag/sums.h"
+
+typedef enum rn_lag_method { RN_LAG_EXACT, RN_LAG_PUBLISHED } rn_lag_method;
+
+typedef struct rn_lag_settings {
+    int method;
+    double longest_lag, prior;
+    bool fixed_factor, curves_only;
+    uint64_t seed;
+} rn_lag_settings;
+
+/* A known pair or a decoy, scored by weights that were fitted without it. */
+typedef struct rn_lag_held_out {
+    size_t count;
+    double *curves, *joined; /* log likelihood ratios */
+    double *labels;
+} rn_lag_held_out;
+
+typedef struct rn_lag_timescale {
+    double factor, low, high;
+    bool determined;
+} rn_lag_timescale;
+
+typedef struct rn_lag_model {
+    rn_lag_settings settings;
+    rn_lag_shapes shapes;
+    rn_lag_timing timing;
+    rn_lag_targets targets;
+    rn_lag_odds odds;
+    rn_lag_held_out held_out;
+    size_t found_count; /* pairs that were found in the data, to learn from too few known ones */
+    rn_lag_timescale *timescales;
+    double step; /* one step of canonical lag in real time, at factor 1 */
+} rn_lag_model;
+
+/* The first stage: the model's shapes, which number the genes. */
+int rn_lag_model_begin(rn_job *job, const rn_lag_settings *settings, const rn_curves *curves,
+                       size_t count, rn_arena *arena, rn_lag_model *model);
+/* The known pairs are sorted and distinct, and outlive the model. If they are few, the timescales
+ * are also learned from the best matches of some of the `regulators`. */
+int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
+                     const size_t *regulators, size_t regulator_count, rn_arena *arena,
+                     rn_lag_model *model);
+/* Sets the model's odds and held-out scores from its timing and targets. */
+int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model);
+
+/* The model's clues for a gene that is not in the regulon. */
+static inline rn_lag_clues rn_lag_model_clues(const rn_lag_model *model,
+                                              const rn_lag_regulon *regulon, size_t gene,
+                                              double log_bayes_factor)
+{
+    return rn_lag_clues_of(log_bayes_factor, rn_lag_liken(&model->targets, regulon, gene),
+                           regulon->count > 0 && !model->settings.curves_only);
+}
+
+double rn_lag_probability(const rn_lag_model *model, double evidence);
+
+#endif

@@ -1,0 +1,161 @@
+#include "nodes/lag/odds.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "numerics/linear.h"
+
+enum { MOST_STEPS = 40 };
+
+#define LEAST_TEMPER 0.02
+/* Many true targets look like random genes, so likeness counts for more past this. */
+#define CLEAR_LIKENESS 1.5
+
+static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
+
+/* No clue counts against a pair, and the lags always count a little. */
+static const double least_weights[RN_LAG_CLUES] = {-INFINITY, LEAST_TEMPER};
+
+rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets)
+{
+    /* Grows as the square root when large, so that one clue cannot overrule all the others. */
+    double delayed = log_bayes_factor / sqrt(1 + fabs(log_bayes_factor) / 8);
+    double clear = likeness.to_targets - CLEAR_LIKENESS;
+    return (rn_lag_clues){
+        {1, delayed, likeness.to_regulator, likeness.to_targets, clear > 0 ? clear : 0,
+         likeness.through_partners},
+        has_targets,
+    };
+}
+
+static double weigh(const double *weights, const rn_lag_clues *clues)
+{
+    double sum = 0;
+    for (size_t c = 0; c < RN_LAG_CLUES; c++)
+        sum += weights[c] * clues->values[c];
+    return sum;
+}
+
+double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
+{
+    return weigh(odds->curves, clues);
+}
+
+double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
+{
+    return weigh(clues->has_targets ? odds->joined : odds->curves, clues);
+}
+
+static double mean_ratio(const rn_lag_example *examples, size_t count, double temper)
+{
+    double sum = 1, decoys = 1;
+    for (size_t e = 0; e < count; e++)
+        if (!examples[e].known) {
+            sum += exp(temper * examples[e].clues.values[RN_LAG_DELAYED]);
+            decoys++;
+        }
+    return sum / decoys;
+}
+
+rn_lag_odds rn_lag_odds_guess(const rn_lag_example *examples, size_t count)
+{
+    double temper = 1;
+    while (temper * 0.85 > LEAST_TEMPER && mean_ratio(examples, count, temper) > 1)
+        temper *= 0.85;
+    return (rn_lag_odds){
+        .curves = {[RN_LAG_DELAYED] = temper},
+        .joined = {[RN_LAG_CONSTANT] = -0.3,
+                   [RN_LAG_DELAYED] = temper,
+                   [RN_LAG_LIKE_TARGETS] = 0.3,
+                   [RN_LAG_VERY_LIKE_TARGETS] = 0.6},
+    };
+}
+
+typedef struct regression {
+    const rn_lag_example *examples;
+    size_t count, fold_left_out;
+    size_t width; /* the clues used; with all of them, only pairs that have known targets count */
+    const double *guess;
+    double offset; /* the log odds of a known pair among the examples */
+} regression;
+
+typedef struct quadratic {
+    double value, slope[RN_LAG_CLUES], curvature[RN_LAG_CLUES][RN_LAG_CLUES];
+} quadratic;
+
+static bool counts(const regression *r, const rn_lag_example *example)
+{
+    return example->fold != r->fold_left_out &&
+           (r->width < RN_LAG_CLUES || example->clues.has_targets);
+}
+
+/* The log posterior near these weights. */
+static quadratic expand(const regression *r, const double *weights)
+{
+    quadratic q = {0};
+    for (const rn_lag_example *e = r->examples; e < r->examples + r->count; e++) {
+        if (!counts(r, e))
+            continue;
+        double odds = r->offset + weigh(weights, &e->clues), rest = exp(-fabs(odds));
+        double p = (odds > 0 ? 1 : rest) / (1 + rest);
+        q.value += (e->known ? odds : 0) - (odds > 0 ? odds : 0) - log(1 + rest);
+        for (size_t i = 0; i < r->width; i++) {
+            q.slope[i] += (e->known - p) * e->clues.values[i];
+            for (size_t j = 0; j < RN_LAG_CLUES; j++)
+                q.curvature[i][j] += p * (1 - p) * e->clues.values[i] * e->clues.values[j];
+        }
+    }
+    for (size_t i = 0; i < r->width; i++) {
+        double gap = weights[i] - r->guess[i];
+        q.value -= prior_precisions[i] * gap * gap / 2;
+        q.slope[i] -= prior_precisions[i] * gap;
+        q.curvature[i][i] += prior_precisions[i];
+    }
+    return q;
+}
+
+/* The quadratic's top within the bounds, by coordinate ascent. Returns the gain it promises. */
+static double newton_step(const quadratic *q, size_t width, const double *weights, double *step)
+{
+    memset(step, 0, RN_LAG_CLUES * sizeof *step);
+    for (size_t sweep = 0; sweep < 200; sweep++)
+        for (size_t i = 0; i < width; i++) {
+            double slope = q->slope[i] - rn_dot(q->curvature[i], step, width);
+            step[i] = fmax(step[i] + slope / q->curvature[i][i], least_weights[i] - weights[i]);
+        }
+    return rn_dot(q->slope, step, width) / 2;
+}
+
+static void regress(regression r, double *weights)
+{
+    double known = 0, decoys = 0;
+    for (size_t e = 0; e < r.count; e++)
+        *(r.examples[e].known ? &known : &decoys) += counts(&r, &r.examples[e]);
+    if (known == 0 || decoys == 0) {
+        memcpy(weights, r.guess, RN_LAG_CLUES * sizeof *weights);
+        return;
+    }
+    r.offset = log(known / decoys);
+    quadratic here = expand(&r, weights);
+    double step[RN_LAG_CLUES], tried[RN_LAG_CLUES], stride = 1;
+    for (size_t n = 0; n < MOST_STEPS && newton_step(&here, r.width, weights, step) > 1e-3; n++) {
+        for (size_t i = 0; i < RN_LAG_CLUES; i++)
+            tried[i] = weights[i] + stride * step[i];
+        quadratic there = expand(&r, tried);
+        bool better = there.value > here.value;
+        stride = better ? 1 : stride / 2;
+        if (better) {
+            here = there;
+            memcpy(weights, tried, sizeof tried);
+        }
+    }
+}
+
+void rn_lag_odds_fit(const rn_lag_example *examples, size_t count, size_t fold_left_out,
+                     const rn_lag_odds *guess, rn_lag_odds *odds)
+{
+    regress((regression){examples, count, fold_left_out, RN_LAG_CURVE_CLUES, guess->curves, 0},
+            odds->curves);
+    regress((regression){examples, count, fold_left_out, RN_LAG_CLUES, guess->joined, 0},
+            odds->joined);
+}

@@ -1,0 +1,222 @@
+#include "nodes/lag/request.h"
+
+#include <stdlib.h>
+
+#include "numerics/statistics.h"
+#include "study/values.h"
+
+enum { MOVERS = 100 };
+
+typedef struct reading {
+    rn_job *job;
+    const rn_lag_shapes *shapes;
+    const rn_lag_entry *entries;
+    size_t count;
+    rn_arena *arena;
+    rn_lag_request *request;
+} reading;
+
+/* Pairs that cannot be scored. */
+typedef struct faults {
+    size_t all, unknown, selves, unmeasured;
+    const char *example; /* the first unknown name, by bytes */
+} faults;
+
+rn_lag_answer rn_lag_question(const rn_lag_shapes *shapes, const rn_gene_index *index,
+                              const char *regulator, const char *target)
+{
+    rn_lag_pair pair = {rn_gene_find(index, regulator, NULL), rn_gene_find(index, target, NULL), 0};
+    return (rn_lag_answer){
+        .regulator = pair.regulator == RN_NONE ? regulator : shapes->genes[pair.regulator],
+        .target = pair.target == RN_NONE ? target : shapes->genes[pair.target],
+        .pair = pair,
+    };
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    const rn_lag_answer *x = a, *y = b;
+    int order = strcmp(x->regulator, y->regulator);
+    return order ? order : strcmp(x->target, y->target);
+}
+
+size_t rn_lag_sort_questions(rn_lag_answer *answers, size_t count)
+{
+    qsort(answers, count, sizeof *answers, compare_names);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || compare_names(&answers[kept - 1], &answers[i]) != 0)
+            answers[kept++] = answers[i];
+    return kept;
+}
+
+static void name_unknown(faults *f, const char *name)
+{
+    f->unknown++;
+    if (!f->example || strcmp(name, f->example) < 0)
+        f->example = name;
+}
+
+/* True if the pair can be scored. */
+static bool check_pair(const rn_lag_shapes *shapes, const rn_lag_answer *question, faults *f)
+{
+    rn_lag_pair pair = question->pair;
+    f->all++;
+    if (!rn_lag_obstacle(shapes, pair))
+        return true;
+    if (pair.regulator == RN_NONE || pair.target == RN_NONE)
+        name_unknown(f, pair.regulator == RN_NONE ? question->regulator : question->target);
+    else if (pair.regulator == pair.target)
+        f->selves++;
+    else
+        f->unmeasured++;
+    return false;
+}
+
+static void note_faults(const reading *r, const faults *f, size_t repeats, const char *kind,
+                        const char *fate)
+{
+    char ids[256];
+    if (f->unknown > 0)
+        rn_job_note(
+            r->job, "%zu of %zu %s pairs name an unknown gene, such as %s, and %s%s%s", f->unknown,
+            f->all, kind, f->example, fate, 2 * f->unknown > f->all ? "; the series have " : "",
+            2 * f->unknown > f->all
+                ? rn_genes_describe(r->shapes->genes, r->shapes->gene_count, ids, sizeof ids)
+                : "");
+    if (f->selves > 0)
+        rn_job_note(r->job, "%zu of %zu %s pairs join a gene to itself, and %s", f->selves, f->all,
+                    kind, fate);
+    if (f->unmeasured > 0)
+        rn_job_note(r->job,
+                    "%zu of %zu %s pairs have no series with a curve for both genes, and %s",
+                    f->unmeasured, f->all, kind, fate);
+    if (repeats > 0)
+        rn_job_note(r->job, "%zu of %zu %s pairs repeat another under other names, and count once",
+                    repeats, f->all, kind);
+}
+
+/* Until here a pair's `sign` holds the signs it came with. Both together say nothing. */
+static size_t merge_known(rn_lag_pair *pairs, size_t count)
+{
+    qsort(pairs, count, sizeof *pairs, rn_lag_compare_pairs);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept > 0 && rn_lag_compare_pairs(&pairs[kept - 1], &pairs[i]) == 0)
+            pairs[kept - 1].sign |= pairs[i].sign;
+        else
+            pairs[kept++] = pairs[i];
+    for (size_t i = 0; i < kept; i++)
+        pairs[i].sign = (pairs[i].sign == RN_LAG_ACTIVATES) - (pairs[i].sign == RN_LAG_REPRESSES);
+    return kept;
+}
+
+static void read_pairs(const reading *r)
+{
+    rn_lag_request *request = r->request;
+    faults known = {0}, asked = {0};
+    size_t known_count = 0, asked_count = 0;
+    for (const rn_lag_entry *entry = r->entries; entry < r->entries + r->count; entry++) {
+        rn_lag_answer question =
+            rn_lag_question(r->shapes, request->index, entry->regulator, entry->target);
+        if (entry->asked) {
+            check_pair(r->shapes, &question, &asked);
+            request->asked[asked_count++] = question;
+        }
+        question.pair.sign = (int)entry->signs;
+        if (entry->known && check_pair(r->shapes, &question, &known))
+            request->known[known_count++] = question.pair;
+    }
+    request->known_count = merge_known(request->known, known_count);
+    request->asked_count = rn_lag_sort_questions(request->asked, asked_count);
+    note_faults(r, &known, known_count - request->known_count, "known", "are left out");
+    note_faults(r, &asked, asked_count - request->asked_count, "asked",
+                "keep the prior probability");
+}
+
+static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_error *error)
+{
+    faults f = {0};
+    for (size_t i = 0; i < shelf->count; i++) {
+        if (!rn_frame_is(shelf->frames[i], "regulators"))
+            continue;
+        const rn_value *list = rn_frame_get(shelf->frames[i], "genes");
+        const char **names = rn_texts_of(list, r->arena);
+        if (!names)
+            return rn_fail_key(error, r->arena, shelf->frames[i], "genes");
+        for (size_t n = 0; n < rn_value_count(list); n++, f.all++) {
+            size_t gene = rn_gene_find(r->request->index, names[n], NULL);
+            if (gene == RN_NONE)
+                name_unknown(&f, names[n]);
+            else
+                marks[gene] = true;
+        }
+    }
+    char ids[256];
+    if (f.unknown > 0 && f.unknown == f.all)
+        return rn_remedy(
+            error,
+            rn_fail(error, RN_ERROR_INPUT,
+                    "none of the %zu regulators, such as %s, is a gene of the series", f.all,
+                    f.example),
+            "list them by the series' ids: %s",
+            rn_genes_describe(r->shapes->genes, r->shapes->gene_count, ids, sizeof ids));
+    if (f.unknown > 0)
+        rn_job_note(r->job, "%zu of %zu regulators are unknown genes, such as %s, and are left out",
+                    f.unknown, f.all, f.example);
+    return RN_OK;
+}
+
+static int mark_movers(const reading *r, bool *marks)
+{
+    size_t genes = r->shapes->gene_count, count = rn_min(genes, MOVERS);
+    double *movements = RN_NEW(r->arena, double, genes);
+    size_t *order = RN_NEW(r->arena, size_t, genes);
+    if (r->arena->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t g = 0; g < genes; g++)
+        movements[g] = rn_lag_movement(r->shapes, g);
+    rn_order_falling(movements, genes, order);
+    for (size_t i = 0; i < count; i++)
+        marks[order[i]] = true;
+    rn_job_note(r->job, "no regulator is named, so the %zu genes that move most are tried as such",
+                count);
+    return RN_OK;
+}
+
+static int mark_regulators(const reading *r, const rn_shelf *shelf, bool *marks, rn_error *error)
+{
+    rn_lag_request *request = r->request;
+    bool listed = rn_shelf_get(shelf, "regulators", NULL) != NULL;
+    request->screen = listed || request->asked_count == 0;
+    if (listed)
+        return mark_listed(r, shelf, marks, error);
+    for (size_t i = 0; i < request->asked_count; i++)
+        if (request->asked[i].pair.regulator != RN_NONE)
+            marks[request->asked[i].pair.regulator] = true;
+    for (size_t i = 0; request->screen && i < request->known_count; i++)
+        marks[request->known[i].regulator] = true;
+    return request->screen && request->known_count == 0 ? mark_movers(r, marks) : RN_OK;
+}
+
+int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_entry *entries,
+                        size_t count, const rn_shelf *shelf, rn_arena *arena,
+                        rn_lag_request *request, rn_error *error)
+{
+    *request = (rn_lag_request){
+        .index = rn_gene_index_new(shapes->genes, shapes->gene_count, arena),
+        .known = RN_NEW(arena, rn_lag_pair, count),
+        .asked = RN_NEW(arena, rn_lag_answer, count),
+        .regulators = RN_NEW(arena, size_t, shapes->gene_count),
+    };
+    bool *marks = RN_NEW(arena, bool, shapes->gene_count);
+    if (arena->failed || !request->index)
+        return RN_ERROR_MEMORY;
+    reading r = {job, shapes, entries, count, arena, request};
+    read_pairs(&r);
+    int status = mark_regulators(&r, shelf, marks, error);
+    for (size_t g = 0; g < shapes->gene_count; g++)
+        if (marks[g])
+            request->regulators[request->regulator_count++] = g;
+    return status;
+}

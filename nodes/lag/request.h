@@ -1,0 +1,34 @@
+/* What a run is to learn from and to score: the names it was given, matched to the genes and put
+ * in an order that does not depend on their arrival. */
+#ifndef RN_LAG_REQUEST_H
+#define RN_LAG_REQUEST_H
+
+#include "nodes/lag/answers.h"
+#include "nodes/lag/book.h"
+#include "study/genes.h"
+#include "study/shelf.h"
+
+typedef struct rn_lag_request {
+    const rn_gene_index *index;
+    rn_lag_pair *known; /* those that can be scored */
+    size_t known_count;
+    rn_lag_answer *asked; /* all, by name, with only their names and pairs set */
+    size_t asked_count;
+    /* The regulators listed; or else those of the asked pairs, or of the known ones, or the genes
+     * that move most. All are screened, but for those of the asked pairs. */
+    size_t *regulators;
+    size_t regulator_count;
+    bool screen;
+} rn_lag_request;
+
+/* Reads the shelf's "regulators" frames. Notes what it has to leave out. */
+int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_entry *entries,
+                        size_t count, const rn_shelf *shelf, rn_arena *arena,
+                        rn_lag_request *request, rn_error *error);
+/* An answer with its names and its pair. A name that matches a gene becomes the gene's id. */
+rn_lag_answer rn_lag_question(const rn_lag_shapes *shapes, const rn_gene_index *index,
+                              const char *regulator, const char *target);
+/* Sorts answers by name, and drops the repeats. Returns how many remain. */
+size_t rn_lag_sort_questions(rn_lag_answer *answers, size_t count);
+
+#endif
