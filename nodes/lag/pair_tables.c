@@ -88,7 +88,7 @@ static rn_frame *pair_series_frame(rn_job *job, const rn_lag_shapes *shapes,
             series[rows] = (uint32_t)s;
             confidences[rows] = answer->confidences[s];
             lags[rows] = answer->lags[s];
-            rows += !isnan(answer->confidences[s]);
+            rows += isnan(answer->confidences[s]) ? 0 : 1;
         }
     const rn_column columns[] = {
         {"regulator", .texts = shapes->genes, .codes = regulators,
