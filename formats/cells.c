@@ -199,3 +199,11 @@ bool rn_word_in(const char *text, const char *words)
 {
     return rn_row_find(&(rn_row){.cells = &text, .count = 1, .width = 1}, words) == 0;
 }
+
+char *rn_lower_case(const char *text, rn_arena *arena)
+{
+    char *copy = rn_arena_text(arena, text);
+    for (char *letter = copy; letter && *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return copy;
+}

@@ -48,5 +48,7 @@ rn_row rn_row_copy(const rn_row *row, rn_arena *arena);
 bool rn_word_in(const char *text, const char *words);
 /* The column named by the first of the words that names any, or RN_NONE. */
 size_t rn_row_find(const rn_row *row, const char *words);
+/* A copy with its ASCII letters in lower case. NULL without memory. */
+char *rn_lower_case(const char *text, rn_arena *arena);
 
 #endif

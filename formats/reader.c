@@ -119,6 +119,15 @@ static int join_quoted_lines(rn_reader *reader, rn_mark *place, size_t *end, rn_
     return RN_OK;
 }
 
+static int pass_record(rn_reader *reader, rn_mark *place, size_t *end, rn_error *error)
+{
+    size_t quotes = 0;
+    int status = scan_line(reader, place, end, &quotes, error);
+    if (status || quotes % 2 == 0 || reader->settings.separator == '\n')
+        return status;
+    return join_quoted_lines(reader, place, end, error);
+}
+
 static bool is_empty(const rn_record *record, char separator)
 {
     for (size_t i = 0; i < record->size; i++) {
@@ -145,10 +154,7 @@ static int next_record(rn_reader *reader, rn_record *record, rn_error *error)
     while (!reader->ended || reader->next.offset < window_end(reader)) {
         rn_mark place = reader->next;
         size_t end = 0;
-        size_t quotes = 0;
-        int status = scan_line(reader, &place, &end, &quotes, error);
-        if (!status && quotes % 2 == 1 && separator != '\n')
-            status = join_quoted_lines(reader, &place, &end, error);
+        int status = pass_record(reader, &place, &end, error);
         if (status)
             return status;
         if (place.line > RN_MAX_LINES)
@@ -178,6 +184,17 @@ int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
                     error);
 }
 
+int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)
+{
+    int status = RN_OK;
+    while (!status && reader->next.line + 1 < line) {
+        rn_mark place = reader->next;
+        status = pass_record(reader, &place, &(size_t){0}, error);
+        reader->next = place;
+    }
+    return status;
+}
+
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error)
 {
     rn_mark first = rn_reader_mark(reader);
@@ -195,6 +212,11 @@ int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count,
         taken++;
     }
     reader->marks--;
+    char *padding = rn_buffer_extend(&reader->window, RN_BATCH_PADDING);
+    if (!padding)
+        return RN_ERROR_MEMORY;
+    memset(padding, 0, RN_BATCH_PADDING);
+    reader->window.size -= RN_BATCH_PADDING;
     /* The window may have moved since a record was found. */
     for (size_t i = 0; i < taken; i++)
         reader->batch[i].text = text_at(reader, reader->batch_offsets[i]);
@@ -287,10 +309,7 @@ int rn_reader_number(const rn_reader *reader, const rn_row *row, size_t column, 
 
 int rn_reader_check_name(const rn_reader *reader, size_t line, const char *name, rn_error *error)
 {
-    if (rn_is_utf8(name))
-        return RN_OK;
-    rn_fail_at(error, reader->path, line, "a name is not valid UTF-8");
-    return rn_remedy(error, RN_ERROR_INPUT, "name the file's encoding, as in --encoding CP1252");
+    return rn_check_utf8(reader->path, line, name, error);
 }
 
 void rn_reader_note(rn_reader *reader, const char *format, ...)

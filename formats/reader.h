@@ -38,6 +38,9 @@ int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error);
  * behind a #, or in a file without a header the first data row. No row at all is an error. */
 int rn_reader_header(rn_reader *reader, rn_row *row, rn_error *error);
 
+/* Passes over the rows that start before this line. */
+int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error);
+
 /* Looking ahead: each mark is followed by one return to it, innermost first. */
 typedef struct rn_mark {
     size_t offset, line;
@@ -48,7 +51,10 @@ void rn_reader_return(rn_reader *reader, rn_mark mark);
 /* False once enough has been seen since the mark to judge a table by. */
 bool rn_reader_is_near(const rn_reader *reader, rn_mark mark);
 
-/* About a megabyte of records, to be split in parallel. The count is 0 at the end. */
+enum { RN_BATCH_PADDING = 64 };
+
+/* About a megabyte of records, to be split in parallel. The count is 0 at the end. Each is followed
+ * by its line end or a NUL, and by padding that a word-wide load may touch. */
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error);
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double rn_reader_share_read(const rn_reader *reader);

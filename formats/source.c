@@ -278,3 +278,11 @@ bool rn_is_utf8(const char *text)
     iconv_close(checker);
     return left == 0;
 }
+
+int rn_check_utf8(const char *path, size_t line, const char *name, rn_error *error)
+{
+    if (rn_is_utf8(name))
+        return RN_OK;
+    rn_fail_at(error, path, line, "a name is not valid UTF-8");
+    return rn_remedy(error, RN_ERROR_INPUT, "name the file's encoding, as in --encoding CP1252");
+}

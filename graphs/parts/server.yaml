@@ -8,7 +8,11 @@ parameters:
   map: watched.map
   scale: watched.scale
   time-unit: watched.time-unit
-  dye-swap: watched.dye-swap
+  time-column: watched.time-column
+  condition-column: watched.condition-column
+  paired: watched.paired
+  id-column: watched.id-column
+  map-column: watched.map-column
   encoding: watched.encoding
   decimal: watched.decimal
 nodes:

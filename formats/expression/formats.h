@@ -1,0 +1,62 @@
+/* The formats behind rn_matrix_read. Each adds only what is its own to the reader and the grid. */
+#ifndef RN_FORMATS_EXPRESSION_FORMATS_H
+#define RN_FORMATS_EXPRESSION_FORMATS_H
+
+#include "formats/expression/matrix.h"
+
+/* A file while it is being read. */
+typedef struct rn_intake {
+    rn_reader *reader;
+    const rn_hints *hints;
+    rn_matrix *matrix;
+    rn_error *error;
+    rn_row header; /* a lasting copy, with a cell for each column */
+    rn_role *roles;
+    rn_grid_plan plan;
+} rn_intake;
+
+/* What the first rows hold in one column. */
+typedef struct rn_column_look {
+    size_t numbers, texts;
+    size_t fractions; /* among the numbers */
+} rn_column_look;
+
+/* Adopts a row as the header of a table this wide, with all its columns skipped. A header that is
+ * `shift` cells short lacks the first ones. */
+int rn_intake_set_header(rn_intake *intake, const rn_row *row, size_t shift, size_t width);
+/* Reads the body by the roles: a gene for each row, named by the label column `id`, and a sample
+ * for each column of numbers. */
+int rn_intake_read_body(rn_intake *intake, size_t id);
+/* The naming alone, for a grid that is filled. Without a column of ids, rows are numbered. */
+int rn_intake_name_grid(rn_intake *intake, size_t id);
+/* The column that --id-column names, or else `usual`. */
+int rn_intake_id_column(const rn_intake *intake, size_t usual, size_t *column);
+/* Keeps only this column of the grid's numbers, as a sample named after the file. */
+void rn_intake_keep_sample(rn_intake *intake, size_t place);
+
+/* These start at the top of the file. */
+int rn_read_gct(rn_intake *intake);
+int rn_read_geo(rn_intake *intake);
+int rn_read_genepix(rn_intake *intake);
+int rn_read_table(rn_intake *intake);
+
+/* These start below the header, and take the file only if it is theirs: then `format` is set. */
+int rn_read_spot(rn_intake *intake);
+int rn_read_quantification(rn_intake *intake);
+int rn_read_timed_rows(rn_intake *intake, const rn_column_look *looks);
+int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks, size_t rows_seen);
+
+/* A table without a header, from its first row: HTSeq's, STAR's, or any ids and values. */
+int rn_read_bare_counts(rn_intake *intake, size_t width);
+/* A table of variables, some of which are words. The first column may name the rows. */
+int rn_read_categories(rn_intake *intake, bool named_rows);
+/* Decides which way a static table with ids lies, and finds the deleted genes of knockouts. */
+int rn_orient_static(rn_intake *intake);
+
+bool rn_is_gene_heading(const char *heading);
+bool rn_is_sample_heading(const char *heading);
+
+/* Leaves out rows that are no genes, and undoes what spreadsheets do to names. */
+int rn_tidy_ids(rn_matrix *matrix, bool is_stem);
+
+#endif
