@@ -44,7 +44,7 @@ static int multiply_columns(void *context, size_t block)
 
 /* Any T with T T' = inverse(C + ridge) gives the same products as dividing the principal
  * components, and a Cholesky factor costs a tenth of the eigenvectors. */
-static int find_transform(const whitening *w, double *matrix)
+static int find_transform(const whitening *w, double ridge, double *matrix)
 {
     size_t n = w->samples;
     double mean = 0;
@@ -54,7 +54,7 @@ static int find_transform(const whitening *w, double *matrix)
         return RN_ERROR_INPUT;
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++)
-            matrix[i * n + j] = (mean > 0 ? w->square[i * n + j] / mean : 0) + (i == j);
+            matrix[i * n + j] = (mean > 0 ? w->square[i * n + j] / mean : 0) + (i == j ? ridge : 0);
     if (!rn_cholesky(matrix, n))
         return RN_ERROR_INPUT;
     rn_cholesky_invert(matrix, n);
@@ -91,7 +91,7 @@ static int transform_genes(void *context, size_t block)
     return RN_OK;
 }
 
-int rn_whiten(rn_job *job, float *profiles, size_t genes, size_t samples)
+int rn_whiten(rn_job *job, float *profiles, size_t genes, size_t samples, double ridge)
 {
     rn_arena arena = {0};
     whitening w = {profiles, genes, samples, RN_NEW(&arena, float, samples *samples)};
@@ -104,7 +104,7 @@ int rn_whiten(rn_job *job, float *profiles, size_t genes, size_t samples)
         status = rn_job_parallel(job, rn_blocks(samples, SAMPLES_PER_BLOCK), multiply_columns, &w);
     }
     if (status == RN_OK)
-        status = find_transform(&w, matrix);
+        status = find_transform(&w, ridge, matrix);
     if (status == RN_OK)
         status = rn_job_parallel(job, rn_blocks(genes, GENES_PER_BLOCK), transform_genes, &w);
     rn_arena_free(&arena);

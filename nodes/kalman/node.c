@@ -14,6 +14,8 @@ static int start(rn_node *node, void *state, rn_error *error)
 {
     (void)node;
     kalman *k = state;
+    if (k->settings.folds == 1)
+        return rn_fail(error, RN_ERROR_USAGE, "folds must be at least 2, or 0 to predict nothing");
     int status =
         k->settings.model ? rn_kalman_model_load(k->settings.model, &k->model, error) : RN_OK;
     if (status != RN_OK)

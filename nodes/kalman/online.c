@@ -283,7 +283,7 @@ static int answer_sample(rn_kalman_online *online, const sample *s, rn_frame **a
     track *t = find_track(online, rn_frame_text(s->frame, "series"));
     if (!t)
         return RN_ERROR_MEMORY;
-    rn_kalman_verdict verdict = {NAN, false};
+    rn_kalman_verdict verdict = {.surprise = NAN};
     if (online->sets)
         verdict = rn_kalman_judge(&t->watch, s->time, s->values);
     if (!remember_zero(online, t, s))

@@ -3,31 +3,34 @@
 #ifndef RN_KALMAN_SURPRISE_H
 #define RN_KALMAN_SURPRISE_H
 
+#include "nodes/kalman/rows.h"
 #include "nodes/kalman/weights.h"
 
 typedef struct rn_kalman_verdict {
     double
         surprise; /* the step to this sample over the usual one; NaN until there is a usual one */
     bool flagged;
+    bool confirms; /* it follows on from the flagged sample before it, so that change was real */
 } rn_kalman_verdict;
 
-/* The size of a step, as a variance among genes and as the same seen through the sets' means. */
+/* A step between two samples. */
 typedef struct rn_kalman_stride {
-    double genes, sets;
+    double genes, sets; /* its variance among genes, and as the sets' means see it */
+    double likeness;    /* the samples' correlation */
+    double gap;
+    size_t count; /* of the steps that a usual one stands for */
 } rn_kalman_stride;
 
 typedef struct rn_kalman_witness {
-    double *values;
-    double time, count; /* count is of the values that are not NaN; 0 if there is no sample */
+    double *values, time;
+    rn_kalman_spread spread; /* its count is 0 if there is no sample */
 } rn_kalman_witness;
 
 typedef struct rn_kalman_watch {
     const rn_kalman_weights *weights;
     rn_kalman_witness trusted, suspect;
     rn_kalman_stride between_times, between_replicates; /* the usual ones */
-    double gap;                                         /* the usual one */
-    size_t steps;
-    double *change, *levels, *sizes; /* room */
+    double *change, *levels, *sizes;                    /* room */
 } rn_kalman_watch;
 
 /* For one series. The caller tests the arena. */

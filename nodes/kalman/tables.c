@@ -25,7 +25,8 @@ typedef struct reporting {
     series_report *reports; /* for each series of the study; the control arm has verdicts only */
 } reporting;
 
-/* As if the samples had arrived in order of time. */
+/* As if the samples had arrived in order of time, but a flag is lifted if the next sample bears the
+ * change out. */
 static rn_kalman_verdict *judge_samples(const rn_kalman_analysis *a, size_t place, rn_arena *arena)
 {
     const rn_series *series = &a->study.series[place];
@@ -40,6 +41,8 @@ static rn_kalman_verdict *judge_samples(const rn_kalman_analysis *a, size_t plac
         for (size_t g = 0; g < series->gene_count; g++)
             values[a->study.gene_numbers[place][g]] = series->values[s * series->gene_count + g];
         verdicts[s] = rn_kalman_judge(&watch, series->times[s], values);
+        if (s > 0 && verdicts[s].confirms)
+            verdicts[s - 1].flagged = false;
     }
     return verdicts;
 }

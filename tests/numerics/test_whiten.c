@@ -37,9 +37,9 @@ static void products_equal_those_of_scaled_components(void **state)
     double mean = rn_dot(centred, centred, CELLS) / SAMPLES;
     for (size_t at = 0; at < CELLS; at++)
         scores[at] = rn_dot(centred + at - at % SAMPLES, axes + at % SAMPLES * SAMPLES, SAMPLES) /
-                     sqrt(variances[at % SAMPLES] + mean);
+                     sqrt(variances[at % SAMPLES] + 2 * mean);
 
-    assert_int_equal(rn_whiten(NULL, profiles, GENES, SAMPLES), RN_OK);
+    assert_int_equal(rn_whiten(NULL, profiles, GENES, SAMPLES, 2), RN_OK);
     for (size_t g = 0; g < GENES; g++) {
         const double *a = scores, *b = scores + g * SAMPLES;
         double product = 0;
@@ -54,7 +54,7 @@ static void flat_and_missing_profiles_become_zero(void **state)
 {
     (void)state;
     float profiles[] = {2, NAN, 2, NAN, NAN, NAN};
-    assert_int_equal(rn_whiten(NULL, profiles, 3, 2), RN_OK);
+    assert_int_equal(rn_whiten(NULL, profiles, 3, 2, 1), RN_OK);
     for (size_t i = 0; i < 6; i++)
         assert_close(profiles[i], 0, 0);
 }
