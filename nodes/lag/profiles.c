@@ -105,5 +105,5 @@ int rn_lag_profiles_fill(rn_job *job, const rn_lag_shapes *shapes, size_t length
     }
     for (size_t g = 0; g < shapes->gene_count; g++)
         shorten(profiles + g * length, length);
-    return status == RN_OK ? rn_whiten(job, profiles, shapes->gene_count, length) : status;
+    return status == RN_OK ? rn_whiten(job, profiles, shapes->gene_count, length, 1) : status;
 }
