@@ -53,10 +53,11 @@ int rn_deliver(rn_node *node, rn_item item)
 {
     rn_inbox *inbox = &node->inbox;
     rn_item *place = take_place_of_outdated(inbox, item);
-    if (!place && inbox->added - inbox->taken == inbox->capacity && !grow(inbox))
+    if (!place && inbox->added - inbox->taken == inbox->capacity && !grow(inbox)) {
+        rn_frame_release(item.frame);
         return RN_ERROR_MEMORY;
+    }
     *(place ? place : item_at(inbox, inbox->added++)) = item;
-    rn_frame_retain(item.frame);
     inbox->memory += rn_frame_memory(item.frame);
     inbox->results += rn_frame_is_result(item.frame);
     inbox->full |= inbox->memory >= INBOX_LIMIT;
@@ -81,10 +82,7 @@ rn_item rn_take(rn_node *node)
 
 int rn_tell_host(rn_engine *engine, rn_frame *frame, uint64_t sender)
 {
-    int status =
-        frame ? rn_deliver(engine->output, (rn_item){frame, NULL, sender}) : RN_ERROR_MEMORY;
-    rn_frame_release(frame);
-    return status;
+    return frame ? rn_deliver(engine->output, (rn_item){frame, NULL, sender}) : RN_ERROR_MEMORY;
 }
 
 bool rn_outputs_full(const rn_node *node)
@@ -96,13 +94,17 @@ bool rn_outputs_full(const rn_node *node)
     return node->refused_last && node->engine->output->inbox.full;
 }
 
-static int send_locked(rn_node *node, size_t port, rn_frame *frame, uint64_t sender)
+/* The last edge takes over the frame if it carries it, which leaves *frame NULL. */
+static int send_locked(rn_node *node, size_t port, rn_frame **frame, uint64_t sender)
 {
-    int status = frame ? RN_OK : RN_ERROR_MEMORY;
+    int status = *frame ? RN_OK : RN_ERROR_MEMORY;
     for (size_t i = 0; status == RN_OK && i < node->outputs.count; i++) {
         const rn_edge *edge = node->outputs.items[i];
-        if (edge->from_port == port && rn_port_carries(edge->input, rn_frame_type(frame)))
-            status = rn_deliver(edge->to, (rn_item){frame, edge, sender});
+        if (edge->from_port != port || !rn_port_carries(edge->input, rn_frame_type(*frame)))
+            continue;
+        rn_item item = {*frame, edge, sender};
+        *frame = i + 1 < node->outputs.count ? rn_frame_retain(*frame) : NULL;
+        status = rn_deliver(edge->to, item);
     }
     return status;
 }
@@ -110,7 +112,7 @@ static int send_locked(rn_node *node, size_t port, rn_frame *frame, uint64_t sen
 int rn_emit_for(rn_node *node, size_t port, rn_frame *frame, uint64_t sender)
 {
     pthread_mutex_lock(&node->engine->lock);
-    int status = send_locked(node, port, frame, sender);
+    int status = send_locked(node, port, &frame, sender);
     pthread_mutex_unlock(&node->engine->lock);
     rn_frame_release(frame);
     return status;
@@ -128,7 +130,7 @@ int rn_job_emit(rn_job *job, size_t port, rn_frame *frame)
     while (!job->cancelled && rn_outputs_full(job->node))
         pthread_cond_wait(&engine->room, &engine->lock);
     /* Even cancelled work delivers what it has made: it may be the only copy of a sample. */
-    int status = send_locked(job->node, port, frame, job->node->own_sender);
+    int status = send_locked(job->node, port, &frame, job->node->own_sender);
     if (status == RN_OK && engine->outcome.code != RN_OK)
         status = RN_ERROR_CANCELLED;
     pthread_mutex_unlock(&engine->lock);
@@ -157,7 +159,7 @@ static int push_locked(rn_engine *engine, rn_frame *frame, rn_error *error)
                        "frames can be pushed only into a live engine, between start and finish");
     if (engine->input->inbox.full)
         return rn_fail(error, RN_ERROR_FULL, "%s", rn_status_text(RN_ERROR_FULL));
-    if (!frame || rn_deliver(engine->input, (rn_item){frame, NULL, engine->input->own_sender}))
+    if (!frame || rn_deliver(engine->input, (rn_item){rn_frame_retain(frame), NULL, engine->input->own_sender}))
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory");
     return RN_OK;
 }

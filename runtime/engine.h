@@ -163,7 +163,7 @@ void rn_wake_all(rn_engine *engine);
 /* Ends the run, unless it has failed already. `node` may be NULL. */
 void rn_stop(rn_engine *engine, const rn_node *node, const rn_error *error);
 
-/* channel.c. Retains the frame. */
+/* channel.c. Takes over the frame. */
 int rn_deliver(rn_node *node, rn_item item);
 /* Takes over a frame of the engine's own, which may be NULL, for the host. */
 int rn_tell_host(rn_engine *engine, rn_frame *frame, uint64_t sender);

@@ -10,11 +10,11 @@ struct rn_frame {
     const char *type;
     const char *key;
     bool provisional;
-    char *bytes; /* `room`, or a block of its own */
+    const char *bytes;
+    char *owned; /* the bytes, if they are a block of their own */
     size_t size, memory;
     msgpack_object root;
-    msgpack_zone zone;
-    /* The bytes if they were copied, then every string again, with a terminator. */
+    /* The decoded values, the bytes if they were copied, and each string with a terminator. */
     _Alignas(double) char room[];
 };
 
@@ -23,9 +23,13 @@ static bool terminate_strings(msgpack_object *object, char **room)
     bool clean = true;
     if (object->type == MSGPACK_OBJECT_STR) {
         size_t length = object->via.str.size;
-        clean = length == 0 || memccpy(*room, object->via.str.ptr, '\0', length) == NULL;
-        (*room)[length] = '\0';
-        object->via.str.ptr = *room;
+        /* Most strings are too short to repay a call. */
+        const char *restrict from = object->via.str.ptr;
+        char *restrict to = *room;
+        for (size_t i = 0; clean && i < length; i++)
+            clean = (to[i] = from[i]) != '\0';
+        to[length] = '\0';
+        object->via.str.ptr = to;
         *room += length + 1;
     } else if (object->type == MSGPACK_OBJECT_ARRAY) {
         for (size_t i = 0; clean && i < object->via.array.size; i++)
@@ -38,10 +42,12 @@ static bool terminate_strings(msgpack_object *object, char **room)
     return clean;
 }
 
-static int unpack(rn_frame *frame, char *strings, rn_error *error)
+static int unpack(rn_frame *frame, size_t zone_size, char *strings, rn_error *error)
 {
+    /* The scan has counted the values, so this zone never grows and has nothing to free. */
+    msgpack_zone zone = {.chunk_list = {.free = zone_size, .ptr = frame->room}};
     size_t offset = 0;
-    if (msgpack_unpack(frame->bytes, frame->size, &offset, &frame->zone, &frame->root) !=
+    if (msgpack_unpack(frame->bytes, frame->size, &offset, &zone, &frame->root) !=
         MSGPACK_UNPACK_SUCCESS)
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory");
     if (!terminate_strings(&frame->root, &strings))
@@ -59,19 +65,19 @@ static int create(const rn_scan *scan, const void *borrowed, char *owned, rn_fra
                   rn_error *error)
 {
     size_t copied = owned ? 0 : scan->size;
-    size_t zone_size = scan->values * (sizeof(msgpack_object) + 1) + 64;
-    rn_frame *frame = malloc(sizeof *frame + copied + scan->text_bytes);
+    size_t zone_size = scan->values * sizeof(msgpack_object);
+    rn_frame *frame = malloc(sizeof *frame + zone_size + copied + scan->text_bytes);
     *created = NULL;
-    if (!frame || !msgpack_zone_init(&frame->zone, zone_size)) {
-        free(frame);
+    if (!frame) {
         free(owned);
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory");
     }
     atomic_init(&frame->references, 1);
-    frame->bytes = owned ? owned : memcpy(frame->room, borrowed, copied);
+    frame->bytes = owned ? owned : memcpy(frame->room + zone_size, borrowed, copied);
+    frame->owned = owned;
     frame->size = scan->size;
     frame->memory = sizeof *frame + scan->size + scan->text_bytes + zone_size;
-    int status = unpack(frame, frame->room + copied, error);
+    int status = unpack(frame, zone_size, frame->room + zone_size + copied, error);
     if (status == RN_OK)
         *created = frame;
     else
@@ -122,11 +128,11 @@ rn_frame *rn_frame_retain(const rn_frame *frame)
 
 void rn_frame_release(rn_frame *frame)
 {
-    if (!frame || atomic_fetch_sub_explicit(&frame->references, 1, memory_order_acq_rel) > 1)
+    /* The only holder has nobody to race with, and is spared the locked instruction. */
+    if (!frame || (atomic_load_explicit(&frame->references, memory_order_acquire) > 1 &&
+                   atomic_fetch_sub_explicit(&frame->references, 1, memory_order_acq_rel) > 1))
         return;
-    if (frame->bytes != frame->room)
-        free(frame->bytes);
-    msgpack_zone_destroy(&frame->zone);
+    free(frame->owned);
     free(frame);
 }
 
@@ -143,7 +149,7 @@ const char *rn_frame_type(const rn_frame *frame)
 
 bool rn_frame_is(const rn_frame *frame, const char *type)
 {
-    return frame && strcmp(frame->type, type) == 0;
+    return frame && frame->type[0] == type[0] && strcmp(frame->type, type) == 0;
 }
 
 const rn_value *rn_frame_root(const rn_frame *frame)

@@ -13,7 +13,7 @@
 
 #include "base/memory.h"
 
-enum { READ_SIZE = 256 << 10, KERNEL_BUFFER = 1 << 20 };
+enum { READ_SIZE = 128 << 10, KERNEL_BUFFER = 1 << 20 };
 
 static void on_poll(uv_poll_t *poll, int status, int events)
 {

@@ -5,7 +5,6 @@
  * the file that RUNNEL_FAULT_COUNT names. */
 #include <dirent.h>
 #include <errno.h>
-#include <msgpack.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -70,7 +69,6 @@ WRAP(ENOMEM, NULL, void *, aligned_alloc, (size_t alignment, size_t size), (alig
 WRAP(ENOMEM, NULL, char *, strdup, (const char *text), (text))
 WRAP(ENOMEM, NULL, char *, strndup, (const char *text, size_t size), (text, size))
 WRAP(ENOMEM, NULL, DIR *, opendir, (const char *path), (path))
-WRAP(ENOMEM, false, bool, msgpack_zone_init, (msgpack_zone *zone, size_t size), (zone, size))
 WRAP(ENOSPC, -1, ssize_t, write, (int to, const void *bytes, size_t size), (to, bytes, size))
 WRAP(ENOSPC, -1, ssize_t, pwrite, (int to, const void *bytes, size_t size, off_t at), (to, bytes, size, at))
 WRAP(ENOSPC, -1, ssize_t, writev, (int to, const struct iovec *parts, int count), (to, parts, count))
