@@ -12,6 +12,9 @@
     "pathway process"
 #define RN_GENE_WORDS "gene genesymbol symbol geneid genename orf"
 
+/* How many columns are looked at to find the layout. */
+enum { RN_EDGE_COLUMNS = 64 };
+
 typedef enum rn_edge_form {
     RN_EDGE_ROWS, /* a pair in each row */
     RN_EDGE_SIF,  /* regulator, relation, targets */
@@ -21,9 +24,10 @@ typedef enum rn_edge_form {
 typedef struct rn_edge_layout {
     rn_edge_form form;
     bool has_header;
-    bool certain;   /* the file cannot be a GMT */
-    size_t shift;   /* 1 if the header lacks a cell above the row names */
-    bool row_names; /* of a grid */
+    bool certain;          /* the file cannot be a GMT */
+    size_t shift;          /* 1 if the header lacks a cell above the row names */
+    bool row_names;        /* of a grid */
+    uint64_t text_columns; /* a bit for each column of a grid that describes the rows */
     /* Columns, or RN_NONE. A 0 in `label`, or else in `value`, marks a non-edge. */
     size_t regulator, target, sign, stimulation, inhibition, label, value, score, probability, lag;
 } rn_edge_layout;

@@ -13,14 +13,14 @@ typedef struct edge_file {
     rn_row header;
     size_t first_edge, unnamed_rows;
     size_t *column_names; /* of a grid: the number of each cell's name */
-    size_t grid_rows, shared_names;
+    size_t grid_rows, grid_columns, shared_names;
     rn_arena arena;
     rn_error *error;
 } edge_file;
 
 static bool is_unnamed(const char *cell)
 {
-    return !cell[0] || !strcmp(cell, "NA") || !strcmp(cell, "#N/A");
+    return !cell[0] || !strcmp(cell, "NA") || !strcmp(cell, "#N/A") || !strcmp(cell, "Total");
 }
 
 static int add_name(edge_file *file, size_t line, const char *name, size_t *number)
@@ -137,8 +137,10 @@ static int name_columns(edge_file *file)
     for (size_t i = layout->row_names; !status && i < grid_width(file); i++) {
         const char *name = file->header.cells[i - layout->shift];
         file->column_names[i] = RN_NONE;
-        if (name[0])
-            status = add_name(file, file->header.line, name, &file->column_names[i]);
+        if (!name[0] || (i < RN_EDGE_COLUMNS && layout->text_columns >> i & 1))
+            continue;
+        file->grid_columns++;
+        status = add_name(file, file->header.line, name, &file->column_names[i]);
     }
     return status;
 }
@@ -158,19 +160,22 @@ static int read_grid_row(edge_file *file, const rn_row *row)
                           width);
     rn_edge edge = {.lag = NAN, .regulator = place < width ? file->column_names[place] : RN_NONE};
     int status = RN_OK;
-    if (file->layout.row_names && !is_unnamed(row->cells[0]))
+    if (file->layout.row_names ? is_unnamed(row->cells[0]) : edge.regulator == RN_NONE) {
+        file->unnamed_rows++;
+        return RN_OK;
+    }
+    if (file->layout.row_names)
         status = add_name(file, row->line, row->cells[0], &edge.regulator);
-    else if (file->layout.row_names || edge.regulator == RN_NONE)
-        return file->unnamed_rows++, RN_OK;
     bool shared = false;
     for (size_t i = file->layout.row_names; !status && i < width; i++) {
         edge.target = file->column_names[i];
+        if (edge.target == RN_NONE)
+            continue;
         shared |= edge.target == edge.regulator;
         status = read_value(file, row, i, &edge.score);
         edge.present = edge.score != 0;
         edge.signed_score = true;
-        if (!status && edge.target != RN_NONE && !isnan(edge.score) &&
-            (edge.present || file->edges->keep_empty_cells))
+        if (!status && !isnan(edge.score) && (edge.present || file->edges->keep_empty_cells))
             status = append(file->edges, edge);
     }
     file->shared_names += shared;
@@ -179,7 +184,7 @@ static int read_grid_row(edge_file *file, const rn_row *row)
 
 static int orient_grid(edge_file *file)
 {
-    size_t columns = grid_width(file) - file->layout.row_names;
+    size_t columns = file->grid_columns;
     if (!file->layout.row_names && file->grid_rows < columns)
         return rn_fail_at(file->error, rn_reader_path(file->reader), 0,
                           "a matrix without row names must be square, but this one has %zu rows "

@@ -48,6 +48,9 @@ static int take_row(const rn_reader *reader, const rn_row *row, const struct kin
         if (columns[i] != RN_NONE && columns[i] + shift >= row->count)
             return rn_fail_at(error, rn_reader_path(reader), row->line,
                               "the row has only %zu cells", row->count);
+        if (!kind->fields[i].number && !row->cells[columns[i] + shift][0])
+            return rn_fail_at(error, rn_reader_path(reader), row->line, "column %zu lacks a name",
+                              columns[i] + shift + 1);
         if (!kind->fields[i].number) {
             const char *text = row->cells[columns[i] + shift];
             status = rn_reader_check_name(reader, row->line, text, error);

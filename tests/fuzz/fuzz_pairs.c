@@ -64,7 +64,7 @@ static void read_answers(const char *path)
     check_outcome(status, &error);
     rn_reader_close(reader);
     for (size_t k = 0; k < RN_TRUTH_KINDS; k++)
-        rn_rows_free(rows[k]);
+        rn_frame_release(rn_rows_end(rows[k], NULL, "truth"));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
