@@ -11,8 +11,8 @@ static const double BGE_SQUARES = 0.5, BGE_DEGREES = 3;
 static const double KINETIC_SQUARES = 0.05, KINETIC_DEGREES = 1;
 /* Prior variances of the kinetic model, against that of a regulator's effect. */
 static const double INPUT_VARIANCE = 5, OWN_VARIANCE = 0.1;
-/* A steady state far outside the range of the time series is not extrapolated to. */
-static const double STEADY_LIMIT = 4;
+/* The least variance of a series, against the mean of all. */
+static const double LEAST_NOISE = 0.01;
 static const double MEAN_OF_ABS_Z = 0.8;
 
 RN_VECTORIZED static void log_all(double *values, size_t count)
@@ -68,8 +68,6 @@ static double standardize(const rn_mcmc_design *design, size_t gene, double *sco
     double inverse = sd > 1e-12 * fabs(mean) ? 1 / sd : 0;
     for (size_t i = 0; i < data->sample_count; i++)
         scores[i] = (scores[i] - mean) * inverse;
-    for (size_t i = data->timed_count; design->form.kinetic && i < data->sample_count; i++)
-        scores[i] = fmin(fmax(scores[i], -STEADY_LIMIT), STEADY_LIMIT);
     return inverse > 0 ? sd : 0;
 }
 
@@ -121,8 +119,7 @@ static void lay_out_rows(rn_mcmc_design *design, bool acyclic, double *scratch)
         time_rows(design, rows, count, scratch);
     for (size_t r = 0; r < count; r += data->tracks[rows[r].track].count - 1)
         whiten_track(rows + r, data->tracks[rows[r].track].count - 1, parts[RN_MCMC_NOISE_ECHO]);
-    for (size_t i = data->timed_count;
-         (acyclic || design->form.with_steady_states) && i < data->sample_count; i++)
+    for (size_t i = data->timed_count; acyclic && i < data->sample_count; i++)
         rows[count++] = (rn_mcmc_row){i, i, RN_NONE, 1, 1, 1, 0};
     design->regression.row_count = count;
 }
@@ -134,7 +131,7 @@ static void whiten(const rn_mcmc_design *design, double *column)
         last = column[r] = design->rows[r].weight * column[r] + design->rows[r].echo * last;
 }
 
-/* What a gene made in a step, if it decays as expected. At a steady state that is what it lost. */
+/* What a gene made in a step, if it decays as expected.  */
 static void fill_outcome(const rn_mcmc_design *design, const double *scores, double *column)
 {
     double decay = design->form.kinetic ? design->form.parts[RN_MCMC_DECAY] : 1;
@@ -145,28 +142,26 @@ static void fill_outcome(const rn_mcmc_design *design, const double *scores, dou
     whiten(design, column);
 }
 
-/* Weights each series, and the static samples, by the regulators' pooled noise in it. */
+/* Weights each series by the regulators' pooled noise in it. */
 static void weigh_series(rn_mcmc_design *design, const double *scores, size_t regulators,
                          double *column, double *sums)
 {
     const rn_mcmc_data *data = design->data;
-    size_t rows = design->regression.row_count, groups = data->series_count + 1;
-    double *counts = sums + groups, total = 0;
+    size_t rows = design->regression.row_count;
+    double *counts = sums + data->series_count, total = 0;
     for (size_t j = 0; j < regulators; j++) {
         fill_outcome(design, scores + j * data->sample_count, column);
         for (size_t r = 0; r < rows; r++) {
-            size_t track = design->rows[r].track;
-            size_t group = track == RN_NONE ? groups - 1 : data->tracks[track].series;
-            sums[group] += column[r] * column[r];
-            counts[group]++;
+            size_t series = data->tracks[design->rows[r].track].series;
+            sums[series] += column[r] * column[r];
+            counts[series]++;
             total += column[r] * column[r];
         }
     }
     double mean = total / (double)(rows * regulators);
     for (size_t r = 0; mean > 0 && r < rows; r++) {
-        size_t track = design->rows[r].track;
-        size_t group = track == RN_NONE ? groups - 1 : data->tracks[track].series;
-        design->rows[r].weight /= sqrt(0.01 + sums[group] / counts[group] / mean);
+        size_t series = data->tracks[design->rows[r].track].series;
+        design->rows[r].weight /= sqrt(LEAST_NOISE + sums[series] / counts[series] / mean);
     }
 }
 
@@ -230,7 +225,7 @@ static void add_input(rn_mcmc_design *design, size_t place, size_t series, doubl
     for (size_t r = 0; r < design->regression.row_count; r++) {
         const rn_mcmc_row *row = &design->rows[r];
         column[r] = 0;
-        if (row->track == RN_NONE || data->tracks[row->track].series != series)
+        if (data->tracks[row->track].series != series)
             continue;
         const double *times = data->times + data->tracks[row->track].first;
         double duration = times[data->tracks[row->track].count - 1] - times[0];
@@ -259,7 +254,7 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
     rn_arena arena = {0};
     double *scores = RN_NEW(&arena, double, regulators *samples);
     double *sds = RN_NEW(&arena, double, 2 * regulators);
-    double *sums = RN_NEW(&arena, double, 2 * (design->data->series_count + 1));
+    double *sums = RN_NEW(&arena, double, 2 * design->data->series_count);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     if (!status) {
         size_t moving = 0;
@@ -285,7 +280,7 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
 static bool is_dropped(const rn_mcmc_design *design, size_t gene, const rn_mcmc_row *row)
 {
     const rn_mcmc_data *data = design->data;
-    if (design->hides_last_steps && row->track != RN_NONE &&
+    if (design->hides_last_steps &&
         row->to + 1 == data->tracks[row->track].first + data->tracks[row->track].count)
         return true;
     return !rn_mcmc_is_observed(data, gene, row->to);
@@ -308,15 +303,15 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
     double slopes = 1;
     for (size_t r = 0; r < rows; r++) {
         const rn_mcmc_row *row = &design->rows[r];
-        bool steady = row->track == RN_NONE;
+
         columns[r] = row->reach;
-        if (design->with_own_past && !steady)
+        if (design->with_own_past)
             columns[rows + r] = z[row->from] * row->reach * own_scale;
         response->dropped[r] = sd == 0 || is_dropped(design, gene, row);
         if (response->dropped[r])
             continue;
         response->log_jacobian += z[samples + row->to];
-        slopes *= row->weight / sd * (steady && design->form.kinetic ? parts[RN_MCMC_DECAY] : 1);
+        slopes *= row->weight / sd;
         if (slopes < 1e-100 || slopes > 1e100) {
             response->log_jacobian += log(slopes);
             slopes = 1;

@@ -39,7 +39,7 @@ typedef struct rn_mcmc_form {
     double parts[RN_MCMC_PART_COUNT];
     /* Otherwise the linear Gaussian (BGe) score, which of the parts has only the transform. */
     bool kinetic;
-    bool with_steady_states; /* the static samples join the transitions */
+
 } rn_mcmc_form;
 
 /* A transition, or a static sample, whose `from` is its `to`. */

@@ -7,7 +7,7 @@
 enum { STEPS_BETWEEN_CHECKS = 256, BATCHES = 8 };
 
 /* A chain's budget, in steps times genes, and the bounds on its steps. */
-static const double BUDGET = 4e7, MOST_STEPS = 1.6e6, FEWEST_STEPS_AN_EDGE = 4;
+static const double BUDGET = 1e7, MOST_STEPS = 1.6e6, FEWEST_STEPS_AN_EDGE = 4;
 
 typedef struct chain {
     rn_arena arena;

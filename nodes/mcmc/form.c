@@ -88,7 +88,7 @@ static bool can_vary(const rn_mcmc_data *data, rn_mcmc_part part)
     switch (part) {
     case RN_MCMC_TRANSFORM: return data->amounts;
     case RN_MCMC_CLOCK: return !has_even_gaps(data);
-    case RN_MCMC_WEIGHTED: return data->series_count + (rn_mcmc_static_count(data) > 0) > 1;
+    case RN_MCMC_WEIGHTED: return data->series_count > 1;
     default: return true;
     }
 }

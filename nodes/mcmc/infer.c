@@ -2,6 +2,7 @@
 
 #include "nodes/mcmc/discrete.h"
 #include "nodes/mcmc/evidence.h"
+#include "nodes/mcmc/steady.h"
 
 #include <string.h>
 
@@ -108,12 +109,17 @@ static int use_prior(task *self, rn_mcmc_model *model, const rn_mcmc_plan *plan,
     const rn_mcmc_data *data = &self->inference->data;
     int prior = self->settings->prior;
     double rate = prior == RN_MCMC_UNIFORM ? 0.5 : rn_mcmc_usual_rate(model->regulator_count);
-    bool with_knockouts = prior != RN_MCMC_UNIFORM && !data->categories &&
-                          (model->acyclic || !self->inference->steady.targets);
-    int status = rn_mcmc_use_hints(plan->job, model, data, self->knowledge, rate, with_knockouts,
-                                   arena, self->error);
+    /* In a mixture, the static samples are for the static network alone. */
+    bool joined =
+        !model->acyclic && !self->inference->steady.targets && self->score == RN_MCMC_AUTO_SCORE;
+    bool informed = model->acyclic && prior != RN_MCMC_UNIFORM && !data->categories;
+    int status = rn_mcmc_use_pairs(plan->job, model, self->knowledge, rate, arena, self->error);
     if (!status)
         status = rn_mcmc_check_required(model, self->error);
+    if (!status && (joined || informed))
+        status = rn_mcmc_hint_from_knockouts(model, data, arena);
+    if (!status && joined && rn_mcmc_static_count(data) >= FEWEST_ROWS)
+        status = rn_mcmc_hint_from_links(model, data, plan, arena);
     if (prior == RN_MCMC_SPARSE || (prior == RN_MCMC_AUTO_PRIOR && model->acyclic))
         rn_mcmc_use_sparse_prior(model);
     return status;
@@ -181,8 +187,6 @@ static int infer_network(task *self, rn_mcmc_network *network, bool acyclic,
     rn_mcmc_plan plan = self->plan;
     plan.states = network->states;
     plan.warm = last && last->targets;
-    /* In a mixture, the static samples are for the static network alone. */
-    network->form.with_steady_states = network->form.kinetic && !inference->steady.targets;
     if (!status)
         status = use_prior(self, model, &plan, &arena);
     if (!status)

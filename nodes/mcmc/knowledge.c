@@ -1,19 +1,13 @@
 #include "nodes/mcmc/knowledge.h"
 
 #include "nodes/mcmc/dag.h"
-#include "nodes/mcmc/design.h"
-#include "numerics/statistics.h"
+
 #include "study/genes.h"
 
 #include <stdlib.h>
 
 /* No stated probability is taken as certain, so that the data can overrule it. */
 static const double LEAST_PROBABILITY = 1e-3;
-/* Deleting a regulator shifts this share of its targets, by about so many noise units. Both the
- * shifts and the noise have the heavy tails of Student's t. */
-static const double SHIFTED_SHARE = 0.7, SHIFT = 5, SHIFT_DEGREES = 3, NOISE_DEGREES = 8;
-static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
-enum { FEWEST_REFERENCES = 5 };
 
 static int mark_regulators(rn_job *job, const rn_mcmc_data *data,
                            const rn_mcmc_knowledge *knowledge, size_t *marks, rn_arena *arena,
@@ -133,79 +127,31 @@ static int add_pairs(rn_job *job, rn_mcmc_model *model, const rn_mcmc_knowledge 
     return RN_OK;
 }
 
-static double t_density(double x, double degrees)
+int rn_mcmc_use_pairs(rn_job *job, rn_mcmc_model *model, const rn_mcmc_knowledge *knowledge,
+                      double rate, rn_arena *arena, rn_error *error)
 {
-    return exp(rn_log_gamma((degrees + 1) / 2) - rn_log_gamma(degrees / 2)) / sqrt(degrees * M_PI) *
-           pow(1 + x * x / degrees, -(degrees + 1) / 2);
-}
-
-/* The Bayes factor for an edge, given the target's z-score when the regulator is deleted. */
-static float knockout_log_odds(double z)
-{
-    z = fmin(fabs(z), 100);
-    double ratio = t_density(z / SHIFT, SHIFT_DEGREES) / SHIFT / t_density(z, NOISE_DEGREES);
-    return (float)log(1 - SHIFTED_SHARE + SHIFTED_SHARE * ratio);
-}
-
-/* Gathers the gene's values in the other knockouts or, if those are few, in all samples. */
-static size_t gather_references(const rn_mcmc_data *data, size_t gene, const double *values,
-                                double *references)
-{
-    size_t count = 0;
-    for (int any = 0; any < 2 && count < FEWEST_REFERENCES; any++) {
-        count = 0;
-        for (size_t i = 0; i < data->sample_count; i++)
-            if ((any || data->knockouts[i] != RN_NONE) && rn_mcmc_is_observed(data, gene, i))
-                references[count++] = values[i];
-    }
-    return count;
-}
-
-static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcmc_hint *hints,
-                          double *values)
-{
-    double *references = values + data->sample_count;
-    for (size_t g = 0; g < data->gene_count; g++) {
-        rn_mcmc_transform_gene(data, g, data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN, values,
-                               NULL);
-        size_t count = gather_references(data, g, values, references);
-        double centre = rn_quantile(references, count, 0.5);
-        for (size_t i = 0; i < count; i++)
-            references[i] = fabs(references[i] - centre);
-        double sd = SD_PER_MEDIAN_DEVIATION * rn_quantile(references, count, 0.5);
-        for (size_t i = 0; count >= FEWEST_REFERENCES && sd > 0 && i < data->sample_count; i++) {
-            size_t deleted = data->knockouts[i];
-            if (deleted != RN_NONE && model->regulator_of[deleted] != RN_NONE &&
-                rn_mcmc_is_observed(data, g, i))
-                hints[model->hint_count++] =
-                    (rn_mcmc_hint){(uint32_t)g, (uint32_t)model->regulator_of[deleted],
-                                   knockout_log_odds((values[i] - centre) / sd)};
-        }
-    }
-}
-
-int rn_mcmc_use_hints(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
-                      const rn_mcmc_knowledge *knowledge, double rate, bool with_knockouts,
-                      rn_arena *arena, rn_error *error)
-{
-    size_t knockouts = 0;
-    for (size_t i = 0; with_knockouts && i < data->sample_count; i++)
-        knockouts +=
-            data->knockouts[i] != RN_NONE && model->regulator_of[data->knockouts[i]] != RN_NONE;
-    rn_mcmc_hint *hints =
-        RN_NEW(arena, rn_mcmc_hint, knowledge->pair_count + knockouts * data->gene_count);
-    double *values = RN_NEW(arena, double, 2 * data->sample_count);
-    if (arena->failed)
+    rn_mcmc_hint *hints = RN_NEW(arena, rn_mcmc_hint, knowledge->pair_count);
+    if (!hints)
         return RN_ERROR_MEMORY;
     model->hints = hints;
     model->hint_count = 0;
-    int status =
-        knowledge->pair_count ? add_pairs(job, model, knowledge, rate, hints, arena, error) : RN_OK;
-    if (!status && knockouts) {
-        add_knockouts(model, data, hints, values);
-        qsort(hints, model->hint_count, sizeof *hints, compare_hints);
-    }
-    return status;
+    return knowledge->pair_count ? add_pairs(job, model, knowledge, rate, hints, arena, error)
+                                 : RN_OK;
+}
+
+rn_mcmc_hint *rn_mcmc_grow_hints(rn_mcmc_model *model, size_t more, rn_arena *arena)
+{
+    rn_mcmc_hint *hints = RN_NEW(arena, rn_mcmc_hint, model->hint_count + more);
+    for (size_t i = 0; hints && i < model->hint_count; i++)
+        hints[i] = model->hints[i];
+    if (hints)
+        model->hints = hints;
+    return hints;
+}
+
+void rn_mcmc_sort_hints(rn_mcmc_hint *hints, size_t count)
+{
+    qsort(hints, count, sizeof *hints, compare_hints);
 }
 
 static int check_limits(const rn_mcmc_model *model, rn_mcmc_set *parents, size_t *children,

@@ -23,11 +23,13 @@ typedef struct rn_mcmc_knowledge {
 /* Sets the model's genes and regulators. */
 int rn_mcmc_use_regulators(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
                            const rn_mcmc_knowledge *knowledge, rn_arena *arena, rn_error *error);
-/* Sets the model's hints, from the pairs and, if asked, from how far each knockout moves each gene.
- * `rate` is the prior probability of an edge without a hint. */
-int rn_mcmc_use_hints(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
-                      const rn_mcmc_knowledge *knowledge, double rate, bool with_knockouts,
-                      rn_arena *arena, rn_error *error);
+/* Sets the model's hints. `rate` is the prior probability of an edge without one. */
+int rn_mcmc_use_pairs(rn_job *job, rn_mcmc_model *model, const rn_mcmc_knowledge *knowledge,
+                      double rate, rn_arena *arena, rn_error *error);
+/* Moves the model's hints to where there is room for more, which must then be sorted in. NULL
+ * without memory. */
+rn_mcmc_hint *rn_mcmc_grow_hints(rn_mcmc_model *model, size_t more, rn_arena *arena);
+void rn_mcmc_sort_hints(rn_mcmc_hint *hints, size_t count);
 /* Fails if the required edges break one of the model's limits. */
 int rn_mcmc_check_required(const rn_mcmc_model *model, rn_error *error);
 

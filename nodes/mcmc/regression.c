@@ -32,7 +32,7 @@ typedef struct scratch {
     const family *family;
     rn_mcmc_set parents;
     leftover after[RN_MCMC_SET_SIZE]; /* each of those parents */
-    double *factor;                    /* MOST_COLUMNS x width */
+    double *factor;                   /* MOST_COLUMNS x width */
     float *gains;
 } scratch;
 

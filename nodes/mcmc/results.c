@@ -56,9 +56,7 @@ static const char *kind_of(const rn_mcmc_inference *inference)
 {
     if (!inference->dynamic.targets)
         return "static";
-    bool joined =
-        inference->dynamic.form.with_steady_states && rn_mcmc_static_count(&inference->data);
-    return joined || inference->steady.targets ? "mixed" : "dynamic";
+    return rn_mcmc_static_count(&inference->data) ? "mixed" : "dynamic";
 }
 
 static const char *description_of(const rn_mcmc_inference *inference)
