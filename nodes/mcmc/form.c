@@ -18,7 +18,7 @@ static const struct {
     [RN_MCMC_WEIGHTED] = {2, {0, 1}},
     [RN_MCMC_BEND] = {3, {0, 0.1, 0.4}},
     [RN_MCMC_SMOOTHING] = {2, {0, 0.3}},
-    [RN_MCMC_NOISE_ECHO] = {3, {0, 0.2, 0.4}},
+    [RN_MCMC_NOISE_ECHO] = {6, {0, 0.2, 0.4, -0.2, -0.5, -0.8}},
     [RN_MCMC_DELAY] = {2, {0, 0.25}},
     [RN_MCMC_SATURATION] = {2, {0, 0.5}},
     [RN_MCMC_DECAY] = {3, {0.2, 0.5, 0.8}},

@@ -2,11 +2,12 @@
 
 #include "nodes/mcmc/discrete.h"
 #include "nodes/mcmc/evidence.h"
+#include "nodes/mcmc/exact.h"
 #include "nodes/mcmc/steady.h"
 
 #include <string.h>
 
-enum { FEWEST_ROWS = 3, MOST_FORECAST_REGULATORS = 500 };
+enum { FEWEST_ROWS = 3, SMALL_NETWORK = 32, MOST_FORECAST_REGULATORS = 500 };
 
 /* Limits on what is held at once, and on the parent sets that an exhaustive search tries. */
 static const double MOST_REGULATORS = 3000, MOST_EDGES = 5e7, MOST_WHOLE_EDGES = 1.2e6;
@@ -72,9 +73,7 @@ static int check_size(const task *self)
     if (method != RN_MCMC_AUTO_METHOD && method != RN_MCMC_EXHAUSTIVE && edges > MOST_WHOLE_EDGES)
         return refuse_size(self, "possible edges for single-edge moves", edges, MOST_WHOLE_EDGES,
                            "list fewer --regulators, or leave out --method and --max-children");
-    double sets = genes / shards;
-    for (size_t k = 0; k < rn_min(max_parents_of(self, false), model->regulator_count); k++)
-        sets *= (regulators - (double)k) / (double)(k + 1);
+    double sets = genes / shards * rn_mcmc_set_count(model, max_parents_of(self, false));
     if (method == RN_MCMC_EXHAUSTIVE && sets > MOST_SETS)
         return refuse_size(self, "parent sets to try", sets, MOST_SETS,
                            "lower --max-parents, or list fewer --regulators");
@@ -187,6 +186,8 @@ static int infer_network(task *self, rn_mcmc_network *network, bool acyclic,
     rn_mcmc_plan plan = self->plan;
     plan.states = network->states;
     plan.warm = last && last->targets;
+    /* Precision is cheap in a small network, so its chains go on past the tolerance. */
+    plan.tolerance *= fmin((double)model->gene_count / SMALL_NETWORK, 1);
     if (!status)
         status = use_prior(self, model, &plan, &arena);
     if (!status)

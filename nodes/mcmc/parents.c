@@ -1,6 +1,7 @@
-/* Targets that do not depend on one another: sampled, or searched exhaustively. */
+/* Targets that do not depend on one another: sampled or, where their parent sets are few, summed.
+ */
+#include "nodes/mcmc/exact.h"
 #include "nodes/mcmc/posterior.h"
-#include "nodes/mcmc/walker.h"
 
 #include <math.h>
 
@@ -83,50 +84,25 @@ static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, 
     return status;
 }
 
-typedef struct best_set {
-    rn_mcmc_set parents;
-    double score;
-    float *gains;
-} best_set;
-
-/* Tries the sets that add candidates from `first` on to these parents. */
-static int try_supersets(const task *self, rn_mcmc_walker *walker, const rn_mcmc_set *parents,
-                         size_t first, best_set *best)
+static int sum_target(const task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena)
 {
-    const rn_mcmc_model *model = self->model;
-    if (rn_job_cancelled(self->plan->job))
-        return RN_ERROR_CANCELLED;
-    double score = model->score.evaluate(walker->family, walker->scratch, parents, best->gains) +
-                   rn_mcmc_log_prior(model, &walker->prior, parents);
-    rn_mcmc_add_prior(model, &walker->prior, parents, best->gains);
-    if (score > best->score)
-        *best = (best_set){*parents, score, best->gains};
-    for (size_t j = first; j < model->regulator_count; j++)
-        if (score + best->gains[j] > best->score) {
-            *best = (best_set){*parents, score + best->gains[j], best->gains};
-            rn_mcmc_set_add(&best->parents, j);
-        }
-    int status = RN_OK;
-    for (size_t j = first;
-         !status && parents->count + 1 < model->max_parents && j < model->regulator_count; j++) {
-        if (walker->prior.log_odds[j] < RN_MCMC_NEVER / 2)
-            continue;
-        rn_mcmc_set more = *parents;
-        rn_mcmc_set_add(&more, j);
-        status = try_supersets(self, walker, &more, j + 1, best);
-    }
+    size_t count = self->model->score.candidate_count;
+    double *probabilities = RN_NEW(arena, double, count);
+    rn_mcmc_set best;
+    int status = rn_mcmc_enumerate(self->plan->job, walker, arena, probabilities, &best);
+    if (!status)
+        rn_mcmc_target_record(&self->targets[gene], self->model->regulator_count, probabilities,
+                              count, 1, 1);
     return status;
 }
 
 static int search_target(const task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena)
 {
-    best_set best = {.score = -INFINITY,
-                     .gains = RN_NEW(arena, float, self->model->score.candidate_count)};
-    if (!best.gains)
-        return RN_ERROR_MEMORY;
-    int status = try_supersets(self, walker, &walker->prior.required, 0, &best);
-    for (size_t i = 0; i < best.parents.count; i++)
-        self->targets[gene].probability[best.parents.items[i]] = 1;
+    double *probabilities = RN_NEW(arena, double, self->model->score.candidate_count);
+    rn_mcmc_set best = {0};
+    int status = rn_mcmc_enumerate(self->plan->job, walker, arena, probabilities, &best);
+    for (size_t i = 0; i < best.count; i++)
+        self->targets[gene].probability[best.items[i]] = 1;
     return status;
 }
 
@@ -162,7 +138,11 @@ static int solve_all(task *self)
 int rn_mcmc_sample_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                            rn_mcmc_target *targets)
 {
-    return solve_all(&(task){model, plan, targets, sample_target});
+    task self = {model, plan, targets, sample_target};
+    /* A step scores about as many sets as there are candidates. */
+    if (rn_mcmc_set_count(model, model->max_parents - 1) <= (double)step_budget(&self))
+        self.solve = sum_target;
+    return solve_all(&self);
 }
 
 int rn_mcmc_search_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,

@@ -29,7 +29,7 @@ typedef struct rn_mcmc_target {
     float *undecided;   /* the part of the probability that could as well point the other way */
     int8_t *sign;
     double error; /* the largest standard error */
-    size_t steps; /* that each chain took; 0 after a search */
+    size_t steps; /* that each chain took; 0 after a search or an exact sum */
 } rn_mcmc_target;
 
 /* One for each gene, zeroed. NULL without memory. */

@@ -32,10 +32,14 @@ static verdict judge(const rn_mcmc_inference *inference, const rn_mcmc_settings 
     verdict self = {.sampled = settings->method < RN_MCMC_EXHAUSTIVE};
     for (size_t g = plan->shard.index; g < inference->genes.gene_count; g += plan->shard.count)
         judge_target(&self, inference, g, plan->tolerance);
-    self.converged = self.sampled && plan->chains > 1 && !self.unsettled;
+    self.converged = self.sampled && (plan->chains > 1 || !self.steps) && !self.unsettled;
     if (!self.sampled)
         snprintf(self.text, sizeof self.text,
                  "A search found one network, so its edges carry no measure of doubt.");
+    else if (!self.steps)
+        snprintf(self.text, sizeof self.text,
+                 "Every parent set was summed, so the probabilities are exact and no chains had to "
+                 "converge.");
     else if (plan->chains == 1)
         snprintf(self.text, sizeof self.text, "One chain ran, so convergence was not checked.");
     else if (self.converged)

@@ -134,7 +134,11 @@ static int anneal(searcher *self)
         }
         double temperature = HOTTEST * pow(COLDEST / HOTTEST, (double)step / (double)steps);
         rn_mcmc_graph_step(&self->graphs[0], 1 / temperature, &self->random);
+        if (temperature < 1 && self->graphs[0].score > self->best.score + LEAST_GAIN)
+            rn_mcmc_graph_copy(&self->best, &self->graphs[0]);
     }
+    if (self->best.score > self->graphs[0].score)
+        rn_mcmc_graph_copy(&self->graphs[0], &self->best);
     return climb(self, &self->graphs[0]);
 }
 

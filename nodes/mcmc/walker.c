@@ -161,7 +161,7 @@ void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *rando
     }
 }
 
-static double log_posterior(rn_mcmc_walker *walker, const rn_mcmc_set *parents)
+double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *parents)
 {
     return walker->model->score.evaluate(walker->family, walker->scratch, parents, NULL) +
            rn_mcmc_log_prior(walker->model, &walker->prior, parents);
@@ -171,11 +171,11 @@ static double log_posterior(rn_mcmc_walker *walker, const rn_mcmc_set *parents)
  * others add to the sum. */
 static double prune(rn_mcmc_walker *walker, rn_mcmc_set *parents)
 {
-    double score = log_posterior(walker, parents), factor = 1;
+    double score = rn_mcmc_walker_score(walker, parents), factor = 1;
     for (size_t place = parents->count; place-- > walker->prior.required.count;) {
         rn_mcmc_set fewer = *parents;
         rn_mcmc_set_remove(&fewer, place);
-        double without = log_posterior(walker, &fewer);
+        double without = rn_mcmc_walker_score(walker, &fewer);
         if (without > score) {
             *parents = fewer;
             score = without;

@@ -24,6 +24,8 @@ rn_mcmc_set rn_mcmc_walker_start(const rn_mcmc_walker *walker, const rn_mcmc_set
 /* Each step adds to `sums`, unless NULL, every candidate's chance of being a parent after it. */
 void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *random, size_t steps,
                   double *sums);
+/* The log posterior, up to a constant. */
+double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *parents);
 /* Climbs to a best set nearby, and estimates from there the log of the sum over all sets. */
 double rn_mcmc_walker_climb(rn_mcmc_walker *walker, rn_mcmc_set *parents);
 
