@@ -103,15 +103,24 @@ static int read_network(rn_reader *reader, rn_collection *collection, rn_error *
     rn_edges edges = {0};
     int status = rn_edges_take(reader, &edges, error);
     size_t known = collection->member_count;
+    rn_arena arena = {0};
+    size_t *genes = RN_NEW(&arena, size_t, edges.names.count); /* each name's gene, plus one */
+    status = status || genes ? status : RN_ERROR_MEMORY;
+    size_t set = RN_NONE, regulator = RN_NONE;
     for (size_t i = 0; !status && i < edges.count; i++) {
         const rn_edge *edge = &edges.items[i];
         if (!edge->present || edge->conflicting)
             continue;
-        size_t set = rn_collection_add_set(collection, edges.names.items[edge->regulator], "");
-        size_t gene = rn_names_add(&collection->genes, edges.names.items[edge->target]);
-        if (!rn_collection_add_member(collection, set, gene, weight_of(edge)))
+        if (edge->regulator != regulator)
+            set = rn_collection_add_set(collection, edges.names.items[edge->regulator], "");
+        regulator = edge->regulator;
+        if (!genes[edge->target])
+            genes[edge->target] =
+                rn_names_add(&collection->genes, edges.names.items[edge->target]) + 1;
+        if (!rn_collection_add_member(collection, set, genes[edge->target] - 1, weight_of(edge)))
             status = RN_ERROR_MEMORY;
     }
+    rn_arena_free(&arena);
     rn_edges_free(&edges);
     if (!status && collection->member_count == known)
         return rn_fail_at(error, rn_reader_path(reader), 0, "the network has no edge");
@@ -176,14 +185,13 @@ int rn_collection_read(const char *path, const rn_reading *reading, rn_collectio
     return status;
 }
 
-static int compare_members(const void *first, const void *second)
+/* Links each set's memberships, in the order they were added, as places plus one. */
+static void chain_members(const rn_collection *collection, size_t *first, size_t *next)
 {
-    const rn_membership *a = first, *b = second;
-    if (a->set != b->set)
-        return a->set < b->set ? -1 : 1;
-    if (a->gene != b->gene)
-        return a->gene < b->gene ? -1 : 1;
-    return (a->weight < b->weight) - (a->weight > b->weight);
+    for (size_t m = collection->member_count; m-- > 0;) {
+        next[m] = first[collection->members[m].set];
+        first[collection->members[m].set] = m + 1;
+    }
 }
 
 int rn_collection_view(rn_collection *collection, rn_sets *sets)
@@ -191,19 +199,23 @@ int rn_collection_view(rn_collection *collection, rn_sets *sets)
     size_t *set = RN_NEW(&collection->arena, size_t, collection->member_count);
     size_t *gene = RN_NEW(&collection->arena, size_t, collection->member_count);
     double *weight = RN_NEW(&collection->arena, double, collection->member_count);
+    size_t *first = RN_NEW(&collection->arena, size_t, collection->sets.count);
+    size_t *next = RN_NEW(&collection->arena, size_t, collection->member_count);
+    size_t *last_set = RN_NEW(&collection->arena, size_t, collection->genes.count);
     if (collection->arena.failed)
         return RN_ERROR_MEMORY;
-    if (collection->member_count > 0)
-        qsort(collection->members, collection->member_count, sizeof(rn_membership),
-              compare_members);
+    chain_members(collection, first, next);
     size_t count = 0;
-    for (size_t m = 0; m < collection->member_count; m++) {
-        const rn_membership *member = &collection->members[m];
-        if (count > 0 && member->set == set[count - 1] && member->gene == gene[count - 1])
-            continue;
-        set[count] = member->set;
-        gene[count] = member->gene;
-        weight[count++] = member->weight;
+    for (size_t s = 0; s < collection->sets.count; s++) {
+        for (size_t link = first[s]; link; link = next[link - 1]) {
+            const rn_membership *member = &collection->members[link - 1];
+            if (last_set[member->gene] == s + 1)
+                continue;
+            last_set[member->gene] = s + 1;
+            set[count] = s;
+            gene[count] = member->gene;
+            weight[count++] = member->weight;
+        }
     }
     *sets = (rn_sets){
         .set_count = collection->sets.count,

@@ -261,36 +261,39 @@ static void interpret_scores(edge_file *file)
     }
 }
 
-static int compare_edges(const void *first, const void *second, void *context)
-{
-    const rn_edge *a = first, *b = second;
-    const size_t *ranks = context;
-    size_t x = ranks[a->regulator], y = ranks[b->regulator];
-    if (x == y) {
-        x = ranks[a->target];
-        y = ranks[b->target];
-    }
-    return (x > y) - (x < y);
-}
-
 static int compare_named(const void *a, const void *b, void *context)
 {
     const char **names = context;
     return strcmp(names[*(const size_t *)a], names[*(const size_t *)b]);
 }
 
+/* One pass of a stable counting sort. */
+static void sort_by_end(const rn_edges *edges, const size_t *order, bool by_target,
+                        const rn_edge *from, rn_edge *to, size_t *places)
+{
+    memset(places, 0, edges->names.count * sizeof *places);
+    for (size_t i = 0; i < edges->count; i++)
+        places[by_target ? from[i].target : from[i].regulator]++;
+    for (size_t n = 0, total = 0; n < edges->names.count; n++) {
+        total += places[order[n]];
+        places[order[n]] = total;
+    }
+    for (size_t i = edges->count; i-- > 0;)
+        to[--places[by_target ? from[i].target : from[i].regulator]] = from[i];
+}
+
 static bool sort_edges(rn_edges *edges, rn_arena *arena)
 {
     size_t *order = RN_NEW(arena, size_t, edges->names.count);
-    size_t *ranks = RN_NEW(arena, size_t, edges->names.count);
+    size_t *places = RN_NEW(arena, size_t, edges->names.count);
+    rn_edge *by_target = RN_NEW(arena, rn_edge, edges->count);
     if (arena->failed)
         return false;
     for (size_t i = 0; i < edges->names.count; i++)
         order[i] = i;
     qsort_r(order, edges->names.count, sizeof *order, compare_named, edges->names.items);
-    for (size_t i = 0; i < edges->names.count; i++)
-        ranks[order[i]] = i;
-    qsort_r(edges->items, edges->count, sizeof *edges->items, compare_edges, ranks);
+    sort_by_end(edges, order, true, edges->items, by_target, places);
+    sort_by_end(edges, order, false, by_target, edges->items, places);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "numerics/statistics.h"
+#include "numerics/vectorize.h"
 #include "study/genes.h"
 #include "study/values.h"
 
@@ -61,11 +62,13 @@ static bool group_rows(rn_gene_list *list)
     list->names = RN_NEW(&list->arena, const char *, list->row_count);
     list->start = RN_NEW(&list->arena, size_t, list->row_count + 1);
     list->rows = RN_NEW(&list->arena, size_t, list->row_count);
+    list->first_rows = RN_NEW(&list->arena, size_t, list->row_count);
     bool made = keys && !list->arena.failed;
     for (size_t i = 0; made && i < list->row_count; i++) {
         const char *id = list->ids[keys[i].row];
         if (i == 0 || strcmp(keys[i].stem, keys[i - 1].stem) != 0) {
             list->stems[list->gene_count] = keys[i].stem;
+            list->first_rows[list->gene_count] = keys[i].row;
             list->names[list->gene_count++] = keys[i].y_copy ? keys[i].stem : id;
         }
         size_t g = list->gene_count - 1;
@@ -153,7 +156,7 @@ static double merge_rows(const rn_gene_list *list, size_t g, const double *value
     for (size_t i = list->start[g]; i < list->start[g + 1]; i++) {
         size_t row = list->rows[i];
         if (scale != RN_SCALE_COUNTS && i > list->start[g] && is_y_copy(list->ids[row]) &&
-            !is_y_copy(list->ids[list->rows[list->start[g]]]))
+            !is_y_copy(list->ids[list->first_rows[g]]))
             break;
         if (isfinite(values[row]))
             room[count++] = values[row];
@@ -172,14 +175,25 @@ static double merge_rows(const rn_gene_list *list, size_t g, const double *value
     return sum;
 }
 
+/* Adding 0 makes -0 and 0 the same bytes. */
+RN_INLINE double plain(double value)
+{
+    return fabs(value) < INFINITY ? value + 0.0 : NAN;
+}
+
+RN_VECTORIZED static void gather(const double *values, const size_t *rows, size_t count,
+                                 double *gathered)
+{
+#pragma omp simd
+    for (size_t g = 0; g < count; g++)
+        gathered[g] = plain(values[rows[g]]);
+}
+
 void rn_scaling_merge(const rn_gene_list *list, const double *values, rn_scale scale,
                       double *merged)
 {
-    for (size_t g = 0; g < list->gene_count; g++) {
-        double value = list->start[g + 1] - list->start[g] == 1
-                           ? values[list->rows[list->start[g]]]
-                           : merge_rows(list, g, values, scale, merged + list->gene_count);
-        /* Adding 0 makes -0 and 0 the same bytes. */
-        merged[g] = isfinite(value) ? value + 0.0 : NAN;
-    }
+    gather(values, list->first_rows, list->gene_count, merged);
+    for (size_t g = 0; list->most_rows > 1 && g < list->gene_count; g++)
+        if (list->start[g + 1] - list->start[g] > 1)
+            merged[g] = plain(merge_rows(list, g, values, scale, merged + list->gene_count));
 }

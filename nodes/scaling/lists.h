@@ -16,7 +16,7 @@ typedef struct rn_gene_list {
     size_t gene_count;
     const char **stems;
     const char **names; /* the rows' own spelling if they agree on one, or else the stem */
-    size_t *start, *rows;
+    size_t *start, *rows, *first_rows;
     size_t most_rows;
 
     double *reference;

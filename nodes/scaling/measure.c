@@ -1,4 +1,5 @@
 /* Finds each library's depth, and the genes that are not worth modelling. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -80,9 +81,10 @@ static void visit_reference(const survey *self, rn_planned_sample *sample, doubl
         gene_tally *gene = &tallies[places[g]];
         gene->libraries += isnan(values[g]) ? 0 : 1;
         gene->zeros += values[g] <= 0;
-        gene->sum += values[g] > 0 ? values[g] : 0;
+        gene->sum += isnan(values[g]) ? 0 : (values[g] + fabs(values[g])) / 2;
     }
-    rn_scaling_log(values, count, 1, 0);
+    /* Zeros get a log too, which is never used: skipping them would cost more. */
+    rn_scaling_log(values, count, 1, DBL_MIN);
     for (size_t g = 0; g < count; g++)
         tallies[places[g]].log_sum += isnan(values[g]) ? 0 : values[g];
 }

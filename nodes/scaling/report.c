@@ -7,11 +7,11 @@
 
 static void note_scale(const rn_plan *plan, rn_scale scale, bool absolute)
 {
-    static const char *const treatments[][2] = {
-        [RN_SCALE_LOG] = {"used as given", "used as given"},
-        [RN_SCALE_LINEAR] = {"taken as log2", "taken as log2"},
-        [RN_SCALE_COUNTS] = {"", "scaled for depth and taken as log2(x + 1)"},
-        [RN_SCALE_CATEGORIES] = {"used as given", "used as given"},
+    static const char *const treatments[] = {
+        [RN_SCALE_LOG] = " and used as given",
+        [RN_SCALE_LINEAR] = " and taken as log2",
+        [RN_SCALE_COUNTS] = ", scaled for depth and taken as log2(x + 1)",
+        [RN_SCALE_CATEGORIES] = "",
     };
     const char *first = NULL;
     size_t count = 0;
@@ -25,13 +25,13 @@ static void note_scale(const rn_plan *plan, rn_scale scale, bool absolute)
         count++;
         guessed |= series->undeclared.samples > 0;
     }
-    const char *phrase = rn_scale_phrase(scale, absolute), *done = treatments[scale][absolute];
+    const char *phrase = rn_scale_phrase(scale, absolute), *done = treatments[scale];
     const char *hint = guessed ? "; --scale and --levels override this" : "";
     if (count == 1)
-        rn_job_note(plan->job, "%s was read as %s, and %s%s", first, phrase, done, hint);
+        rn_job_note(plan->job, "%s was read as %s%s%s", first, phrase, done, hint);
     else if (count > 1)
-        rn_job_note(plan->job, "%zu series (%s, ...) were read as %s, and %s%s", count, first,
-                    phrase, done, hint);
+        rn_job_note(plan->job, "%zu series (%s, ...) were read as %s%s%s", count, first, phrase,
+                    done, hint);
 }
 
 static void note_depths(const rn_plan *plan)
@@ -161,6 +161,7 @@ static rn_frame *facts(const rn_plan *plan)
     rn_pack_open_map(packer, "facts");
     rn_pack_text(packer, "time_unit", plan->unit);
     rn_pack_text(packer, "control", plan->control);
+    rn_pack_integer(packer, "sample_count", (int64_t)plan->sample_count);
     rn_pack_open_map(packer, "gene_counts");
     rn_pack_integer(packer, "used", (int64_t)plan->fate_counts[RN_KEPT]);
     rn_pack_integer(packer, "constant", (int64_t)plan->fate_counts[RN_CONSTANT]);

@@ -1,6 +1,7 @@
 #include "nodes/scaling/transform.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "numerics/statistics.h"
 #include "numerics/vectorize.h"
@@ -8,47 +9,57 @@
 
 enum { FEWEST_RATIOS = 5, LANES = 8 };
 
-/* In whole vectors, so that a value's last bit does not depend on its place. */
-RN_VECTORIZED static void take_logs(double *values, size_t count, double depth, double pseudocount)
+RN_VECTORIZED static void take_logs(double *values, size_t vectors, double depth,
+                                    double pseudocount)
 {
-    for (size_t first = 0; first < count; first += LANES) {
-        size_t used = rn_min(LANES, count - first);
-        double lanes[LANES] = {0};
-        for (size_t i = 0; i < used; i++)
-            lanes[i] = values[first + i];
+    for (size_t v = 0; v < vectors; v++, values += LANES) {
 #pragma omp simd
         for (size_t i = 0; i < LANES; i++) {
-            double level = (lanes[i] < 0 ? 0 : lanes[i]) / depth + pseudocount;
+            double level = (values[i] < 0 ? 0 : values[i]) / depth + pseudocount;
             bool valid = level > 0 && level <= DBL_MAX;
             double logged = log(valid ? level : 1) * M_LOG2E;
-            lanes[i] = valid ? logged : NAN;
+            values[i] = valid ? logged : NAN;
         }
-        for (size_t i = 0; i < used; i++)
-            values[first + i] = lanes[i];
     }
 }
 
+/* In whole vectors, so that a value's last bit does not depend on its place. */
 void rn_scaling_log(double *values, size_t count, double depth, double pseudocount)
 {
-    take_logs(values, count, depth, pseudocount);
+    double last[LANES] = {0};
+    size_t rest = count % LANES;
+    take_logs(values, count / LANES, depth, pseudocount);
+    memcpy(last, values + count - rest, rest * sizeof *last);
+    take_logs(last, 1, depth, pseudocount);
+    memcpy(values + count - rest, last, rest * sizeof *last);
+}
+
+static double ratio_of_sums(const double *values, const double *reference, size_t count,
+                            size_t step)
+{
+    double sum = 0, reference_sum = 0;
+    for (size_t g = 0; g < count; g += step) {
+        if (reference[g] > 0 && values[g] >= 0) {
+            sum += values[g];
+            reference_sum += reference[g];
+        }
+    }
+    return sum / reference_sum;
 }
 
 double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
                         double *room)
 {
-    double sum = 0, reference_sum = 0;
     size_t ratios = 0, zeros = 0;
+    /* Without branches, as it cannot be predicted which genes count. */
     for (size_t g = 0; g < count; g += step) {
-        double value = values[g];
-        if (!(reference[g] > 0 && value >= 0))
-            continue;
-        sum += value;
-        reference_sum += reference[g];
-        zeros += value == 0;
-        room[ratios++] = value / reference[g];
+        bool used = (reference[g] > 0) & (values[g] >= 0);
+        room[ratios] = values[g] / reference[g];
+        zeros += used & (values[g] == 0);
+        ratios += used;
     }
     if (ratios < FEWEST_RATIOS || 4 * zeros > ratios)
-        return sum / reference_sum;
+        return ratio_of_sums(values, reference, count, step);
     return rn_quantile(room, ratios, 0.5);
 }
 

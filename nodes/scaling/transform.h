@@ -12,7 +12,7 @@ void rn_scaling_log(double *values, size_t count, double depth, double pseudocou
 
 /* The median of value / reference (as in DESeq) over every step-th gene whose reference
  * is positive. Where that is 0 or rests on few genes, the ratio of the sums. NaN if no gene has
- * both. `room` holds count / step + 1 numbers, and may be `values`. */
+ * both. `room` holds count / step + 1 numbers. */
 double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
                         double *room);
 
