@@ -256,7 +256,7 @@ def test_a_restart_that_would_lose_a_stored_sample_is_refused(small_study, argum
     bare = small_study.samples[1] | {"unit": None}
     with Server("--graph", "activity", *arguments, "--time-unit", "min") as server:
         assert not of_type(server.connect().ask(bare, *small_study.samples[2:]), "error")
-    assert "--time-unit" in runnel("serve", *arguments, status=1).stderr
+    assert "cannot be used: some times have a unit" in runnel("serve", *arguments, status=1).stderr
 
 
 def test_known_pairs_from_a_file_are_not_stored(small_study, arguments, tmp_path):

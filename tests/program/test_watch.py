@@ -14,7 +14,10 @@ def watching(study, tmp_path, *more):
     arguments += ["--watch", tmp_path / "in", "--quiet-time", 0, *more]
     with Server("--graph", "activity", *arguments) as server:
         subscriber = server.connect()
-        subscriber.ask({"type": "subscribe", "types": ["activity", "error"]})
+        subscribe = {"type": "subscribe", "types": ["activity", "error"]}
+        # The first is known to be in force when it returns; the second brings the results again.
+        subscriber.ask(subscribe)
+        subscriber.send(subscribe)
         yield subscriber
 
 

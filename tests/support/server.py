@@ -9,7 +9,7 @@ from pathlib import Path
 import msgpack
 from program import PROGRAM, runnel
 
-PATIENCE = 120
+PATIENCE = 60
 
 
 def unpack(stream):

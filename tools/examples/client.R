@@ -29,9 +29,9 @@ numbers <- function(bytes) {
 }
 # A text column comes as strings, or as levels and codes.
 texts <- function(column) {
-  if (!is.list(column)) return(column)
+  if (is.null(names(column))) return(unlist(column))
   raw <- python$bytearray(column$codes)
-  column$levels[1 + readBin(raw, "integer", length(raw) / 4, endian = "little")]
+  unlist(column$levels)[1 + readBin(raw, "integer", length(raw) / 4, endian = "little")]
 }
 
 for (time in colnames(values)) {
