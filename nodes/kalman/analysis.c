@@ -10,7 +10,6 @@
 #include "nodes/kalman/significance.h"
 
 enum { PUBLISHED_MAX_PROCESSES = 2 };
-#define EXACT_TOLERANCE 1e-10
 
 rn_kalman_penalties rn_kalman_penalties_of(const rn_kalman_settings *settings)
 {
@@ -89,7 +88,7 @@ static int estimate(rn_kalman_analysis *a)
     if (status != RN_OK || a->method == RN_KALMAN_AVERAGING)
         return status;
     status = learn(a);
-    rn_kalman_accuracy accuracy = {EXACT_TOLERANCE, (size_t)a->settings->exact_gaps};
+    rn_kalman_accuracy accuracy = {RN_KALMAN_TOLERANCE, (size_t)a->settings->exact_gaps};
     if (status == RN_OK)
         status = rn_kalman_fit_all(a->job, (rn_kalman_data){a->courses, a->count}, &a->weights,
                                    a->method == RN_KALMAN_PUBLISHED, accuracy, a->fits);

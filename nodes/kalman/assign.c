@@ -135,8 +135,7 @@ static choice choose(const problem *p)
 {
     const m_step *m = p->m;
     size_t n = m->listed->set_count;
-    double in_process = cost_of_noise(m, p->gene, m->alpha);
-    choice best = {.cost = cost_of_noise(m, p->gene, m->beta)};
+    choice best = {.cost = INFINITY};
     gram_without_absent(p, 0, true, p->diagonal);
     for (size_t size = 0; size == best.count && size < m->penalties.most_processes; size++) {
         const choice base = best;
@@ -151,12 +150,14 @@ static choice choose(const problem *p)
             choice trial = base;
             trial.sets[trial.count++] = j;
             solve(p, &trial);
-            trial.cost += in_process;
             if (trial.cost < best.cost && trial.weights[size] != 0)
                 best = trial;
         }
     }
-    return best;
+    /* Only now, as one process alone may explain a gene of two worse than none does. */
+    choice none = {.cost = cost_of_noise(m, p->gene, m->beta)};
+    best.cost += cost_of_noise(m, p->gene, m->alpha);
+    return best.cost < none.cost ? best : none;
 }
 
 static int choose_block(void *context, size_t block)

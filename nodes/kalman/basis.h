@@ -8,20 +8,21 @@
 
 typedef struct rn_kalman_basis {
     size_t count;
+    double genes, linked_genes; /* how many are present, and how many of those are in a set */
+    double *gram, *sums;        /* as from rn_kalman_gram */
     /* With an offset for each sample, W is centred: these are 1 / genes and each set's mean weight
      * over all genes. Without one they are 0. */
     double share, *centre;
     double *loading; /* the square roots of the eigenvalues, rising */
     double *modes;   /* a row for each mode: what one unit of it adds to each process */
-    double *readout; /* the same, for the activity that is reported */
+    double *readout; /* the same, for the activity that is reported (see redundancy.h) */
 } rn_kalman_basis;
 
 /* W'W (sets x sets, zeroed by the caller) and W'1, over the present genes. NULL is all genes. */
 void rn_kalman_gram(const rn_kalman_weights *weights, const bool *present, double *gram,
                     double *sums);
 
-/* NULL scales are all 1. A plain basis has no offset, and reports each process's own share even
- * where sets repeat one another. */
+/* NULL scales are all 1. A plain basis has no offset. The readout starts as the modes. */
 int rn_kalman_basis_new(const rn_kalman_weights *weights, const bool *present, const double *scales,
                         bool plain, rn_arena *arena, rn_kalman_basis *basis);
 

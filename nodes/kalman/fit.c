@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "nodes/kalman/dynamics.h"
+#include "nodes/kalman/redundancy.h"
 #include "nodes/kalman/variances.h"
 
 typedef struct fitting {
@@ -28,32 +30,47 @@ static void pin_references(const rn_kalman_course *course, size_t n, rn_kalman_p
     }
 }
 
+/* All that the smoother takes as given, from the data with straight lines across the gaps. */
+static int fit_parameters(const fitting *f, const rn_kalman_course *course, const double *filled,
+                          rn_kalman_basis *basis, rn_kalman_step *steps, rn_arena *scratch)
+{
+    size_t cells = course->time_count * basis->count;
+    double *totals = RN_NEW(scratch, double, cells), *z = RN_NEW(scratch, double, cells);
+    if (scratch->failed)
+        return RN_ERROR_MEMORY;
+    rn_kalman_observe(f->weights, basis, filled, course->time_count, totals, z);
+    rn_kalman_residuals residuals;
+    int status = rn_kalman_residuals_new(course, f->weights, basis, filled, z, scratch, &residuals);
+    if (status == RN_OK)
+        status = rn_kalman_noise_steps(course, &residuals, f->plain, steps);
+    if (status == RN_OK)
+        status = rn_kalman_fit_dynamics(course, basis, z, f->plain, steps);
+    if (status == RN_OK && !f->plain)
+        status = rn_kalman_join_redundant(f->weights, &residuals, scratch, basis);
+    return status;
+}
+
 static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalman_fit *fit,
                       rn_arena *scratch)
 {
-    size_t n = f->weights->set_count, times = course->time_count;
     rn_kalman_basis basis;
     rn_kalman_posterior *posterior = &fit->posterior;
     posterior->filled = rn_kalman_course_filled(course, &fit->arena);
-    fit->steps = RN_NEW(&fit->arena, rn_kalman_step, times);
-    double *totals = RN_NEW(scratch, double, times *n), *z = RN_NEW(scratch, double, times *n);
+    fit->steps = RN_NEW(&fit->arena, rn_kalman_step, course->time_count);
     const double *scales = f->plain ? NULL : rn_kalman_scales(course, f->weights, scratch);
     if (scratch->failed || fit->arena.failed)
         return RN_ERROR_MEMORY;
     int status =
         rn_kalman_basis_new(f->weights, course->present, scales, f->plain, scratch, &basis);
-    if (status != RN_OK)
-        return status;
-    rn_kalman_observe(f->weights, &basis, posterior->filled, times, totals, z);
-    status =
-        rn_kalman_steps(course, f->weights, &basis, posterior->filled, z, f->plain, fit->steps);
+    if (status == RN_OK)
+        status = fit_parameters(f, course, posterior->filled, &basis, fit->steps, scratch);
     rn_kalman_model model = {f->weights, &basis, scales, fit->steps};
     if (status == RN_OK)
         status = rn_kalman_smooth(f->job, course, &model, f->accuracy, &fit->arena, posterior);
     if (status == RN_OK && !f->plain)
         status = rn_kalman_add_replicate_variance(course, f->weights, posterior->sd);
     if (status == RN_OK)
-        pin_references(course, n, posterior);
+        pin_references(course, basis.count, posterior);
     return status;
 }
 

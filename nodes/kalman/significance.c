@@ -18,14 +18,15 @@ double rn_kalman_quadratic_tail(const double *variances, size_t count, double va
     if (!(largest > 0 && value > 1e-9 * largest))
         return 1;
     /* Newton's method on 1 / K', which is nearly straight, from above the root. */
-    double point = (1 / largest - 1 / value) / 2, bend = 0;
+    double point = (1 / largest - 1 / value) / 2, bend = 0, skew = 0;
     for (int iteration = 0; iteration < 50; iteration++) {
         double slope = 0;
-        bend = 0;
+        bend = skew = 0;
         for (size_t i = 0; i < count; i++) {
             double tilted = variances[i] / (1 - 2 * point * variances[i]);
             slope += tilted;
             bend += 2 * tilted * tilted;
+            skew += 8 * tilted * tilted * tilted;
         }
         if (fabs(slope - value) < 1e-10 * value)
             break;
@@ -35,8 +36,9 @@ double rn_kalman_quadratic_tail(const double *variances, size_t count, double va
     for (size_t i = 0; i < count; i++)
         exponent += log1p(-2 * point * variances[i]) / 2;
     double root = copysign(sqrt(2 * fmax(exponent, 0)), point);
-    /* At the mean the correction is 0 / 0, and hardly matters. */
-    double correction = fabs(root) > 1e-3 ? log(point * sqrt(bend) / root) / root : 0;
+    /* At the mean the correction is 0 / 0, and its limit is a sixth of the skewness. */
+    double correction =
+        fabs(root) > 1e-3 ? log(point * sqrt(bend) / root) / root : skew / (6 * pow(bend, 1.5));
     return fmax(rn_normal_tail(root + correction), DBL_MIN);
 }
 

@@ -27,6 +27,8 @@ typedef struct rn_kalman_posterior {
     double *activity, *sd;
 } rn_kalman_posterior;
 
+#define RN_KALMAN_TOLERANCE 1e-11
+
 typedef struct rn_kalman_accuracy {
     double tolerance; /* of the gaps' values, relative to that of straight lines */
     /* An exact sd costs a pass of the smoother for each gap. With more gaps than this, each

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "nodes/kalman/filter.h"
+#include "nodes/kalman/redundancy.h"
 #include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
 #include "numerics/vectorize.h"
@@ -24,7 +25,11 @@ int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *a
     for (size_t g = 0; g < weights->gene_count; g++)
         if (rn_kalman_sets_of(&lens->weights, g) > 0)
             lens->linked[lens->linked_count++] = g;
-    return rn_kalman_basis_new(&lens->weights, NULL, NULL, plain, arena, &lens->basis);
+    status = rn_kalman_basis_new(&lens->weights, NULL, NULL, plain, arena, &lens->basis);
+    if (status != RN_OK)
+        return status;
+    lens->fitted = rn_kalman_fitted_modes(&lens->basis);
+    return plain ? RN_OK : rn_kalman_join_redundant(&lens->weights, NULL, arena, &lens->basis);
 }
 
 rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *arena)
@@ -57,7 +62,7 @@ static void observe(const rn_kalman_lens *lens, const rn_kalman_moment *before,
 static double covary(const rn_kalman_lens *lens, const rn_kalman_moment *a,
                      const rn_kalman_moment *b)
 {
-    size_t n = lens->basis.count, fitted = rn_min(n, lens->linked_count / 2);
+    size_t n = lens->basis.count, fitted = lens->fitted;
     rn_kalman_products genes = rn_kalman_products_of(a->values, b->values, lens->linked_count);
     double all = genes.ab * (double)lens->linked_count / fmax(genes.count, 1);
     double explained = rn_dot(a->z + n - fitted, b->z + n - fitted, fitted);

@@ -12,6 +12,7 @@ typedef struct rn_kalman_lens {
     double *sizes;  /* each set's sum of squared weights */
     size_t *linked; /* the genes that are in a set */
     size_t linked_count;
+    size_t fitted;  /* as from rn_kalman_fitted_modes */
     double *totals; /* room */
 } rn_kalman_lens;
 

@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "nodes/kalman/dynamics.h"
 #include "nodes/kalman/rows.h"
-#include "numerics/linear.h"
 
 /* No process is held closer to 0, a priori, than this share of the variance of a random set. */
 #define SMALLEST_SCALE 0.3
@@ -49,36 +47,6 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
     return scales;
 }
 
-/* The least-squares residuals of the genes that are in a set, and NaN elsewhere. So that residuals
- * remain however many sets there are, the fit takes at most half of the degrees of freedom.
- * Returns the share that is left. */
-static double find_residuals(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                             const rn_kalman_basis *basis, const double *z, double *residuals,
-                             double *amounts, double *levels)
-{
-    size_t n = basis->count, genes = course->gene_count, linked = 0, fitted = 0;
-    for (size_t g = 0; g < genes; g++)
-        linked += course->present[g] && rn_kalman_sets_of(weights, g) > 0;
-    while (fitted < rn_min(n, linked / 2) && basis->loading[n - 1 - fitted] > 0)
-        fitted++;
-    for (size_t t = 0; t < course->time_count; t++)
-        for (size_t k = n - fitted; k < n; k++)
-            amounts[t * n + k] = z[t * n + k] / basis->loading[k];
-    rn_multiply(RN_AB, course->time_count, n, n, 1, amounts, n, basis->modes, n, 0, levels, n);
-    for (size_t t = 0; t < course->time_count; t++) {
-        double *row = residuals + t * genes;
-        double offset =
-            basis->share * rn_sum(row, genes) - rn_dot(basis->centre, levels + t * n, n);
-        rn_kalman_expand(weights, levels + t * n, -1, row);
-        for (size_t g = 0; g < genes; g++) {
-            bool counts =
-                rn_kalman_sets_of(weights, g) > 0 && !isnan(course->values[t * genes + g]);
-            row[g] = counts ? row[g] - offset : NAN;
-        }
-    }
-    return 1 - (double)fitted / (double)rn_max(linked, 1);
-}
-
 static double correlate_rows(const double *a, const double *b, size_t genes)
 {
     rn_kalman_products p = rn_kalman_products_of(a, b, genes);
@@ -120,54 +88,45 @@ static void set_noise(const moments *m, size_t count, bool plain, rn_kalman_step
     }
 }
 
-static size_t measure_residuals(const rn_kalman_course *course, const double *residuals,
-                                double freedom, double least, bool plain, moments *m)
+static size_t measure_residuals(const rn_kalman_course *course,
+                                const rn_kalman_residuals *residuals, bool plain, moments *m)
 {
     size_t genes = course->gene_count, count = 0;
     double squares = 0, seen = 0;
     for (size_t t = 0; t < course->time_count; t++) {
         if (!course->measured[t])
             continue;
-        const double *row = residuals + t * genes;
+        const double *row = residuals->values + t * genes;
         rn_kalman_products own = rn_kalman_products_of(row, row, genes);
-        m[count] = (moments){t, own.count, own.aa / freedom, 0, 0};
+        m[count] = (moments){t, own.count, own.aa / residuals->freedom, 0, 0};
         if (count > 0)
-            m[count].with_last = correlate_rows(row, residuals + m[count - 1].time * genes, genes);
+            m[count].with_last =
+                correlate_rows(row, residuals->values + m[count - 1].time * genes, genes);
         if (count > 1)
             m[count].with_second =
-                correlate_rows(row, residuals + m[count - 2].time * genes, genes);
+                correlate_rows(row, residuals->values + m[count - 2].time * genes, genes);
         squares += m[count++].variance;
         seen += own.count;
     }
-    double pooled = fmax(squares / fmax(seen, 1), least);
+    double pooled = fmax(squares / fmax(seen, 1), residuals->least_variance);
     for (size_t i = 0; i < count; i++)
         m[i].variance =
             plain ? pooled : (m[i].variance + PRIOR_GENES * pooled) / (m[i].genes + PRIOR_GENES);
     return count;
 }
 
-int rn_kalman_steps(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                    const rn_kalman_basis *basis, const double *filled, const double *z, bool plain,
-                    rn_kalman_step *steps)
+int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residuals *residuals,
+                          bool plain, rn_kalman_step *steps)
 {
-    size_t times = course->time_count, cells = times * course->gene_count;
     rn_arena scratch = {0};
-    double *residuals = RN_COPY(&scratch, double, filled, cells);
-    double *amounts = RN_NEW(&scratch, double, times * basis->count);
-    double *levels = RN_NEW(&scratch, double, times * basis->count);
-    moments *m = RN_NEW(&scratch, moments, times);
-    int status = RN_ERROR_MEMORY;
-    if (!scratch.failed) {
-        /* Data without any noise must still leave the filter something to divide by. */
-        double least = 1e-6 * rn_dot(filled, filled, cells) / (double)cells + 1e-30;
-        double freedom = find_residuals(course, weights, basis, z, residuals, amounts, levels);
-        for (size_t t = 0; t < times; t++)
-            steps[t] = (rn_kalman_step){.persist = 1, .noise = INFINITY};
-        set_noise(m, measure_residuals(course, residuals, freedom, least, plain, m), plain, steps);
-        status = rn_kalman_fit_dynamics(course, basis, z, plain, steps);
-    }
+    moments *m = RN_NEW(&scratch, moments, course->time_count);
+    if (!m)
+        return RN_ERROR_MEMORY;
+    for (size_t t = 0; t < course->time_count; t++)
+        steps[t] = (rn_kalman_step){.persist = 1, .noise = INFINITY};
+    set_noise(m, measure_residuals(course, residuals, plain, m), plain, steps);
     rn_arena_free(&scratch);
-    return status;
+    return RN_OK;
 }
 
 int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
