@@ -114,8 +114,8 @@ bool rn_evidence_is_large(const rn_evidence *evidence)
     size_t large = count_from(evidence, LARGEST_LOG);
     if (evidence->negative == 0)
         return 1000 * large > evidence->positive;
-    return 10 * large > evidence->positive && 2 * evidence->negative < evidence->positive &&
-           -4 * evidence->lowest < evidence->highest;
+    return 10 * large > evidence->positive && evidence->negative < evidence->positive &&
+           -2 * evidence->lowest < evidence->highest;
 }
 
 bool rn_evidence_is_signed(const rn_evidence *evidence)

@@ -44,6 +44,23 @@ size_t rn_gene_stem(const char *id)
     return *rest == '\0' || strcasecmp(rest, "_PAR_Y") == 0 ? length : strlen(id);
 }
 
+bool rn_gene_undo_date(const char *id, char gene[RN_DATE_GENE_SIZE])
+{
+    static const char *const months[][2] = {
+        {"Mar", "MARCH"}, {"Sep", "SEPT"}, {"Oct", "OCT"}, {"Dec", "DEC"}, {"Apr", "APR"}};
+    size_t digits = count_digits(id);
+    if (digits == 0 || digits > 2 || id[digits] != '-')
+        return false;
+    int day = digits == 1 ? id[0] - '0' : 10 * (id[0] - '0') + id[1] - '0';
+    for (size_t i = 0; day <= 31 && i < RN_COUNT(months); i++) {
+        if (strcasecmp(id + digits + 1, months[i][0]) == 0 && (i > 0 || day > 2)) {
+            snprintf(gene, RN_DATE_GENE_SIZE, "%s%d", months[i][1], day);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Ids that differ only in case or version share a chain. Links are places plus one. */
 struct rn_gene_index {
     const char *const *ids;
@@ -103,6 +120,9 @@ size_t rn_gene_find(const rn_gene_index *index, const char *name, rn_gene_match 
             found = RN_NONE;
         }
     }
+    char restored[RN_DATE_GENE_SIZE];
+    if (best == RN_GENE_ABSENT && rn_gene_undo_date(name, restored))
+        return rn_gene_find(index, restored, how);
     if (how)
         *how = found == RN_NONE ? RN_GENE_ABSENT : best;
     return found;

@@ -9,6 +9,11 @@
  * "_PAR_Y". Any other id, such as AC069544.1, is whole. */
 size_t rn_gene_stem(const char *id);
 
+enum { RN_DATE_GENE_SIZE = 8 };
+/* Excel turns SEPT2 into 2-Sep. True if the id is such a date, and then `gene` is its symbol. 1-Mar
+ * and 2-Mar each stand for two genes, and are left alone. */
+bool rn_gene_undo_date(const char *id, char gene[RN_DATE_GENE_SIZE]);
+
 /* How a name was found, best first. */
 typedef enum rn_gene_match {
     RN_GENE_EXACT,

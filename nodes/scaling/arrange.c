@@ -161,8 +161,8 @@ static size_t merge_list(const joined_gene *genes, size_t count, const rn_gene_l
 {
     size_t i = 0, g = 0, total = 0;
     while (i < count || g < list->gene_count) {
-        int order = i == count              ? 1
-                    : g == list->gene_count ? -1
+        int order = i >= count              ? 1
+                    : g >= list->gene_count ? -1
                                             : strcmp(genes[i].stem, list->stems[g]);
         joined_gene gene = order > 0 ? (joined_gene){list->stems[g], list->names[g]} : genes[i];
         if (order == 0 && gene.name != gene.stem && strcmp(gene.name, list->names[g]) != 0)
@@ -200,7 +200,7 @@ static bool place_genes(rn_plan *plan, const joined_gene *genes)
             continue;
         plan->places[l] = RN_NEW(&plan->arena, size_t, list->gene_count);
         for (size_t g = 0, i = 0; plan->places[l] && g < list->gene_count; g++, i++) {
-            while (strcmp(genes[i].stem, list->stems[g]) != 0)
+            while (i + 1 < plan->gene_count && strcmp(genes[i].stem, list->stems[g]) != 0)
                 i++;
             plan->places[l][g] = ranks[i];
         }
@@ -217,19 +217,21 @@ int rn_scaling_join_genes(rn_plan *plan)
     for (size_t i = 0; i < plan->sample_count; i++)
         plan->lists[plan->raw[i]->list->number] = plan->raw[i]->list;
     joined_gene *genes = NULL;
+    size_t count = 0;
     for (size_t l = 0; l < plan->list_count; l++) {
         const rn_gene_list *list = plan->lists[l];
         if (!list)
             continue;
         plan->room = rn_max(plan->room, list->gene_count + list->most_rows);
-        joined_gene *merged = malloc((plan->gene_count + list->gene_count + 1) * sizeof *merged);
+        joined_gene *merged = calloc(count + list->gene_count + 1, sizeof *merged);
         if (merged)
-            plan->gene_count = merge_list(genes, plan->gene_count, list, merged);
+            count = merge_list(genes, count, list, merged);
         free(genes);
         genes = merged;
         if (!genes)
             return RN_ERROR_MEMORY;
     }
+    plan->gene_count = count;
     bool placed = genes && place_genes(plan, genes);
     free(genes);
     return placed ? RN_OK : RN_ERROR_MEMORY;

@@ -67,6 +67,7 @@ def kinds():
         "TPM": (per_million, "linear", True),
         "intensities": (2**levels, "linear", True),
         "intensities less background": (2**levels - 40, "linear", True),
+        "average differences": (2**levels + random.normal(0, 400, (6, 2000)), "linear", True),
         "fold changes": (2**ratios, "linear", False),
         "a qPCR panel": (2 ** random.normal(-6, 1.5, (12, 5)), "linear", True),
         "log ratios": (ratios, "log", False),

@@ -57,7 +57,8 @@ SIGNED_FILES = {
     "German Excel": "\ufeffPaare;;\r\n;;\r\nVon;Nach;Gewicht\r\nA;B;1,0\r\nA;C;-1,0\r\nC;B;1,0\r\n",
     "hashed header": "#TF\ttarget\teffect\nA\tB\tup\nA\tC\tdown\nC\tB\tup\n",
     "joined files": "tf\ttarget\tsign\nA\tB\t1\nA\tC\t-1\ntf\ttarget\tsign\nC\tB\t1\nA\tB\t1\n",
-    "OmniPath": "source\ttarget\tsource_genesymbol\ttarget_genesymbol\tis_stimulation\tis_inhibition\n"
+    "OmniPath": "source\ttarget\tsource_genesymbol\ttarget_genesymbol\t"
+    "is_stimulation\tis_inhibition\n"
     "P1\tP2\tA\tB\tTrue\tFalse\nP1\tP3\tA\tC\tFalse\tTrue\nP3\tP2\tC\tB\t1\t0\n",
 }
 UNSIGNED_FILES = {

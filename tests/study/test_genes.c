@@ -22,15 +22,21 @@ static void test_only_ensembl_ids_are_cut(void **state)
 static void test_the_closest_spelling_wins(void **state)
 {
     (void)state;
-    const char *ids[] = {"Stat1", "Dl", "dl", "ENSG00000141510.18", "ENSG00000171862"};
+    const char *ids[] = {"Stat1",           "Dl",    "dl",    "ENSG00000141510.18",
+                         "ENSG00000171862", "SEPT2", "MARCH1"};
     const struct {
         const char *name;
         size_t place;
         rn_gene_match how;
     } cases[] = {
-        {"STAT1", 0, RN_GENE_BY_CASE},           {"dl", 2, RN_GENE_EXACT},
-        {"DL", RN_NONE, RN_GENE_ABSENT},         {"Stat", RN_NONE, RN_GENE_ABSENT},
-        {"ENSG00000141510", 3, RN_GENE_BY_STEM}, {"ENSG00000171862.3", 4, RN_GENE_BY_STEM},
+        {"STAT1", 0, RN_GENE_BY_CASE},
+        {"dl", 2, RN_GENE_EXACT},
+        {"2-Sep", 5, RN_GENE_EXACT},
+        {"1-Mar", RN_NONE, RN_GENE_ABSENT},
+        {"DL", RN_NONE, RN_GENE_ABSENT},
+        {"Stat", RN_NONE, RN_GENE_ABSENT},
+        {"ENSG00000141510", 3, RN_GENE_BY_STEM},
+        {"ENSG00000171862.3", 4, RN_GENE_BY_STEM},
     };
     rn_arena arena = {0};
     const rn_gene_index *index = rn_gene_index_new(ids, RN_COUNT(ids), &arena);
