@@ -3,6 +3,7 @@ example: runnel merge parts/* --out results
 include: [parts/results]
 parameters:
   folders: {to: merge.folders, positional: true}
+  truth: merge.truth
 nodes:
   merge: {}
 edges:

@@ -6,4 +6,5 @@ nodes:
   shard: {when: shard}
 edges:
   - scaling -> shard
+  - truth.truth -> shard
   - results -> shard -> writer

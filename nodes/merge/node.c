@@ -2,7 +2,7 @@
 #include "study/table.h"
 
 typedef struct merger {
-    rn_texts folders;
+    rn_texts folders, truth;
 } merger;
 
 /* What the shards' run.json said of the run, in place of the merge's own seed. */
@@ -64,13 +64,14 @@ static int emit_result(rn_job *job, const rn_merge_parts *parts, const rn_frame 
                                          : rn_merge_fail_differs(parts, differing, key, error);
 }
 
-static int emit_results(rn_job *job, rn_merge_parts *parts, rn_error *error)
+static int emit_results(rn_job *job, rn_merge_parts *parts, bool with_truth, rn_error *error)
 {
     const rn_value **roots = RN_NEW(&parts->arena, const rn_value *, parts->count);
     const rn_shelf *results = &parts->items[0].content.results;
     int status = roots ? emit_origin(job, parts) : RN_ERROR_MEMORY;
     for (size_t i = 0; i < results->count && !status; i++)
-        status = emit_result(job, parts, results->frames[i], roots, error);
+        if (with_truth || !rn_frame_is(results->frames[i], "truth"))
+            status = emit_result(job, parts, results->frames[i], roots, error);
     return status;
 }
 
@@ -80,14 +81,14 @@ static int work(rn_job *job, void *state, rn_error *error)
     rn_merge_parts parts;
     int status = rn_merge_load(job, self->folders, &parts, error);
     if (!status)
-        status = emit_results(job, &parts, error);
+        status = emit_results(job, &parts, self->truth.count == 0, error);
     rn_merge_free(&parts);
     return status;
 }
 
 static const rn_port outputs[] = {
     {.name = "results",
-     .types = RN_TABLE_TYPES " scores facts file summary",
+     .types = RN_TABLE_TYPES " scores facts file summary truth",
      .help = "The results of the whole run."},
     {0},
 };
@@ -99,6 +100,11 @@ static const rn_option options[] = {
      .offset = offsetof(merger, folders),
      .placeholder = "DIR...",
      .required = true},
+    {.name = "truth",
+     .help = "Files that take the place of the truth that the shards were given.",
+     .type = RN_OPTION_LIST,
+     .offset = offsetof(merger, truth),
+     .placeholder = "FILE"},
     {0},
 };
 

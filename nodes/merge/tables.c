@@ -81,7 +81,9 @@ static int stack_parts(merging *merge, const char *name, joined *all)
         rows += pieces[p].row_count;
     }
     rn_column *columns = RN_NEW(&merge->arena, rn_column, pieces[0].column_count);
-    for (size_t c = 0; columns && c < pieces[0].column_count; c++)
+    if (!columns)
+        return RN_ERROR_MEMORY;
+    for (size_t c = 0; c < pieces[0].column_count; c++)
         columns[c] = stack_column(merge, pieces, c, rows);
     all->table = (rn_table){name, columns, pieces[0].column_count, rows};
     all->order = RN_NEW(&merge->arena, size_t, rows);

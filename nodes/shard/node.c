@@ -77,7 +77,7 @@ static const rn_port inputs[] = {
                 .types = "series pair regulators",
                 .help = "What the run reads, which must be the same in all shards."},
     [RESULTS] = {.name = "results",
-                 .types = RN_TABLE_TYPES " split scores facts file summary",
+                 .types = RN_TABLE_TYPES " split scores facts file summary truth",
                  .help = "This shard's results."},
     {0},
 };
