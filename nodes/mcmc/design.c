@@ -1,6 +1,6 @@
 #include "nodes/mcmc/design.h"
 
-#include "numerics/linear.h"
+#include "numerics/bins.h"
 #include "numerics/statistics.h"
 #include "numerics/vectorize.h"
 
@@ -40,8 +40,7 @@ void rn_mcmc_transform_gene(const rn_mcmc_data *data, size_t gene, rn_mcmc_trans
             values[i] = sqrt(values[i]);
     else if (transform != RN_MCMC_AS_GIVEN)
         log_all(values, count);
-    if (!log_slopes)
-        return;
+
     for (size_t i = 0; i < count; i++)
         log_slopes[i] = transform == RN_MCMC_AS_GIVEN ? 0
                         : transform == RN_MCMC_ROOT   ? 0.5 / values[i]
@@ -50,13 +49,40 @@ void rn_mcmc_transform_gene(const rn_mcmc_data *data, size_t gene, rn_mcmc_trans
         log_all(log_slopes, count);
 }
 
+/* The quantile of the standard normal, by Newton's method on the log of its tail. */
+static double normal_quantile(double share)
+{
+    double tail = fmin(share, 1 - share), z = sqrt(-2 * log(2 * tail));
+    for (int step = 0; step < 6; step++) {
+        double above = rn_normal_tail(z);
+        z += log(above / tail) * above * sqrt(2 * M_PI) * exp(z * z / 2);
+    }
+    return share < 0.5 ? -z : z;
+}
+
+/* Equal values share their middle rank. */
+static void score_ranks(const rn_mcmc_design *design, size_t gene, double *scores, double *scratch)
+{
+    const rn_mcmc_data *data = design->data;
+    double *ranks = scores + data->timed_count;
+    size_t count = rn_mcmc_static_count(data);
+    memcpy(scores, data->values + gene * data->sample_count, data->sample_count * sizeof(double));
+    rn_bin_equally(ranks, count, 2 * count, scratch);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = design->quantiles[(size_t)ranks[i]];
+    memset(scratch, 0, data->sample_count * sizeof(double));
+}
+
 /* Returns the standard deviation, or 0, with all scores 0, for a gene that does not vary here. */
 static double standardize(const rn_mcmc_design *design, size_t gene, double *scores,
                           double *log_slopes)
 {
     const rn_mcmc_data *data = design->data;
-    rn_mcmc_transform_gene(data, gene, (rn_mcmc_transform)design->form.parts[RN_MCMC_TRANSFORM],
-                           scores, log_slopes);
+    rn_mcmc_transform transform = (rn_mcmc_transform)design->form.parts[RN_MCMC_TRANSFORM];
+    if (transform == RN_MCMC_NORMAL_SCORES)
+        score_ranks(design, gene, scores, log_slopes);
+    else
+        rn_mcmc_transform_gene(data, gene, transform, scores, log_slopes);
     const double *scaled = scores + design->first_scaled;
     double count = (double)design->scaled_count, mean = 0, squares = 0;
     for (size_t i = 0; i < design->scaled_count; i++)
@@ -259,7 +285,7 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
     if (!status) {
         size_t moving = 0;
         for (size_t j = 0; j < regulators; j++) {
-            sds[j] = standardize(design, model->regulators[j], scores + j * samples, NULL);
+            sds[j] = standardize(design, model->regulators[j], scores + j * samples, column);
             if (sds[j] > 0)
                 sds[regulators + moving++] = sds[j];
         }
@@ -366,6 +392,12 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
                        .prior_degrees =
                            form->kinetic ? KINETIC_DEGREES : BGE_DEGREES + with_own_past,
                        .degrees_per_parent = !form->kinetic}};
+    if (form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES) {
+        size_t halves = 2 * rn_mcmc_static_count(data);
+        design->quantiles = RN_NEW(arena, double, halves);
+        for (size_t i = 1; design->quantiles && i < halves; i++)
+            design->quantiles[i] = normal_quantile((double)i / (double)halves);
+    }
     lay_out_rows(design, model->acyclic, column);
     rn_mcmc_regression_begin(&design->regression, arena);
     if (arena->failed || fill_features(design, model, column) != RN_OK)

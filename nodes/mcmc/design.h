@@ -11,6 +11,7 @@ typedef enum rn_mcmc_transform {
     RN_MCMC_ROOT,
     RN_MCMC_SOFT_LOG,
     RN_MCMC_LOG,
+    RN_MCMC_NORMAL_SCORES, /* of the ranks among the static samples; these have no slopes */
 } rn_mcmc_transform;
 
 typedef enum rn_mcmc_clock {
@@ -57,6 +58,7 @@ typedef struct rn_mcmc_design {
     rn_mcmc_form form;
     rn_mcmc_regression regression;
     rn_mcmc_row *rows;
+    double *quantiles;                 /* the normal score of each half rank */
     size_t first_scaled, scaled_count; /* the samples that z-scores are measured on */
     bool with_own_past;
     bool hides_last_steps; /* of each track, from the families */
@@ -71,7 +73,7 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
 int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena *arena,
                             rn_mcmc_response *response, double **scores);
 
-/* Transforms a gene's values and, unless `log_slopes` is NULL, gives the log derivatives. */
+/* Transforms a gene's values by a formula, and gives the log derivatives. */
 void rn_mcmc_transform_gene(const rn_mcmc_data *data, size_t gene, rn_mcmc_transform transform,
                             double *values, double *log_slopes);
 

@@ -12,8 +12,6 @@ rn_mcmc_form rn_mcmc_plain_kinetic_form(void);
 /* Changes one part of a kinetic form at a time, while that raises the marginal likelihood. */
 int rn_mcmc_choose_form(const rn_mcmc_model *model, const rn_mcmc_data *data,
                         const rn_mcmc_plan *plan, rn_mcmc_form *form);
-/* The transform under which the static samples are most nearly normal. */
-int rn_mcmc_choose_transform(const rn_mcmc_data *data, rn_mcmc_form *form);
 /* The form in words, in the arena. */
 const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena);
 

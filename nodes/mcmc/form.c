@@ -165,47 +165,10 @@ int rn_mcmc_choose_form(const rn_mcmc_model *model, const rn_mcmc_data *data,
     return status;
 }
 
-static double normal_likelihood(const rn_mcmc_data *data, size_t gene, const double *values,
-                                const double *log_slopes)
-{
-    double count = 0, mean = 0, squares = 0, jacobian = 0;
-    for (size_t i = data->timed_count; i < data->sample_count; i++) {
-        if (!rn_mcmc_is_observed(data, gene, i))
-            continue;
-        double step = values[i] - mean;
-        mean += step / ++count;
-        squares += step * (values[i] - mean);
-        jacobian += log_slopes[i];
-    }
-    return squares > 0 ? jacobian - count / 2 * log(squares) : 0;
-}
-
-int rn_mcmc_choose_transform(const rn_mcmc_data *data, rn_mcmc_form *form)
-{
-    rn_arena arena = {0};
-    double *values = RN_NEW(&arena, double, 2 * data->sample_count), to_beat = -INFINITY;
-    if (!values)
-        return RN_ERROR_MEMORY;
-    for (size_t t = 0; data->amounts && t < CHOICES[RN_MCMC_TRANSFORM].count; t++) {
-        double likelihood = t == RN_MCMC_AS_GIVEN ? CLEAR_GAIN : 0;
-        for (size_t g = 0; g < data->gene_count; g++) {
-            rn_mcmc_transform_gene(data, g, (rn_mcmc_transform)t, values,
-                                   values + data->sample_count);
-            likelihood += normal_likelihood(data, g, values, values + data->sample_count);
-        }
-        if (likelihood > to_beat) {
-            to_beat = likelihood;
-            form->parts[RN_MCMC_TRANSFORM] = (double)t;
-        }
-    }
-    rn_arena_free(&arena);
-    return RN_OK;
-}
-
 const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena)
 {
     static const char *const transforms[] = {"", ", square roots", ", logs with a large offset",
-                                             ", logs"};
+                                             ", logs", " among normal scores of ranks"};
     static const char *const clocks[] = {", equal steps", ", real gaps within each series",
                                          ", real gaps"};
     const double *parts = form->parts;

@@ -94,7 +94,7 @@ static int use_score(task *self, rn_mcmc_network *network, const rn_mcmc_plan *p
     if (network->form.kinetic)
         status = rn_mcmc_choose_form(model, data, plan, &network->form);
     else if (self->score == RN_MCMC_AUTO_SCORE && model->acyclic)
-        status = rn_mcmc_choose_transform(data, &network->form);
+        network->form.parts[RN_MCMC_TRANSFORM] = RN_MCMC_NORMAL_SCORES;
     if (status)
         return status;
     network->description = rn_mcmc_describe_form(&network->form, &self->inference->arena);

@@ -1,6 +1,6 @@
 #include "nodes/mcmc/steady.h"
 
-#include "nodes/mcmc/evidence.h"
+#include "nodes/mcmc/design.h"
 #include "nodes/mcmc/knowledge.h"
 #include "nodes/mcmc/walker.h"
 #include "numerics/statistics.h"
@@ -47,7 +47,7 @@ static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcm
     double *references = values + data->sample_count;
     for (size_t g = 0; g < data->gene_count; g++) {
         rn_mcmc_transform_gene(data, g, data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN, values,
-                               NULL);
+                               references);
         size_t count = gather_references(data, g, values, references);
         double centre = rn_quantile(references, count, 0.5);
         for (size_t i = 0; i < count; i++)
@@ -139,10 +139,9 @@ int rn_mcmc_hint_from_links(rn_mcmc_model *model, const rn_mcmc_data *data,
     self.model.hint_count = 0;
     rn_mcmc_use_sparse_prior(&self.model);
     rn_arena brief = {0};
-    rn_mcmc_form form = {0};
-    int status = rn_mcmc_choose_transform(data, &form);
-    if (!status && !rn_mcmc_use_gaussian_score(&self.model, data, &form, &brief))
-        status = RN_ERROR_MEMORY;
+    rn_mcmc_form form = {.parts[RN_MCMC_TRANSFORM] = RN_MCMC_NORMAL_SCORES};
+    int status =
+        rn_mcmc_use_gaussian_score(&self.model, data, &form, &brief) ? RN_OK : RN_ERROR_MEMORY;
     if (!status)
         status = rn_job_parallel(plan->job, rn_blocks(model->gene_count, BLOCK), link_block, &self);
     rn_arena_free(&brief);
