@@ -105,25 +105,28 @@ static double gap_of(const rn_mcmc_data *data, const rn_mcmc_row *row)
 /* Measures the gaps of some transitions against their median. */
 static void time_rows(rn_mcmc_design *design, rn_mcmc_row *rows, size_t count, double *scratch)
 {
-    double rate = design->form.parts[RN_MCMC_DECAY];
+    double decay = design->form.parts[RN_MCMC_DECAY];
     for (size_t r = 0; r < count; r++)
         scratch[r] = gap_of(design->data, &rows[r]);
     double usual = rn_quantile(scratch, count, 0.5);
     for (size_t r = 0; r < count; r++) {
         rows[r].gap = fmax(gap_of(design->data, &rows[r]) / usual, 1e-3);
-        rows[r].reach = expm1(-rate * rows[r].gap) / expm1(-rate);
+        rows[r].reach = (1 - pow(1 - decay, rows[r].gap)) / decay;
     }
 }
 
-/* Errors are the process's, whose variance grows with the reach, less an echo of the last error:
- * a moving average, whitened by its Cholesky factor. */
-static void whiten_track(rn_mcmc_row *rows, size_t count, double echo)
+/* A step's error is the process's own, which grows with the gap, plus the error of the new
+ * measurement, less what is left of the last one's. Their covariance is tridiagonal, and its
+ * Cholesky factor whitens them. */
+static void whiten_track(rn_mcmc_row *rows, size_t count, double decay, double noise)
 {
     double diagonal = 1;
     for (size_t r = 0; r < count; r++) {
-        double below = r ? -echo / diagonal : 0;
-        diagonal = sqrt(1 + echo * echo - below * below);
-        rows[r].weight = 1 / (diagonal * sqrt(rows[r].reach));
+        double left = 1 - decay * rows[r].reach;
+        double variance = (1 - left * left) / (decay * (2 - decay)) + noise * (1 + left * left);
+        double below = r ? -noise * left / diagonal : 0;
+        diagonal = sqrt(variance - below * below);
+        rows[r].weight = sqrt(1 + noise) / diagonal;
         rows[r].echo = -below / diagonal;
     }
 }
@@ -143,8 +146,10 @@ static void lay_out_rows(rn_mcmc_design *design, bool acyclic, double *scratch)
     }
     if (parts[RN_MCMC_CLOCK] == RN_MCMC_ONE_CLOCK)
         time_rows(design, rows, count, scratch);
-    for (size_t r = 0; r < count; r += data->tracks[rows[r].track].count - 1)
-        whiten_track(rows + r, data->tracks[rows[r].track].count - 1, parts[RN_MCMC_NOISE_ECHO]);
+    for (size_t r = 0; design->form.kinetic && r < count;
+         r += data->tracks[rows[r].track].count - 1)
+        whiten_track(rows + r, data->tracks[rows[r].track].count - 1, parts[RN_MCMC_DECAY],
+                     parts[RN_MCMC_MEASUREMENT]);
     for (size_t i = data->timed_count; acyclic && i < data->sample_count; i++)
         rows[count++] = (rn_mcmc_row){i, i, RN_NONE, 1, 1, 1, 0};
     design->regression.row_count = count;
@@ -391,7 +396,8 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
                        .prior_squares = form->kinetic ? KINETIC_SQUARES : BGE_SQUARES,
                        .prior_degrees =
                            form->kinetic ? KINETIC_DEGREES : BGE_DEGREES + with_own_past,
-                       .degrees_per_parent = !form->kinetic}};
+                       .degrees_per_parent = !form->kinetic,
+                       .misfit = form->misfit}};
     if (form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES) {
         size_t halves = 2 * rn_mcmc_static_count(data);
         design->quantiles = RN_NEW(arena, double, halves);

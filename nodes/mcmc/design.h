@@ -22,17 +22,17 @@ typedef enum rn_mcmc_clock {
 
 /* The parts of the kinetic model that the evidence sets. At 0 a part is off. */
 typedef enum rn_mcmc_part {
-    RN_MCMC_INPUT_END,  /* the share of each series for which unknown perturbations act */
-    RN_MCMC_TRANSFORM,  /* an rn_mcmc_transform */
-    RN_MCMC_SPREAD,     /* the prior variance of an effect, against the noise */
-    RN_MCMC_CLOCK,      /* an rn_mcmc_clock */
-    RN_MCMC_WEIGHTED,   /* each series has its own noise level */
-    RN_MCMC_BEND,       /* the prior variance of the term |x|, against that of x */
-    RN_MCMC_SMOOTHING,  /* of the regulators: the penalty on their first differences */
-    RN_MCMC_NOISE_ECHO, /* how much of one step's error is undone in the next */
-    RN_MCMC_DELAY,      /* the share of an effect that comes a step later */
-    RN_MCMC_SATURATION, /* regulators act through x / sqrt(1 + this * x^2) */
-    RN_MCMC_DECAY,      /* the share of a gene's level expected to be lost in a usual step */
+    RN_MCMC_INPUT_END,   /* the share of each series for which unknown perturbations act */
+    RN_MCMC_TRANSFORM,   /* an rn_mcmc_transform */
+    RN_MCMC_SPREAD,      /* the prior variance of an effect, against the noise */
+    RN_MCMC_CLOCK,       /* an rn_mcmc_clock */
+    RN_MCMC_WEIGHTED,    /* each series has its own noise level */
+    RN_MCMC_BEND,        /* the prior variance of the term |x|, against that of x */
+    RN_MCMC_SMOOTHING,   /* of the regulators: the penalty on their first differences */
+    RN_MCMC_MEASUREMENT, /* the variance of a measurement, against that of a usual step */
+    RN_MCMC_DELAY,       /* the share of an effect that comes a step later */
+    RN_MCMC_SATURATION,  /* regulators act through x / sqrt(1 + this * x^2) */
+    RN_MCMC_DECAY,       /* the share of a gene's level expected to be lost in a usual step */
     RN_MCMC_PART_COUNT,
 } rn_mcmc_part;
 
@@ -40,6 +40,7 @@ typedef struct rn_mcmc_form {
     double parts[RN_MCMC_PART_COUNT];
     /* Otherwise the linear Gaussian (BGe) score, which of the parts has only the transform. */
     bool kinetic;
+    double misfit; /* as in rn_mcmc_regression */
 
 } rn_mcmc_form;
 

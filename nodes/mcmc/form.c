@@ -6,6 +6,9 @@ enum { MOST_TARGETS = 64, MOST_REGULATORS = 208, MOST_VALUES = 7, PASSES = 2 };
 
 /* A change must raise the log marginal likelihood by this much. */
 static const double CLEAR_GAIN = 2;
+/* No form is exactly right, and on precise data false parents would mend what is wrong with it. So
+ * once it is chosen, a fit counts only down to this share of the residual without parents. */
+static const double MISFIT = 0.15;
 
 static const struct {
     size_t count;
@@ -18,7 +21,7 @@ static const struct {
     [RN_MCMC_WEIGHTED] = {2, {0, 1}},
     [RN_MCMC_BEND] = {3, {0, 0.1, 0.4}},
     [RN_MCMC_SMOOTHING] = {2, {0, 0.3}},
-    [RN_MCMC_NOISE_ECHO] = {6, {0, 0.2, 0.4, -0.2, -0.5, -0.8}},
+    [RN_MCMC_MEASUREMENT] = {3, {0, 0.6, 3}},
     [RN_MCMC_DELAY] = {2, {0, 0.25}},
     [RN_MCMC_SATURATION] = {2, {0, 0.5}},
     [RN_MCMC_DECAY] = {3, {0.2, 0.5, 0.8}},
@@ -158,8 +161,10 @@ int rn_mcmc_choose_form(const rn_mcmc_model *model, const rn_mcmc_data *data,
         for (size_t k = 0; k < RN_COUNT(model->size_prior); k++)
             self->model.size_prior[k] = (double)k * log(rate / (1 - rate));
         self->trials[0].form = *form;
+        self->trials[0].form.misfit = 0;
         status = hold_contest(self, plan->warm ? 1 : PASSES);
         *form = self->best.form;
+        form->misfit = MISFIT;
     }
     rn_arena_free(&arena);
     return status;
@@ -189,5 +194,5 @@ const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena)
                            clocks[(size_t)parts[RN_MCMC_CLOCK]], inputs,
                            parts[RN_MCMC_WEIGHTED] > 0 ? ", a noise level for each series" : "",
                            parts[RN_MCMC_SMOOTHING] > 0 ? ", smoothed regulators" : "",
-                           parts[RN_MCMC_NOISE_ECHO] > 0 ? ", measurement noise" : "");
+                           parts[RN_MCMC_MEASUREMENT] > 0 ? ", measurement noise" : "");
 }

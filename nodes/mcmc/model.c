@@ -87,7 +87,9 @@ rn_mcmc_set rn_mcmc_without_inputs(const rn_mcmc_model *model, const rn_mcmc_set
 double rn_mcmc_log_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
                          const rn_mcmc_set *parents)
 {
-    double sum = model->size_prior[rn_mcmc_regulators_in(model, parents)];
+    size_t inputs = model->score.candidate_count - model->regulator_count;
+    double sum = model->size_prior[rn_mcmc_regulators_in(model, parents)] -
+                 (double)inputs * log1p(exp((double)INPUT_LOG_ODDS));
     for (size_t i = 0; i < parents->count; i++)
         if (rn_mcmc_set_find(&prior->required, parents->items[i]) == RN_NONE)
             sum += prior->log_odds[parents->items[i]];

@@ -140,6 +140,7 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
                 products, width);
     memcpy(alone.cross, products + fixed * width, width * sizeof(double));
     take_out_fixed(self, columns, fixed, products);
+    self->alone.residual *= 1 + regression->misfit;
     for (size_t k = 0; k < RN_COUNT(self->constant); k++) {
         double half = degrees(self, k) / 2;
         self->constant[k] = k && regression->degrees_per_parent == 0

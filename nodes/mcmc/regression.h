@@ -16,6 +16,8 @@ typedef struct rn_mcmc_regression {
     double *gram;
     /* The prior of sigma^2. One degree of freedom for each parent makes this the BGe score. */
     double prior_squares, prior_degrees, degrees_per_parent;
+    /* This share of what a target leaves unexplained without parents is added to every residual. */
+    double misfit;
 } rn_mcmc_regression;
 
 /* Columns of row_count numbers, one after another: the covariates that are always in, then y. */

@@ -13,6 +13,12 @@ static const double SHIFTED_SHARE = 0.7, SHIFT = 5, SHIFT_DEGREES = 3, NOISE_DEG
 static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
 enum { FEWEST_REFERENCES = 5, BLOCK = 16, LINKS = 12, BURN_IN = 32, STEPS = 192 };
 
+/* Roots even out the noise, and unlike ranks keep the size of a knockout's effect. */
+static rn_mcmc_transform transform_of(const rn_mcmc_data *data)
+{
+    return data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN;
+}
+
 static double t_density(double x, double degrees)
 {
     return exp(rn_log_gamma((degrees + 1) / 2) - rn_log_gamma(degrees / 2)) / sqrt(degrees * M_PI) *
@@ -46,8 +52,7 @@ static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcm
 {
     double *references = values + data->sample_count;
     for (size_t g = 0; g < data->gene_count; g++) {
-        rn_mcmc_transform_gene(data, g, data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN, values,
-                               references);
+        rn_mcmc_transform_gene(data, g, transform_of(data), values, references);
         size_t count = gather_references(data, g, values, references);
         double centre = rn_quantile(references, count, 0.5);
         for (size_t i = 0; i < count; i++)
@@ -139,7 +144,7 @@ int rn_mcmc_hint_from_links(rn_mcmc_model *model, const rn_mcmc_data *data,
     self.model.hint_count = 0;
     rn_mcmc_use_sparse_prior(&self.model);
     rn_arena brief = {0};
-    rn_mcmc_form form = {.parts[RN_MCMC_TRANSFORM] = RN_MCMC_NORMAL_SCORES};
+    rn_mcmc_form form = {.parts[RN_MCMC_TRANSFORM] = transform_of(data)};
     int status =
         rn_mcmc_use_gaussian_score(&self.model, data, &form, &brief) ? RN_OK : RN_ERROR_MEMORY;
     if (!status)

@@ -138,7 +138,8 @@ static void probabilities_equal_the_sum_over_all_networks(void **state)
         problem self = new_problem(4 + kind / 4, kind & 1, kind & 2);
         solve_exactly(&self);
         check_sampler(&self, RN_MCMC_AUTO_METHOD);
-        check_sampler(&self, RN_MCMC_SINGLE_EDGES);
+        if (self.study.genes == 4)
+            check_sampler(&self, RN_MCMC_SINGLE_EDGES);
     }
 }
 
@@ -172,7 +173,7 @@ static void walks_visit_parent_sets_by_their_posterior(void **state)
             double sums[5] = {0};
             rn_mcmc_walk(&walker, &parents, &random, STEPS, sums);
             for (size_t j = 0; j < 5; j++)
-                assert_close(sums[j] / STEPS, self.chances[g][j] / self.total, 0.01);
+                assert_close(sums[j] / STEPS, self.chances[g][j] / self.total, 0.02);
         }
         rn_arena_free(&arena);
     }

@@ -86,7 +86,8 @@ static void kinetic_score_equals_a_dense_density(void **state)
     rn_mcmc_model model = small_model(&study, &arena, &data);
     rn_mcmc_form form = rn_mcmc_plain_kinetic_form();
     form.parts[RN_MCMC_INPUT_END] = form.parts[RN_MCMC_SATURATION] = 0.5;
-    form.parts[RN_MCMC_BEND] = form.parts[RN_MCMC_NOISE_ECHO] = form.parts[RN_MCMC_SMOOTHING] = 0.3;
+    form.parts[RN_MCMC_BEND] = form.parts[RN_MCMC_MEASUREMENT] = form.parts[RN_MCMC_SMOOTHING] =
+        0.3;
     const rn_mcmc_design *design = rn_mcmc_use_gaussian_score(&model, &data, &form, &arena);
     rn_mcmc_response response;
     double *scores;
