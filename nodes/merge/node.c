@@ -47,7 +47,7 @@ static int emit_result(rn_job *job, const rn_merge_parts *parts, const rn_frame 
         int status = rn_merge_table(job, parts, first, &table, error);
         return status ? status : rn_job_emit(job, 0, table);
     }
-    if (rn_frame_has_table(first) && rn_shelf_get(&parts->items[0].content.results, "split", key))
+    if (rn_merge_is_table(first) && rn_shelf_get(&parts->items[0].content.results, "split", key))
         return RN_OK;
     size_t differing = 0;
     for (size_t p = 0; p < parts->count; p++) {

@@ -24,6 +24,8 @@ void rn_merge_free(rn_merge_parts *parts);
 int rn_merge_fail_differs(const rn_merge_parts *parts, size_t part, const char *what,
                           rn_error *error);
 
+/* A result table. The truth is none, though it has columns and the same name. */
+bool rn_merge_is_table(const rn_frame *frame);
 /* Joins the rows of the table that a "split" frame describes. */
 int rn_merge_table(rn_job *job, const rn_merge_parts *parts, const rn_frame *split,
                    rn_frame **table, rn_error *error);

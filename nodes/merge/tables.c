@@ -27,10 +27,15 @@ static int fail_table(const merging *merge, size_t part, const char *name)
     return rn_merge_fail_differs(merge->parts, part, name, merge->error);
 }
 
+bool rn_merge_is_table(const rn_frame *frame)
+{
+    return rn_frame_has_table(frame) && !rn_frame_is(frame, "truth");
+}
+
 static const rn_frame *find_table(const rn_shelf *shelf, const char *name)
 {
     for (size_t i = 0; i < shelf->count; i++)
-        if (rn_frame_has_table(shelf->frames[i]) &&
+        if (rn_merge_is_table(shelf->frames[i]) &&
             !strcmp(rn_frame_text(shelf->frames[i], "key"), name))
             return shelf->frames[i];
     return NULL;
