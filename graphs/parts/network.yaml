@@ -3,7 +3,7 @@ include: [parts/samples, parts/results]
 parameters:
   static: loader.static
   knockouts: loader.knockouts
-  regulators: {to: regulators.regulators, help: The genes that may regulate; by default all.}
+  regulators: {to: regulators.files, placeholder: LIST, help: The genes that may regulate; by default all.}
   priors: {to: priors.files, help: "Likely edges: regulator, target and, optionally, probability."}
   require: {to: required.files, help: Edges that every network must have.}
   forbid: {to: forbidden.files, help: Edges that no network may have.}
@@ -21,7 +21,7 @@ parameters:
   top: network.top
   encoding: [regulators.encoding, priors.encoding, required.encoding, forbidden.encoding]
 nodes:
-  regulators: {node: pairs, when: regulators}
+  regulators: {node: pairs, regulators: true, when: regulators}
   priors: {node: pairs, when: priors}
   required: {node: pairs, when: require}
   forbidden: {node: pairs, when: forbid}
