@@ -26,17 +26,16 @@ static void say_course(rn_report *report, const rn_course *course)
     size_t moving = course->moving.count;
     rn_report_open_finding(report, "Processes", false);
     rn_report_say(report, "In <b>%s</b>, ", course->series);
-    if (!rn_report_has(course->ranked, "q"))
-        rn_report_say(report, "the leading processes are ");
-    else if (moving == 0)
-        rn_report_say(report, "no process moves more than random genes do (q below 0.05). "
-                              "The nearest to it: ");
+    if (moving == 0)
+        rn_report_say(report, "no process moves");
     else
-        rn_report_say(report,
-                      "%zu of %zu processes move%s more than random genes do (q below 0.05)%s ",
-                      moving, course->ranked.count, moving == 1 ? "s" : "",
-                      moving > SAID_PROCESSES ? ", led by" : ":");
-    rn_view said = rn_report_head(moving ? course->moving : course->ranked, SAID_PROCESSES);
+        rn_report_say(report, "%zu of %zu processes move%s", moving, course->ranked.count,
+                      moving == 1 ? "s" : "");
+    rn_report_say(report, " more than random genes do (q below 0.05)%s",
+                  moving > SAID_PROCESSES ? ", led by "
+                  : moving > 0            ? ": "
+                                          : "");
+    rn_view said = rn_report_head(course->moving, SAID_PROCESSES);
     for (size_t i = 0; i < said.count; i++) {
         rn_report_say(report, "%s", i == 0 ? "" : i + 1 < said.count ? ", " : " and ");
         say_process(report, said, i);

@@ -5,11 +5,6 @@
 
 enum { PANELS = 6, PER_ROW = 3, CURVE_POINTS = 120, MOST_PAIRS = 1000, MOST_SERIES = 60 };
 
-static const char *verb(double sign)
-{
-    return sign > 0 ? "activates" : sign < 0 ? "represses" : "regulates";
-}
-
 static void say_pairs(rn_report *report, rn_view pairs)
 {
     rn_arena *arena = &report->arena;
@@ -26,11 +21,13 @@ static void say_pairs(rn_report *report, rn_view pairs)
     double lag = rn_report_number(best, 0, "lag");
     rn_report_say(report, ". The most probable%s: <b>%s</b> %s <b>%s</b>",
                   fresh.count > 0 && fresh.count < pairs.count ? " new one" : "",
-                  rn_report_text(best, 0, "regulator"), verb(rn_report_number(best, 0, "sign")),
+                  rn_report_text(best, 0, "regulator"),
+                  rn_report_verb(rn_report_number(best, 0, "sign")),
                   rn_report_text(best, 0, "target"));
+    rn_report_say(report, " (probability %.2f", rn_report_number(best, 0, "probability"));
     if (!isnan(lag))
-        rn_report_say(report, " after about %.2g%s", lag, report->unit);
-    rn_report_say(report, " (probability %.2f).", rn_report_number(best, 0, "probability"));
+        rn_report_say(report, ", lag about %.2g%s", lag, report->unit);
+    rn_report_say(report, ").");
     const char *basis = rn_report_text(best, 0, "basis");
     if (basis && strcmp(basis, "curves only") == 0)
         rn_report_say(report, " That rests on the curves alone, with no known target to go by.");
@@ -54,7 +51,7 @@ static void draw_pair(rn_report *report, rn_view curve, double probability, rn_p
     double *later = RN_NEW(arena, double, curve.count), *echo = RN_NEW(arena, double, curve.count);
     double lag = rn_report_number(curve, 0, "lag"), sign = rn_report_number(curve, 0, "sign");
     const char *title = rn_arena_format(arena, "%s %s %s", rn_report_text(curve, 0, "regulator"),
-                                        verb(sign), rn_report_text(curve, 0, "target"));
+                                        rn_report_verb(sign), rn_report_text(curve, 0, "target"));
     if (arena->failed)
         return;
     rn_range times = rn_report_widen(RN_NO_RANGE, time, curve.count);

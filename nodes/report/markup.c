@@ -57,6 +57,8 @@ static void put_number(rn_buffer *out, double number, char style, int digits)
         rn_buffer_format(out, "%.*f", digits, number);
     else if (fabs(number) >= 999.5 && fabs(number) < 1e9 && digits <= 4)
         rn_buffer_format(out, "%.0f", number);
+    else if (fabs(number) >= 99.5 && digits == 2)
+        rn_buffer_format(out, "%g", 10 * round(number / 10));
     else
         rn_buffer_format(out, "%.*g", digits, number);
 }

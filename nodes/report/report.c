@@ -83,6 +83,11 @@ const char *rn_report_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+const char *rn_report_verb(double sign)
+{
+    return sign > 0 ? "activates" : sign < 0 ? "represses" : "regulates";
+}
+
 void rn_report_open_section(rn_report *report, const char *id, const char *title)
 {
     report->section = id;

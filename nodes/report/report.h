@@ -40,6 +40,7 @@ const rn_value *rn_report_fact(const rn_report *report, const char *name);
 const char *rn_report_short_name(const rn_report *report, const char *name);
 /* "s" unless the count is 1. */
 const char *rn_report_plural(size_t count);
+const char *rn_report_verb(double sign);
 
 void rn_report_open_section(rn_report *report, const char *id, const char *title);
 void rn_report_close_section(rn_report *report);
