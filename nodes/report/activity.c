@@ -3,7 +3,8 @@
 
 #include "numerics/statistics.h"
 
-enum { MOST_SERIES = 40, SAID_SERIES = 3, SAID_PROCESSES = 3, OVERVIEW_PROCESSES = 24 };
+enum { MOST_SERIES = 40, OVERVIEW_PROCESSES = 24 };
+enum { SAID_SERIES = 3, SAID_PROCESSES = 3, TIMED_PROCESSES = 8 };
 
 static rn_view significant(rn_arena *arena, rn_view processes)
 {
@@ -44,6 +45,32 @@ static void say_course(rn_report *report, const rn_course *course)
     rn_report_close_finding(report);
 }
 
+static void say_timing(rn_report *report, const rn_course *course)
+{
+    rn_view leading = rn_report_head(course->moving, TIMED_PROCESSES);
+    leading = rn_report_between(&report->arena, leading, "peak_time", -INFINITY, INFINITY);
+    leading = rn_report_sort(&report->arena, leading, "peak_time", RN_RISING);
+    double last = rn_report_number(leading, leading.count - 1, "peak_time"), before = NAN;
+    if (!(last > rn_report_number(leading, 0, "peak_time")))
+        return;
+    rn_report_open_finding(report, "Timing", false);
+    rn_report_say(report, "The leading processes in %s peak", course->series);
+    for (size_t i = 0; i < leading.count; i++) {
+        double time = rn_report_number(leading, i, "peak_time");
+        if (time != before)
+            rn_report_say(report, "%s at <b>%.6g%s</b> (",
+                          i == 0        ? ""
+                          : time < last ? "),"
+                                        : ") and",
+                          time, report->unit);
+        rn_report_say(report, "%s%s", time == before ? ", " : "",
+                      rn_report_short_name(report, rn_report_text(leading, i, "process")));
+        before = time;
+    }
+    rn_report_say(report, ").");
+    rn_report_close_finding(report);
+}
+
 /* The processes that lead in most series come first. */
 static rn_groups widespread(rn_arena *arena, rn_view processes)
 {
@@ -72,21 +99,23 @@ static void say_many(rn_report *report, rn_groups best, const rn_course *courses
     for (size_t s = 0; s < count; s++)
         moving += courses[s].moving.count > 0;
     rn_report_open_finding(report, "Processes", false);
-    rn_report_say(report,
-                  "In %zu of %zu series, some processes move more than random genes do "
-                  "(q below 0.05).",
-                  moving, count);
+    rn_report_say(
+        report,
+        "In %zu of %zu series, some processes move more than random genes do (q below 0.05)",
+        moving, count);
     for (size_t p = 0; p < rn_min(best.count, SAID_PROCESSES); p++) {
         rn_view sure = significant(&report->arena, best.items[p]);
         size_t down = rn_report_between(&report->arena, sure, "peak", -INFINITY, 0).count;
         if (sure.count == 0)
             break;
-        rn_report_say(report, " <b>%s</b> is ", rn_report_short_name(report, best.items[p].name));
+        rn_report_say(report, "%s <b>%s</b> is ", p == 0 ? ":" : ";",
+                      rn_report_short_name(report, best.items[p].name));
         if (down > 0 && down < sure.count)
-            rn_report_say(report, "up in %zu series and down in %zu.", sure.count - down, down);
+            rn_report_say(report, "up in %zu series and down in %zu", sure.count - down, down);
         else
-            rn_report_say(report, "%s in %zu series.", down ? "down" : "up", sure.count);
+            rn_report_say(report, "%s in %zu series", down ? "down" : "up", sure.count);
     }
+    rn_report_say(report, ".");
     rn_report_close_finding(report);
 }
 
@@ -152,6 +181,8 @@ void rn_report_activity(rn_report *report)
     } else {
         for (size_t s = 0; s < series.count; s++)
             say_course(report, &courses[s]);
+        if (series.count == 1)
+            say_timing(report, courses);
     }
     put_courses(report, courses, series.count);
     rn_report_list(report, rn_report_sort(arena, processes, "rank", RN_RISING), "All processes",

@@ -15,68 +15,111 @@ static double metric_of(rn_view method, const char *metric)
     return NAN;
 }
 
+static const char *task_words(const char *task)
+{
+    static const char *const words[][2] = {{"pairs", "true pairs"},
+                                           {"edges", "true edges"},
+                                           {"skeleton", "true edges in either direction"},
+                                           {"known pairs", "held-out known pairs"},
+                                           {"memberships", "held-out set members"}};
+    for (size_t i = 0; i < RN_COUNT(words); i++)
+        if (strcmp(task, words[i][0]) == 0)
+            return words[i][1];
+    return task;
+}
+
+/* The method that made the run's tables comes first, before its baselines and variants. */
+static rn_groups methods_of(rn_arena *arena, rn_view task)
+{
+    static const char *const own[] = {"runnel", "joined", "kalman", "network"};
+    rn_groups methods = rn_report_split(arena, task, "method");
+    for (size_t m = 1; m < methods.count; m++) {
+        for (size_t i = 0; i < RN_COUNT(own); i++) {
+            if (strcmp(methods.items[m].name, own[i]) != 0)
+                continue;
+            rn_view first = methods.items[0];
+            methods.items[0] = methods.items[m];
+            methods.items[m] = first;
+            return methods;
+        }
+    }
+    return methods;
+}
+
 static void draw_task(rn_report *report, rn_view curves, rn_view scores)
 {
+    const double width = 486, side = 180, legend = 248, line = 17;
     rn_arena *arena = &report->arena;
     rn_buffer *svg = &report->body;
-    rn_groups methods = rn_report_split(arena, curves, "method");
+    rn_groups methods = methods_of(arena, curves);
     rn_groups areas = rn_report_split(arena, scores, "method");
+    size_t count = rn_min(methods.count, RN_COLOURS);
     rn_range range = rn_report_pad(RN_UNIT_RANGE, 0.015);
-    rn_plot roc = {svg, 56, 24, 240, 240, range, range};
-    rn_plot precision = {svg, 376, 24, 240, 240, range, range};
+    rn_plot roc = {svg, 50, 8, side, side, range, range};
+    rn_plot precision = {svg, 50 + width / 2, 8, side, side, range, range};
     const double ends[] = {0, 1}, chance = metric_of(scores, "chance"), level[] = {chance, chance};
     const rn_pen guessing = {RN_FAINT, 1.2, true};
-    const double legend = 656;
 
     rn_report_open_figure(report, rn_arena_format(arena, "roc-%s", curves.name),
-                          rn_arena_format(arena, "Ranking %s", curves.name), RN_FIGURE_WIDTH, 306);
-    rn_report_label(svg, roc.left, 14, "ROC", (rn_lettering){.bold = true});
-    rn_report_label(svg, precision.left, 14, "Precision and recall", (rn_lettering){.bold = true});
-    rn_report_axes(&roc, "false positive rate", "recall (true positive rate)");
+                          rn_arena_format(arena, "Finding %s", task_words(curves.name)), width,
+                          legend + line * (double)count + 6);
+    rn_report_axes(&roc, "false positive rate", "recall");
     rn_report_axes(&precision, "recall", "precision");
     rn_report_line(&roc, ends, ends, 2, guessing);
     rn_report_line(&precision, ends, level, 2, guessing);
-    size_t count = rn_min(methods.count, RN_COLOURS - 1);
     for (size_t m = count; m-- > 0;) {
         rn_view curve = rn_report_thin(arena, methods.items[m], CURVE_POINTS);
         rn_view own = rn_report_group(areas, curve.name);
         const double *recall = rn_report_numbers(arena, curve, "recall");
         rn_pen pen = {rn_report_colour(m), 2, false};
-        double y = 38 + 38 * (double)m;
+        double y = legend + line * (double)m;
         rn_report_line(&roc, rn_report_numbers(arena, curve, "false_positive_rate"), recall,
                        curve.count, pen);
         rn_report_line(&precision, recall, rn_report_numbers(arena, curve, "precision"),
                        curve.count, pen);
-        rn_report_key(svg, legend, y, curve.name, pen);
+        rn_report_key(svg, roc.left, y, curve.name, pen);
         rn_report_put(svg,
-                      "<text x=\"%f\" y=\"%f\" font-size=\"11\" fill=\"" RN_GREY
+                      "<text x=\"%f\" y=\"%f\" font-size=\"11\" text-anchor=\"end\" fill=\"" RN_GREY
                       "\">ROC area %.3f, average precision %.3f</text>",
-                      legend + 29, y + 15, metric_of(own, "auroc"), metric_of(own, "aupr"));
+                      precision.left + side, y, metric_of(own, "auroc"), metric_of(own, "aupr"));
     }
-    rn_report_key(svg, legend, 38 + 38 * (double)count, "guessing", guessing);
-    rn_report_close_figure(report, "Going down the ranking, <i>recall</i> is the share of true "
-                                   "cases found so far, and <i>precision</i> the share of calls "
-                                   "that are right. Higher is better in both plots.");
+    rn_report_key(svg, roc.left, legend + line * (double)count, "guessing", guessing);
+    rn_report_close_figure(report, NULL);
 }
 
-/* The first method of a task is the run's own; those after it are baselines. */
-static void say_tasks(rn_report *report, rn_groups tasks)
+static void say_rankings(rn_report *report, rn_groups tasks)
 {
     size_t said = 0;
     for (size_t t = 0; t < rn_min(tasks.count, MOST_TASKS); t++) {
-        rn_groups methods = rn_report_split(&report->arena, tasks.items[t], "method");
+        rn_groups methods = methods_of(&report->arena, tasks.items[t]);
         double precision = methods.count > 0 ? metric_of(methods.items[0], "aupr") : NAN;
-        if (isnan(precision))
+        if (isnan(precision) || strcmp(tasks.items[t].name, "skeleton") == 0)
             continue;
         if (said++ == 0)
-            rn_report_open_finding(report, "Checks", false);
+            rn_report_open_finding(report, "Accuracy", false);
         rn_report_say(report, "%s <b>%.2f</b> for %s (guessing: %.2g)",
-                      said == 1 ? "Average precision is" : ";", precision, tasks.items[t].name,
-                      metric_of(tasks.items[t], "chance"));
+                      said == 1 ? "Average precision is" : ",", precision,
+                      task_words(tasks.items[t].name), metric_of(tasks.items[t], "chance"));
     }
     if (said == 0)
         return;
     rn_report_say(report, ".");
+    rn_report_close_finding(report);
+}
+
+/* A network that predicts no better than standing still deserves a warning. */
+static void say_prediction(rn_report *report, rn_view task)
+{
+    rn_groups methods = rn_report_split(&report->arena, task, "method");
+    double ratio = metric_of(rn_report_group(methods, "network"), "mse") /
+                   metric_of(rn_report_group(methods, "last value"), "mse");
+    if (!isfinite(ratio))
+        return;
+    rn_report_open_finding(report, "Prediction", ratio >= 1);
+    rn_report_say(report,
+                  "On held-out time points, the network's squared error is %.0f%% %s that of "
+                  "assuming no change.",
+                  100 * fabs(ratio - 1), ratio < 1 ? "below" : "above");
     rn_report_close_finding(report);
 }
 
@@ -91,9 +134,18 @@ void rn_report_evaluation(rn_report *report)
     rn_report_put(&report->body, "<p class=\"lead\">How well the models predict what was hidden "
                                  "from them: held-out data, or the true answers where those are "
                                  "known.</p>\n");
-    say_tasks(report, tasks);
-    for (size_t t = 0; t < rn_min(curves.count, MOST_TASKS); t++)
-        draw_task(report, curves.items[t], rn_report_group(tasks, curves.items[t].name));
+    say_rankings(report, tasks);
+    say_prediction(report, rn_report_group(tasks, "network time points"));
+    if (curves.count > 0) {
+        rn_report_put(&report->body, "<div class=\"side-by-side\">");
+        for (size_t t = 0; t < rn_min(curves.count, MOST_TASKS); t++)
+            draw_task(report, curves.items[t], rn_report_group(tasks, curves.items[t].name));
+        rn_report_put(&report->body,
+                      "</div><p class=\"caption\">ROC curves on the left, and precision against "
+                      "recall on the right; higher is better. Going down the ranking, "
+                      "<i>recall</i> is the share of true cases found so far, and <i>precision</i> "
+                      "the share of calls that are right.</p>\n");
+    }
     rn_report_list(report, evaluation, "All scores", "task method metric value");
     rn_report_list(report, rn_report_table(report, "calibration"),
                    "Stated probability of held-out pairs, and the share that were true", NULL);

@@ -16,8 +16,10 @@ static void say_design(rn_report *report, rn_view design)
           genes.high < 1e12))
         return;
     rn_report_open_finding(report, "Input", false);
-    rn_report_say(report, "%zu sample%s in %zu series, with %zu", (size_t)samples,
-                  rn_report_plural((size_t)samples), design.count, (size_t)genes.low);
+    bool simulated = rn_value_get(rn_frame_get(report->record, "options"), "simulate.model");
+    rn_report_say(report, "%zu %ssample%s in %zu series, with %zu", (size_t)samples,
+                  simulated ? "simulated " : "", rn_report_plural((size_t)samples), design.count,
+                  (size_t)genes.low);
     if (genes.high > genes.low)
         rn_report_say(report, " to %zu", (size_t)genes.high);
     rn_report_say(report, " genes.");
@@ -64,7 +66,8 @@ void rn_report_input(rn_report *report)
     say_design(report, design);
     if (flagged.count > 0)
         say_flagged(report, flagged);
-    rn_report_list(report, design, "How the series were read", NULL);
+    rn_report_list(report, design, "How the series were read",
+                   "series samples times first last replicates genes missing scale control");
     rn_report_list(report, flagged, "Samples that the model did not expect",
                    "series id time surprise");
     if (rn_value_count(notes) > 0)

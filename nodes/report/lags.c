@@ -24,7 +24,8 @@ static void say_pairs(rn_report *report, rn_view pairs)
                   rn_report_text(best, 0, "regulator"),
                   rn_report_verb(rn_report_number(best, 0, "sign")),
                   rn_report_text(best, 0, "target"));
-    rn_report_say(report, " (probability %.2f", rn_report_number(best, 0, "probability"));
+    rn_report_say(report, " (probability %s",
+                  rn_report_chance(report, rn_report_number(best, 0, "probability")));
     if (!isnan(lag))
         rn_report_say(report, ", lag about %.2g%s", lag, report->unit);
     rn_report_say(report, ").");
@@ -50,8 +51,10 @@ static void draw_pair(rn_report *report, rn_view curve, double probability, rn_p
     double *target = rn_report_numbers(arena, curve, "target_level");
     double *later = RN_NEW(arena, double, curve.count), *echo = RN_NEW(arena, double, curve.count);
     double lag = rn_report_number(curve, 0, "lag"), sign = rn_report_number(curve, 0, "sign");
-    const char *title = rn_arena_format(arena, "%s %s %s", rn_report_text(curve, 0, "regulator"),
-                                        rn_report_verb(sign), rn_report_text(curve, 0, "target"));
+    const char *title =
+        rn_arena_format(arena, "%s %s %s (probability %s)", rn_report_text(curve, 0, "regulator"),
+                        rn_report_verb(sign), rn_report_text(curve, 0, "target"),
+                        rn_report_chance(report, probability));
     if (arena->failed)
         return;
     rn_range times = rn_report_widen(RN_NO_RANGE, time, curve.count);
@@ -64,16 +67,16 @@ static void draw_pair(rn_report *report, rn_view curve, double probability, rn_p
         rn_report_widen(rn_report_widen(RN_NO_RANGE, regulator, curve.count), echo, curve.count);
     plot.y = rn_report_pad(rn_report_widen(plot.y, target, curve.count), 0.05);
 
-    double left = plot.left - 40, room = plot.width + 40;
+    double left = plot.left - 40, room = plot.width + 50;
     rn_report_label(plot.svg, left, plot.top - 42, title,
                     (rn_lettering){.bold = true, .room = room});
-    rn_report_put(plot.svg,
-                  "<text x=\"%f\" y=\"%f\" font-size=\"11\" fill=\"" RN_GREY "\">probability %.2f; "
-                  "lag %.2g%s and confidence %.2f in</text>",
-                  left, plot.top - 26, probability, lag, report->unit,
-                  rn_report_number(curve, 0, "confidence"));
-    rn_report_label(plot.svg, left, plot.top - 12, curve.name,
+    rn_report_label(plot.svg, left, plot.top - 27, curve.name,
                     (rn_lettering){.size = 11, .colour = RN_GREY, .room = room});
+    rn_report_put(plot.svg,
+                  "<text x=\"%f\" y=\"%f\" font-size=\"11\" fill=\"" RN_GREY "\">lag here %.2g%s, "
+                  "confidence %s</text>",
+                  left, plot.top - 13, lag, report->unit,
+                  rn_report_chance(report, rn_report_number(curve, 0, "confidence")));
     rn_report_axes(&plot, report->time_title, "expression (z-score)");
     rn_report_line(&plot, time, regulator, curve.count, (rn_pen){RN_RED, 2, false});
     rn_report_line(&plot, later, echo, curve.count, (rn_pen){RN_RED, 1.2, true});
@@ -89,7 +92,7 @@ static void draw_pairs(rn_report *report, rn_view pairs, rn_view curves)
     rn_view shown[PANELS];
     double probabilities[PANELS];
     size_t count = 0;
-    for (size_t i = 0; i < pairs.count && count < PANELS; i++) {
+    for (size_t i = 0; !isnan(rn_report_number(pairs, i, "probability")) && count < PANELS; i++) {
         rn_view own = rn_report_group(regulators, rn_report_text(pairs, i, "regulator"));
         rn_groups targets = rn_report_split(arena, own, "target");
         shown[count] =

@@ -17,9 +17,25 @@ static bool is_listed(const char *words, const char *name)
     return false;
 }
 
-static bool is_time(const char *name)
+static void put_heading(rn_buffer *out, const rn_column *column, const char *unit)
 {
-    return is_listed("time first last onset peak_time lag lag_low lag_high duration", name);
+    static const char *const glossary[][2] = {
+        {"q", "The false discovery rate at which the set's genes move more than random genes do"},
+        {"rank", "1 is the process that matters most in its series"},
+        {"onset", "When the move to the peak is under way"},
+        {"peak", "The activity that is furthest from 0, in log units"},
+        {"sign", "+ activates, − represses"},
+        {"lag", "The target's delay, in a series whose timescale factor is 1"},
+        {"known", "Given as known; it does not count as evidence for itself"},
+        {"basis", "The evidence that the probability rests on"},
+        {"surprise", "How far the sample is from what the model expected"},
+    };
+    rn_buffer_text(out, column->numbers ? "<th class=n><button" : "<th><button");
+    for (size_t i = 0; i < RN_COUNT(glossary); i++)
+        if (strcmp(column->name, glossary[i][0]) == 0)
+            rn_report_put(out, " title=\"%s\"", glossary[i][1]);
+    bool is_time = is_listed("time first last onset peak_time lag lag_low lag_high", column->name);
+    rn_report_put(out, ">%s<small>%s</small></button>", column->name, is_time ? unit : "");
 }
 
 static void put_cell(rn_buffer *out, const rn_column *column, size_t row)
@@ -31,8 +47,10 @@ static void put_cell(rn_buffer *out, const rn_column *column, size_t row)
         rn_report_put(out, "<td class=n>NA");
     else if (strcmp(column->name, "sign") == 0)
         rn_report_put(out, "<td class=n>%s", number > 0 ? "+" : number < 0 ? "−" : "0");
-    else if (is_listed("known flagged determined annotated", column->name))
+    else if (is_listed("known flagged determined annotated control", column->name))
         rn_report_put(out, "<td class=n>%s", number != 0 ? "yes" : "no");
+    else if (strcmp(column->name, "missing") == 0)
+        rn_report_put(out, "<td class=n>%.2g%%", 100 * number);
     else if (is_listed("time first last onset peak_time", column->name))
         rn_report_put(out, "<td class=n>%.6g", number);
     else
@@ -59,9 +77,7 @@ void rn_report_list(rn_report *report, rn_view rows, const char *title, const ch
                            "aria-label=\"Search this table\">");
     rn_report_put(out, "</header>\n<div class=\"canvas\"><table><thead><tr>");
     for (size_t c = 0; c < count; c++)
-        rn_report_put(out, "<th%s><button>%s<small>%s</small></button>",
-                      shown[c]->numbers ? " class=n" : "", shown[c]->name,
-                      is_time(shown[c]->name) ? report->unit : "");
+        put_heading(out, shown[c], report->unit);
     rn_report_put(out, "<tbody>\n");
     for (size_t i = 0; i < listed; i++) {
         rn_buffer_text(out, i < FIRST_ROWS ? "<tr>" : "<tr hidden>");

@@ -74,10 +74,11 @@ static void say_edges(rn_report *report, const rn_edge *edges, size_t count)
     if (undecided > 0)
         rn_report_say(report, ", %zu of them of undecided direction", undecided);
     if (count > 0)
-        rn_report_say(report, ". The most probable: <b>%s</b> %s <b>%s</b> (probability %.2f)",
+        rn_report_say(report, ". The most probable: <b>%s</b> %s <b>%s</b> (probability %s)",
                       rn_report_short_name(report, edges->regulator),
                       edges->undecided ? "is linked with" : rn_report_verb(edges->sign),
-                      rn_report_short_name(report, edges->target), edges->probability);
+                      rn_report_short_name(report, edges->target),
+                      rn_report_chance(report, edges->probability));
     rn_report_say(report, ".");
     rn_report_close_finding(report);
 }
@@ -107,22 +108,26 @@ void rn_report_network(rn_report *report)
     rn_view chains = rn_report_table(report, "chains");
     if (edges.count == 0)
         return;
-    rn_view likely = rn_report_between(&report->arena, edges, "probability", 0.01, 1);
-    edges =
-        rn_report_sort(&report->arena, likely.count ? likely : edges, "probability", RN_FALLING);
+    if (edges.count > MOST_EDGES)
+        edges = rn_report_between(&report->arena, edges, "probability", 0.01, 1);
+    edges = rn_report_sort(&report->arena, edges, "probability", RN_FALLING);
 
     rn_report_open_section(report, "network", "Network");
     size_t count = 0;
-    const rn_edge *joined = join_directions(&report->arena, likely.count ? edges : likely, &count);
+    const rn_edge *joined = join_directions(&report->arena, edges, &count);
     say_edges(report, joined, count);
     const rn_value *convergence = rn_report_fact(report, "convergence");
     const char *verdict = rn_value_text(rn_value_get(convergence, "verdict"));
     if (verdict) {
         bool converged = rn_value_flag(rn_value_get(convergence, "converged"));
         rn_report_open_finding(report, "Convergence", !converged);
-        rn_report_say(report, "%s", verdict);
+        /* The terminal has it from the sampler itself. */
+        rn_report_put(&report->findings, "%s", verdict);
         rn_report_close_finding(report);
     }
+    const char *model = rn_value_text(rn_value_get(rn_report_fact(report, "network"), "model"));
+    if (model)
+        rn_report_put(&report->body, "<p class=\"lead\">%s</p>\n", model);
     rn_report_draw_network(report, joined, count);
     rn_report_list(report, rn_report_head(edges, MOST_EDGES), "Edges, most probable first",
                    "regulator target probability sign direction");

@@ -65,8 +65,8 @@ static void draw_link(rn_buffer *svg, const drawing *d, size_t link, const rn_ed
     rn_link ends = layout->links[link];
     rn_point a = layout->places[ends.from], b = layout->places[ends.to];
     double dx = b.x - a.x, dy = b.y - a.y;
-    double inside = fmin((layout->box.x / 2 + 4) / fmax(fabs(dx), 1),
-                         (layout->box.y / 2 + 4) / fmax(fabs(dy), 1));
+    double inside = fmin((layout->box.x / 2 + 5) / fmax(fabs(dx), 1),
+                         (layout->box.y / 2 + 7) / fmax(fabs(dy), 1));
     double aside = d->mutual[link] ? 6 / hypot(dx, dy) : 0;
     rn_point from = {a.x + inside * dx - aside * dy, a.y + inside * dy + aside * dx};
     rn_point to = {b.x - inside * dx - aside * dy, b.y - inside * dy + aside * dx};
@@ -110,7 +110,7 @@ void rn_report_draw_network(rn_report *report, const rn_edge *edges, size_t coun
     for (size_t n = 0; n < layout->node_count; n++)
         widest = fmax(widest, rn_report_text_width(rn_report_short_name(report, d.names[n]), 11));
     layout->box = widest > 110 ? (rn_point){140, 34} : (rn_point){widest + 16, 24};
-    layout->step = (rn_point){fmax(layout->box.x + 44, 104), layout->box.y + 48};
+    layout->step = (rn_point){fmax(layout->box.x + 44, 104), layout->box.y + 54};
     layout->columns = (size_t)((RN_FIGURE_WIDTH - layout->box.x - 4) / layout->step.x + 0.5);
     rn_report_lay_out(layout);
 

@@ -21,7 +21,7 @@
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[column].setAttribute("aria-sort", falling ? "descending" : "ascending");
     const body = list.querySelector("tbody");
-    const rows = [...body.rows].map((row) => [row.cells[column].textContent.trim(), row]);
+    const rows = [...body.rows].map((row) => [row.cells[column].textContent.trim().replace(/%$/, ""), row]);
     const numeric = rows.every(([text]) => text === "NA" || !Number.isNaN(Number(text)));
     const compare = numeric ? (a, b) => a - b : collator.compare;
     rows.sort(([a], [b]) => (a === "NA") - (b === "NA") || (falling ? compare(b, a) : compare(a, b)));

@@ -135,7 +135,7 @@ void rn_report_axes(const rn_plot *plot, const char *x_title, const char *y_titl
     double right = plot->left + plot->width, bottom = plot->top + plot->height;
     double xs[MOST_TICKS], ys[MOST_TICKS];
     size_t x_count = choose_ticks(plot->x, plot->width, 32, xs);
-    size_t y_count = choose_ticks(plot->y, plot->height, 20, ys);
+    size_t y_count = choose_ticks(plot->y, plot->height, fmax(plot->height / 8, 20), ys);
 
     open_path(svg, (rn_pen){.colour = RN_RULE, .width = 1});
     for (size_t i = 0; i < y_count; i++)

@@ -88,6 +88,15 @@ const char *rn_report_verb(double sign)
     return sign > 0 ? "activates" : sign < 0 ? "represses" : "regulates";
 }
 
+const char *rn_report_chance(rn_report *report, double probability)
+{
+    if (isnan(probability))
+        return NULL;
+    if (probability > 0.99 || probability < 0.01)
+        return probability > 0.99 ? "above 0.99" : "below 0.01";
+    return rn_arena_format(&report->arena, "%.2f", probability);
+}
+
 void rn_report_open_section(rn_report *report, const char *id, const char *title)
 {
     report->section = id;
@@ -120,7 +129,9 @@ void rn_report_say(rn_report *report, const char *format, ...)
 void rn_report_close_finding(rn_report *report)
 {
     rn_report_put(&report->findings, "</dd></div>\n");
-    rn_buffer_add(&report->lines, "", 1);
+    const rn_buffer *lines = &report->lines;
+    if (lines->size > 0 && lines->bytes[lines->size - 1])
+        rn_buffer_add(&report->lines, "", 1);
 }
 
 void rn_report_open_figure(rn_report *report, const char *name, const char *title, double width,
@@ -139,6 +150,8 @@ void rn_report_open_figure(rn_report *report, const char *name, const char *titl
 
 void rn_report_close_figure(rn_report *report, const char *caption)
 {
-    rn_buffer_format(&report->body, "</svg></div>\n<figcaption>%s</figcaption></figure>\n",
-                     caption);
+    rn_buffer_text(&report->body, "</svg></div>\n");
+    if (caption)
+        rn_buffer_format(&report->body, "<figcaption>%s</figcaption>", caption);
+    rn_buffer_text(&report->body, "</figure>\n");
 }

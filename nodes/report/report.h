@@ -41,6 +41,8 @@ const char *rn_report_short_name(const rn_report *report, const char *name);
 /* "s" unless the count is 1. */
 const char *rn_report_plural(size_t count);
 const char *rn_report_verb(double sign);
+/* A probability in a sentence, never rounded to certainty. */
+const char *rn_report_chance(rn_report *report, double probability);
 
 void rn_report_open_section(rn_report *report, const char *id, const char *title);
 void rn_report_close_section(rn_report *report);
@@ -48,7 +50,7 @@ void rn_report_close_section(rn_report *report);
 void rn_report_open_finding(rn_report *report, const char *topic, bool warning);
 void rn_report_say(rn_report *report, const char *format, ...) RN_PRINTF(2, 3);
 void rn_report_close_finding(rn_report *report);
-/* `name` is the stem of a saved figure's file. The caption is ours, and may hold tags. */
+/* `name` is the stem of a saved figure's file. The caption, if any, is ours and may hold tags. */
 void rn_report_open_figure(rn_report *report, const char *name, const char *title, double width,
                            double height);
 void rn_report_close_figure(rn_report *report, const char *caption);
