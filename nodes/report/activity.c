@@ -16,7 +16,7 @@ static void say_process(rn_report *report, rn_view processes, size_t row)
     double peak = rn_report_number(processes, row, "peak");
     double time = rn_report_number(processes, row, "peak_time");
     rn_report_say(report, "<b>%s</b>",
-                  rn_report_short_name(report, rn_report_text(processes, row, "process")));
+                  rn_report_brief_name(report, rn_report_text(processes, row, "process")));
     if (!isnan(peak + time))
         rn_report_say(report, " (%s %.2g at %.6g%s)", peak < 0 ? "down" : "up", fabs(peak), time,
                       report->unit);
@@ -64,7 +64,7 @@ static void say_timing(rn_report *report, const rn_course *course)
                                         : ") and",
                           time, report->unit);
         rn_report_say(report, "%s%s", time == before ? ", " : "",
-                      rn_report_short_name(report, rn_report_text(leading, i, "process")));
+                      rn_report_brief_name(report, rn_report_text(leading, i, "process")));
         before = time;
     }
     rn_report_say(report, ").");
@@ -109,7 +109,7 @@ static void say_many(rn_report *report, rn_groups best, const rn_course *courses
         if (sure.count == 0)
             break;
         rn_report_say(report, "%s <b>%s</b> is ", p == 0 ? ":" : ";",
-                      rn_report_short_name(report, best.items[p].name));
+                      rn_report_brief_name(report, best.items[p].name));
         if (down > 0 && down < sure.count)
             rn_report_say(report, "up in %zu series and down in %zu", sure.count - down, down);
         else

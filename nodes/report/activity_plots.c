@@ -1,7 +1,9 @@
 /* Heat maps, curves and genes of the leading processes. */
 #include "nodes/report/activity.h"
 
-enum { MAP_ROWS = 16, MAP_COLUMNS = 40, CURVES = 8, CURVE_POINTS = 120, GENES = 8, PER_ROW = 4 };
+enum { MAP_ROWS = 16, MAP_COLUMNS = 60, CURVES = 8, CURVE_POINTS = 120, GENES = 8, PER_ROW = 4 };
+
+enum { MOST_DOTS = 30 };
 
 #define ROW_HEIGHT 20.0
 #define LABEL_ROOM 330.0
@@ -88,7 +90,7 @@ static void draw_heat_map(rn_report *report, const rn_course *course, const rn_v
     put_map_keys(svg, right + 92, map.top, limit, "activity (log units)",
                  "95% interval includes 0");
     rn_report_close_figure(
-        report, "Best ranked first, with a column for each observed time. Red is up and blue is "
+        report, "Best ranked first, with a column for each time. Red is up and blue is "
                 "down. <i>q</i> is the false discovery rate at which the set's genes move more "
                 "than random genes do; it is grey from 0.05.");
 }
@@ -160,7 +162,7 @@ static void draw_curves(rn_report *report, const rn_course *course, const rn_vie
                          rn_report_y(&plot, 0), (rn_pen){RN_FAINT, 1, true});
         rn_report_band(&plot, b->time, b->low, b->high, b->count, colour);
         rn_report_line(&plot, b->time, b->middle, b->count, (rn_pen){colour, 2, false});
-        if (b->count <= MAP_COLUMNS)
+        if (b->count <= MOST_DOTS)
             rn_report_dots(&plot, b->time, b->middle, b->count, (rn_pen){colour, 5, false});
     }
     rn_report_close_figure(report,

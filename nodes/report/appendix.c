@@ -33,15 +33,13 @@ void rn_report_appendix(rn_report *report)
 {
     rn_buffer *out = &report->body;
     rn_report_open_section(report, "details", "Details");
+    rn_report_put(out, "<p class=\"lead\">The run's other tables, and its settings.</p>\n");
     for (size_t i = 0, shown = 0; i < report->table_count && shown < MOST_TABLES; i++) {
         const rn_table *table = &report->tables[i];
         if (report->claimed[i] || table->row_count == 0)
             continue;
         shown++;
-        rn_report_put(out, "<details data-name=\"table %s\"><summary>%s.tsv</summary>", table->name,
-                      table->name);
-        rn_report_list(report, (rn_view){.table = table, .count = table->row_count}, "", NULL);
-        rn_report_put(out, "</details>\n");
+        rn_report_fold(report, rn_report_table(report, table->name), table->name);
     }
     rn_report_put(out, "<details data-name=\"settings\"><summary>Settings</summary>"
                        "<ul class=\"settings\"><li><code>seed</code> ");

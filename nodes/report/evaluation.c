@@ -115,11 +115,14 @@ static void say_prediction(rn_report *report, rn_view task)
                    metric_of(rn_report_group(methods, "last value"), "mse");
     if (!isfinite(ratio))
         return;
-    rn_report_open_finding(report, "Prediction", ratio >= 1);
-    rn_report_say(report,
-                  "On held-out time points, the network's squared error is %.0f%% %s that of "
-                  "assuming no change.",
-                  100 * fabs(ratio - 1), ratio < 1 ? "below" : "above");
+    bool better = ratio < 0.99;
+    rn_report_open_finding(report, "Prediction", !better);
+    rn_report_say(report, "The network predicts held-out time points ");
+    if (better)
+        rn_report_say(report, "with %.0f%% less squared error than assuming no change.",
+                      100 * (1 - ratio));
+    else
+        rn_report_say(report, "no better than assuming no change, so treat its edges with care.");
     rn_report_close_finding(report);
 }
 

@@ -5,11 +5,11 @@ enum { NAMED_SAMPLES = 4, OPEN_NOTES = 6, MOST_NOTES = 300 };
 
 static void say_design(rn_report *report, rn_view design)
 {
-    double samples = 0;
+    /* The series' own counts would add a shared baseline once for each. */
+    double samples = rn_value_number(rn_report_fact(report, "sample_count"));
     rn_range genes = RN_NO_RANGE;
     for (size_t i = 0; i < design.count; i++) {
         double count = rn_report_number(design, i, "genes");
-        samples += rn_report_number(design, i, "samples");
         genes = rn_report_widen(genes, &count, 1);
     }
     if (!(samples > 0 && samples < 1e12 && genes.low >= 0 && genes.low <= genes.high &&
@@ -70,6 +70,7 @@ void rn_report_input(rn_report *report)
                    "series samples times first last replicates genes missing scale control");
     rn_report_list(report, flagged, "Samples that the model did not expect",
                    "series id time surprise");
+    rn_report_fold(report, rn_report_table(report, "inputs"), "The files");
     if (rn_value_count(notes) > 0)
         put_notes(&report->body, notes);
     rn_report_close_section(report);

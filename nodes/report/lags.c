@@ -12,9 +12,13 @@ static void say_pairs(rn_report *report, rn_view pairs)
     rn_view fresh = rn_report_between(arena, pairs, "known", 0, 0);
     size_t known = rn_report_between(arena, probable, "known", 1, 1).count;
     rn_report_open_finding(report, "Regulation", false);
-    rn_report_say(report, "Of %zu regulator–target pair%s listed, %zu %s more likely than not",
-                  pairs.count, rn_report_plural(pairs.count), probable.count,
-                  probable.count == 1 ? "is" : "are");
+    rn_report_say(report, "Of %zu regulator–target pair%s listed, ", pairs.count,
+                  rn_report_plural(pairs.count));
+    if (probable.count == 0)
+        rn_report_say(report, "none is more likely than not");
+    else
+        rn_report_say(report, "%zu %s more likely than not", probable.count,
+                      probable.count == 1 ? "is" : "are");
     if (known > 0)
         rn_report_say(report, " (%zu of them given as known)", known);
     rn_view best = fresh.count > 0 ? fresh : pairs;
@@ -26,7 +30,10 @@ static void say_pairs(rn_report *report, rn_view pairs)
                   rn_report_text(best, 0, "target"));
     rn_report_say(report, " (probability %s",
                   rn_report_chance(report, rn_report_number(best, 0, "probability")));
-    if (!isnan(lag))
+    double low = rn_report_number(best, 0, "lag_low"), high = rn_report_number(best, 0, "lag_high");
+    if (!isnan(low + high))
+        rn_report_say(report, ", lag %.2g to %.2g%s", low, high, report->unit);
+    else if (!isnan(lag))
         rn_report_say(report, ", lag about %.2g%s", lag, report->unit);
     rn_report_say(report, ").");
     const char *basis = rn_report_text(best, 0, "basis");
@@ -51,10 +58,9 @@ static void draw_pair(rn_report *report, rn_view curve, double probability, rn_p
     double *target = rn_report_numbers(arena, curve, "target_level");
     double *later = RN_NEW(arena, double, curve.count), *echo = RN_NEW(arena, double, curve.count);
     double lag = rn_report_number(curve, 0, "lag"), sign = rn_report_number(curve, 0, "sign");
-    const char *title =
-        rn_arena_format(arena, "%s %s %s (probability %s)", rn_report_text(curve, 0, "regulator"),
-                        rn_report_verb(sign), rn_report_text(curve, 0, "target"),
-                        rn_report_chance(report, probability));
+    const char *chance = rn_report_chance(report, probability);
+    const char *title = rn_arena_format(arena, "%s %s %s", rn_report_text(curve, 0, "regulator"),
+                                        rn_report_verb(sign), rn_report_text(curve, 0, "target"));
     if (arena->failed)
         return;
     rn_range times = rn_report_widen(RN_NO_RANGE, time, curve.count);
@@ -70,11 +76,13 @@ static void draw_pair(rn_report *report, rn_view curve, double probability, rn_p
     double left = plot.left - 40, room = plot.width + 50;
     rn_report_label(plot.svg, left, plot.top - 42, title,
                     (rn_lettering){.bold = true, .room = room});
-    rn_report_label(plot.svg, left, plot.top - 27, curve.name,
-                    (rn_lettering){.size = 11, .colour = RN_GREY, .room = room});
+    rn_lettering small = {.size = 11, .colour = RN_GREY, .room = room};
+    rn_report_label(plot.svg, left, plot.top - 27,
+                    rn_arena_format(arena, "probability %s; shown in %s", chance, curve.name),
+                    small);
     rn_report_put(plot.svg,
-                  "<text x=\"%f\" y=\"%f\" font-size=\"11\" fill=\"" RN_GREY "\">lag here %.2g%s, "
-                  "confidence %s</text>",
+                  "<text x=\"%f\" y=\"%f\" font-size=\"11\" fill=\"" RN_GREY "\">"
+                  "lag here %.2g%s, confidence %s</text>",
                   left, plot.top - 13, lag, report->unit,
                   rn_report_chance(report, rn_report_number(curve, 0, "confidence")));
     rn_report_axes(&plot, report->time_title, "expression (z-score)");

@@ -11,6 +11,8 @@ enum { MOST_CELLS = 2 * RN_LAYOUT_NODES + 24, ROUGH_MOVES = 1500, CAREFUL_MOVES 
 /* Against a link one cell long, which costs about 1. */
 #define CROSSING_COST 1.5
 #define PIERCING_COST 6.0
+/* For each row down, so that unconnected parts leave no wide gaps. */
+#define ROW_COST 0.3
 
 /* Positive if c is to the left of the line from a to b. */
 static double side(rn_point a, rn_point b, rn_point c)
@@ -36,8 +38,10 @@ static bool pierces(const rn_layout *layout, rn_link link, size_t node)
 /* The part of the whole cost that a node has a hand in. */
 static double cost_of(const rn_layout *layout, size_t node, bool careful)
 {
-    double cost = 0;
-    for (size_t i = 0; node != RN_NONE && i < layout->link_count; i++) {
+    if (node == RN_NONE)
+        return 0;
+    double cost = ROW_COST * layout->places[node].y / layout->step.y;
+    for (size_t i = 0; i < layout->link_count; i++) {
         rn_link link = layout->links[i];
         if (link.from != node && link.to != node) {
             cost += careful && pierces(layout, link, node) ? PIERCING_COST : 0;
@@ -93,19 +97,6 @@ static void anneal(grid *g, size_t moves, double heat, bool careful)
     }
 }
 
-/* Closes the gaps that empty rows leave, two rows at a time to keep the stagger. */
-static void pack(grid *g)
-{
-    size_t columns = g->layout->columns;
-    for (size_t row = g->cell_count / columns; row-- > 1;) {
-        size_t start = (row - 1) * columns, empty = 0;
-        while (empty < 2 * columns && g->nodes[start + empty] == RN_NONE)
-            empty++;
-        for (size_t cell = start; empty == 2 * columns && cell < g->cell_count; cell++)
-            put(g, cell + empty < g->cell_count ? g->nodes[cell + empty] : RN_NONE, cell);
-    }
-}
-
 void rn_report_lay_out(rn_layout *layout)
 {
     size_t count = layout->node_count, rows = 3 * count / 2 / layout->columns + 2;
@@ -116,7 +107,6 @@ void rn_report_lay_out(rn_layout *layout)
         put(&g, cell < count ? cell : RN_NONE, cell);
     anneal(&g, ROUGH_MOVES * count, 1, false);
     anneal(&g, CAREFUL_MOVES * count, 0.3, true);
-    pack(&g);
 
     rn_point corner = {INFINITY, INFINITY};
     for (size_t n = 0; n < count; n++)

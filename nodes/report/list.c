@@ -22,7 +22,7 @@ static void put_heading(rn_buffer *out, const rn_column *column, const char *uni
     static const char *const glossary[][2] = {
         {"q", "The false discovery rate at which the set's genes move more than random genes do"},
         {"rank", "1 is the process that matters most in its series"},
-        {"onset", "When the move to the peak is under way"},
+        {"onset", "When the activity is first past half of its peak"},
         {"peak", "The activity that is furthest from 0, in log units"},
         {"sign", "+ activates, − represses"},
         {"lag", "The target's delay, in a series whose timescale factor is 1"},
@@ -90,4 +90,14 @@ void rn_report_list(rn_report *report, rn_view rows, const char *title, const ch
     if (listed < table->row_count)
         rn_report_put(out, "This page holds %zu of the %zu rows of ", listed, table->row_count);
     rn_report_put(out, "<code>%s.tsv</code></p></div>\n", table->name);
+}
+
+void rn_report_fold(rn_report *report, rn_view rows, const char *title)
+{
+    if (rows.count == 0)
+        return;
+    rn_report_put(&report->body, "<details data-name=\"%s\"><summary>%s</summary>", rows.name,
+                  title);
+    rn_report_list(report, rows, "", NULL);
+    rn_report_put(&report->body, "</details>\n");
 }

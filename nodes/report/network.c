@@ -73,11 +73,11 @@ static void say_edges(rn_report *report, const rn_edge *edges, size_t count)
                       probable == 1 ? " is" : "s are");
     if (undecided > 0)
         rn_report_say(report, ", %zu of them of undecided direction", undecided);
-    if (count > 0)
+    if (probable > 0)
         rn_report_say(report, ". The most probable: <b>%s</b> %s <b>%s</b> (probability %s)",
-                      rn_report_short_name(report, edges->regulator),
+                      rn_report_brief_name(report, edges->regulator),
                       edges->undecided ? "is linked with" : rn_report_verb(edges->sign),
-                      rn_report_short_name(report, edges->target),
+                      rn_report_brief_name(report, edges->target),
                       rn_report_chance(report, edges->probability));
     rn_report_say(report, ".");
     rn_report_close_finding(report);
@@ -126,9 +126,9 @@ void rn_report_network(rn_report *report)
         rn_report_close_finding(report);
     }
     const char *model = rn_value_text(rn_value_get(rn_report_fact(report, "network"), "model"));
-    if (model)
-        rn_report_put(&report->body, "<p class=\"lead\">%s</p>\n", model);
     rn_report_draw_network(report, joined, count);
+    if (model && *model)
+        rn_report_put(&report->body, "<p class=\"caption\">Model: %s.</p>\n", model);
     rn_report_list(report, rn_report_head(edges, MOST_EDGES), "Edges, most probable first",
                    "regulator target probability sign direction");
     if (chains.count > 0)

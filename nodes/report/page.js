@@ -123,6 +123,10 @@
     if (target.matches("select")) showSeries(target.closest(".chooser"), { series: target.value });
   });
 
+  document.addEventListener("mouseover", ({ target }) => {
+    if (target.matches("td") && target.scrollWidth > target.clientWidth) target.title = target.textContent;
+  });
+
   document.addEventListener("report-updated", restore);
   restore();
 })();

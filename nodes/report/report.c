@@ -35,7 +35,8 @@ int rn_report_begin(rn_report *report, const rn_shelf *results, const rn_frame *
     }
     const char *unit = rn_value_text(rn_report_fact(report, "time_unit"));
     report->unit = unit ? rn_arena_format(arena, " %s", unit) : "";
-    report->time_title = unit ? rn_arena_format(arena, "time (%s)", unit) : "time";
+    report->time_title =
+        unit ? rn_arena_format(arena, "time (%s)", unit) : "time (as in the input)";
     report->prefix = shared_prefix(report);
     return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }
@@ -76,6 +77,14 @@ const char *rn_report_short_name(const rn_report *report, const char *name)
 {
     size_t size = strlen(report->prefix);
     return !name ? "NA" : strncmp(name, report->prefix, size) == 0 ? name + size : name;
+}
+
+const char *rn_report_brief_name(rn_report *report, const char *name)
+{
+    const double longest = 30; /* about 60 letters */
+    name = rn_report_short_name(report, name);
+    size_t size = rn_report_text_fit(name, 1, longest);
+    return name[size] ? rn_arena_format(&report->arena, "%.*s…", (int)size, name) : name;
 }
 
 const char *rn_report_plural(size_t count)

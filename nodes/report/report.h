@@ -37,7 +37,9 @@ void rn_report_free(rn_report *report);
 /* Claims a table. Those that no section claims are listed at the end. */
 rn_view rn_report_table(rn_report *report, const char *name);
 const rn_value *rn_report_fact(const rn_report *report, const char *name);
+/* Without the shared prefix; and also cut to fit in a sentence. */
 const char *rn_report_short_name(const rn_report *report, const char *name);
+const char *rn_report_brief_name(rn_report *report, const char *name);
 /* "s" unless the count is 1. */
 const char *rn_report_plural(size_t count);
 const char *rn_report_verb(double sign);
@@ -58,6 +60,9 @@ void rn_report_close_figure(rn_report *report, const char *caption);
 /* A table to search and sort, with those of the named columns that exist; NULL names them all.
  * Long ones are cut, so the best rows should come first. */
 void rn_report_list(rn_report *report, rn_view rows, const char *title, const char *columns);
+
+/* The same with all columns, folded away under its title. */
+void rn_report_fold(rn_report *report, rn_view rows, const char *title);
 
 /* The sections */
 void rn_report_input(rn_report *report);

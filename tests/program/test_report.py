@@ -12,7 +12,7 @@ from program import read_folder, read_table, runnel
 from server import PATIENCE, Server
 
 SVG = "{http://www.w3.org/2000/svg}"
-ODD = ["<script>alert(1)</script>", "\"'><img src=x onerror=alert(2)>", "=1+1&amp;"]
+ODD = ["<script>alert(1)</script>", "\"'><img src=x onerror=alert(2)>", "=1+1&amp"]
 
 
 @pytest.fixture(scope="module")
@@ -99,14 +99,18 @@ def quoted(text):
 
 
 @pytest.mark.slow
-def test_odd_names_stay_text_in_the_page_and_in_saved_figures(browser, downloads, study, tmp_path):
+def test_odd_names_stay_text_in_the_page_and_in_saved_figures(
+    browser, downloads, small_study, tmp_path
+):
     def renamed(text, quote):
         return re.sub(r"\b(G|TF)(\d+)\b", lambda m: quote(m[0] + ODD[int(m[2]) % 3]), text)
 
     files = [tmp_path / "\"<script>'.tsv", tmp_path / "=<i>.tsv"]
-    for source, file in zip([*study.files, study.known], [*files, tmp_path / "known"], strict=True):
+    for source, file in zip(
+        [*small_study.files, small_study.known], [*files, tmp_path / "known"], strict=True
+    ):
         file.write_text(renamed(source.read_text(), quoted))
-    sets = renamed((study.folder / "sets.gmt").read_text(), str).splitlines()
+    sets = renamed((small_study.folder / "sets.gmt").read_text(), str).splitlines()
     sets = [name + line[line.index("\t") :] for name, line in zip(ODD, sets, strict=True)]
     (tmp_path / "sets.gmt").write_text("\n".join(sets))
     inputs = [*files, "--sets", tmp_path / "sets.gmt", "--known", tmp_path / "known"]
@@ -128,9 +132,9 @@ def test_odd_names_stay_text_in_the_page_and_in_saved_figures(browser, downloads
             assert int.from_bytes(picture[16:20], "big") >= 3 * int(float(svg.get("width")))
 
 
-def serve_page(study, tmp_path, *more):
+def serve_page(small_study, tmp_path, *more):
     folders = ["--state", tmp_path / "state", "--out", tmp_path / "out"]
-    return Server(*study.sets, *folders, "--http", 0, *more)
+    return Server(*small_study.sets, *folders, "--http", 0, *more)
 
 
 def address_of(server):
@@ -143,8 +147,8 @@ def fetch(server, target, method="GET", **headers):
     return connection.getresponse()
 
 
-def test_the_live_page_needs_the_token_and_its_own_host_and_only_reads(study, tmp_path):
-    with serve_page(study, tmp_path) as server:
+def test_the_live_page_needs_the_token_and_its_own_host_and_only_reads(small_study, tmp_path):
+    with serve_page(small_study, tmp_path) as server:
         address = urlsplit(address_of(server))
         events, token = f"/events?{address.query}", address.query.removeprefix("token=")
         assert address.hostname == "127.0.0.1"
@@ -158,24 +162,31 @@ def test_the_live_page_needs_the_token_and_its_own_host_and_only_reads(study, tm
         assert fetch(server, f"/run.json?{address.query}").status == 404
 
         listening = fetch(server, events)
-        server.connect().ask(*study.samples)
+        server.connect().ask(*small_study.samples)
         server.stop()
-        assert f"samples={len(study.samples)}&flagged=0&refused=0&last=1" in listening.read().decode()
+        assert (
+            f"samples={len(small_study.samples)}&flagged=0&refused=0&last=1"
+            in listening.read().decode()
+        )
     assert not any(token.encode() in file for file in read_folder(tmp_path / "out").values())
 
 
-def test_a_port_in_use_is_named(study, tmp_path):
+def test_a_port_in_use_is_named(small_study, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        done = runnel("serve", *study.sets, "--state", "s", "--http", port, cwd=tmp_path, status=1)
+        done = runnel(
+            "serve", *small_study.sets, "--state", "s", "--http", port, cwd=tmp_path, status=1
+        )
     assert f"port {port}: Address already in use" in done.stderr
 
 
 @pytest.mark.slow
-def test_the_live_page_follows_the_samples_and_keeps_the_readers_place(browser, study, tmp_path):
+def test_the_live_page_follows_the_samples_and_keeps_the_readers_place(
+    browser, small_study, tmp_path
+):
     (tmp_path / "in").mkdir()
-    *early, late = study.samples
-    with serve_page(study, tmp_path, "--watch", tmp_path / "in") as server:
+    *early, late = small_study.samples
+    with serve_page(small_study, tmp_path, "--watch", tmp_path / "in") as server:
         client = server.connect()
         browser.get(address_of(server))
         browser.until(lambda: browser.texts("#status") == ["live"])

@@ -9,6 +9,8 @@
 
 enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 60, NEWS_DELAY_MS = 100, HEARTBEAT_MS = 15000 };
 
+enum { PARTING_RUNS = 16 };
+
 static const char live_part[] = "<style>\n"
 #include "page.css.inc"
                                 "</style>\n<script>\n"
@@ -68,8 +70,8 @@ static struct MHD_Response *events_response(page_server *server, struct MHD_Conn
     *self = (listener){
         .next = server->listeners, .server = server, .connection = connection, .owed_news = true};
     server->listeners = self;
-    struct MHD_Response *response =
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 4096, read_event, self, free_listener);
+    struct MHD_Response *response = MHD_create_response_from_callback(
+        MHD_SIZE_UNKNOWN, 1 << 15, read_event, self, free_listener);
     if (!response)
         free_listener(self);
     return response;
@@ -273,6 +275,9 @@ void stop_server(page_server *server)
     if (server->open_handles > 0) {
         /* The daemon cannot stop while a connection is suspended. */
         wake_listeners(&server->herald);
+        /* Each run writes one piece of the last event. */
+        for (int run = 0; run < PARTING_RUNS; run++)
+            MHD_run(server->daemon);
         uv_close((uv_handle_t *)&server->poll, on_closed);
         uv_close((uv_handle_t *)&server->deadline, on_closed);
         uv_close((uv_handle_t *)&server->herald, on_closed);
