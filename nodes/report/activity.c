@@ -3,7 +3,7 @@
 
 #include "numerics/statistics.h"
 
-enum { MOST_SERIES = 40, OVERVIEW_PROCESSES = 24 };
+enum { MOST_SERIES = 40, OVERVIEW_PROCESSES = 24, MOST_PREDICTIONS = 500 };
 enum { SAID_SERIES = 3, SAID_PROCESSES = 3, TIMED_PROCESSES = 8 };
 
 static rn_view significant(rn_arena *arena, rn_view processes)
@@ -188,9 +188,8 @@ void rn_report_activity(rn_report *report)
     rn_report_list(report, rn_report_sort(arena, processes, "rank", RN_RISING), "All processes",
                    "series process rank q direction onset peak_time peak genes");
     rn_view predictions = rn_report_table(report, "predictions");
-    rn_report_list(
-        report, rn_report_head(rn_report_sort(arena, predictions, "probability", RN_FALLING), 500),
-        "Genes that behave like a process, but that its set does not list",
-        "gene process probability");
+    rn_report_list(report, rn_report_best(arena, predictions, "probability", MOST_PREDICTIONS),
+                   "Genes that behave like a process, but that its set does not list",
+                   "gene process probability");
     rn_report_close_section(report);
 }

@@ -21,7 +21,7 @@ static void say_pairs(rn_report *report, rn_view pairs)
                       probable.count == 1 ? "is" : "are");
     if (known > 0)
         rn_report_say(report, " (%zu of them given as known)", known);
-    rn_view best = fresh.count > 0 ? fresh : pairs;
+    rn_view best = rn_report_best(arena, fresh.count > 0 ? fresh : pairs, "probability", 1);
     double lag = rn_report_number(best, 0, "lag");
     rn_report_say(report, ". The most probable%s: <b>%s</b> %s <b>%s</b>",
                   fresh.count > 0 && fresh.count < pairs.count ? " new one" : "",
@@ -215,12 +215,11 @@ void rn_report_lags(rn_report *report)
         rn_report_sort(arena, rn_report_table(report, "timescales"), "factor", RN_RISING);
     if (pairs.count == 0 && scales.count < 2)
         return;
-    pairs = rn_report_sort(arena, pairs, "probability", RN_FALLING);
 
     rn_report_open_section(report, "regulation", "Regulation");
     if (pairs.count > 0)
         say_pairs(report, pairs);
-    pairs = rn_report_head(pairs, MOST_PAIRS);
+    pairs = rn_report_best(arena, pairs, "probability", MOST_PAIRS);
     draw_pairs(report, pairs, rn_report_table(report, "pair_curves"));
     rn_report_list(report, pairs, "Pairs, most probable first",
                    "regulator target probability sign lag lag_low lag_high known basis");

@@ -92,6 +92,20 @@ rn_view rn_report_between(rn_arena *arena, rn_view view, const char *column, dou
     return (rn_view){view.table, rows, count, view.name};
 }
 
+rn_view rn_report_best(rn_arena *arena, rn_view view, const char *column, size_t count)
+{
+    double *numbers = rn_report_numbers(arena, view, column);
+    size_t present = 0;
+    for (size_t i = 0; numbers && i < view.count; i++)
+        if (!isnan(numbers[i]))
+            numbers[present++] = numbers[i];
+    if (present > count + 1) {
+        double least = rn_quantile(numbers, present, 1 - (double)(count + 1) / (double)present);
+        view = rn_report_between(arena, view, column, least, INFINITY);
+    }
+    return rn_report_head(rn_report_sort(arena, view, column, RN_FALLING), count);
+}
+
 /* Gives each row its group's number, and returns how many groups there are. A coded column is
  * grouped by its codes, which spares hashing a name for each row. */
 static size_t number_groups(rn_arena *arena, rn_view view, const rn_column *column, size_t *group)

@@ -34,6 +34,8 @@ rn_view rn_report_sort(rn_arena *arena, rn_view view, const char *column, rn_ord
 /* The rows whose number is from low to high. */
 rn_view rn_report_between(rn_arena *arena, rn_view view, const char *column, double low,
                           double high);
+/* The rows with the highest numbers, falling, without sorting them all. */
+rn_view rn_report_best(rn_arena *arena, rn_view view, const char *column, size_t count);
 /* A group for each text of the column, in order of first appearance. */
 rn_groups rn_report_split(rn_arena *arena, rn_view view, const char *column);
 rn_view rn_report_group(rn_groups groups, const char *name);

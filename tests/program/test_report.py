@@ -194,6 +194,7 @@ def test_the_live_page_follows_the_samples_and_keeps_the_readers_place(
         browser.until(lambda: f"{len(early)} samples" in "".join(browser.texts("#findings dd")))
         browser.until(lambda: len(browser.texts("option")) == 2 and browser.texts(".choice svg"))
 
+        assert browser.all(".provisional")
         other = browser.execute_script("""
             const select = document.querySelector("select");
             select.selectedIndex = 1 - select.selectedIndex;

@@ -276,7 +276,7 @@ void stop_server(page_server *server)
         /* The daemon cannot stop while a connection is suspended. */
         wake_listeners(&server->herald);
         /* Each run writes one piece of the last event. */
-        for (int run = 0; run < PARTING_RUNS; run++)
+        for (int i = 0; i < PARTING_RUNS; i++)
             MHD_run(server->daemon);
         uv_close((uv_handle_t *)&server->poll, on_closed);
         uv_close((uv_handle_t *)&server->deadline, on_closed);

@@ -118,6 +118,26 @@ static void an_undecided_edge_is_given_no_direction(void **unused)
                             "most probable: A is linked with B (probability 0.94).\n");
 }
 
+static void the_best_rows_are_those_of_a_full_sort(void **unused)
+{
+    (void)unused;
+    enum { ROWS = 60 };
+    rn_random random = rn_random_stream(1, "best", 0);
+    double numbers[ROWS];
+    const rn_table table = {"scores", &(rn_column){.name = "p", .numbers = numbers}, 1, ROWS};
+    const rn_view all = {.table = &table, .count = ROWS};
+    for (size_t count = 1; count <= ROWS + 1; count++) {
+        for (size_t i = 0; i < ROWS; i++)
+            numbers[i] = i % 7 ? (double)rn_random_below(&random, 2 * count) : NAN;
+        rn_arena arena = {0};
+        rn_view best = rn_report_best(&arena, all, "p", count);
+        rn_view sorted = rn_report_sort(&arena, all, "p", RN_FALLING);
+        assert_int_equal(best.count, rn_min(count, ROWS));
+        assert_memory_equal(best.rows, sorted.rows, best.count * sizeof *best.rows);
+        rn_arena_free(&arena);
+    }
+}
+
 /* Each table's columns; those of texts are marked with a $. */
 static const char *const shapes[][2] = {
     {"design", "$series samples times first last genes"},
@@ -271,6 +291,7 @@ int main(void)
         cmocka_unit_test(only_significant_processes_are_said_to_move),
         cmocka_unit_test(a_known_pair_is_no_finding),
         cmocka_unit_test(an_undecided_edge_is_given_no_direction),
+        cmocka_unit_test(the_best_rows_are_those_of_a_full_sort),
         cmocka_unit_test(any_tables_give_a_sound_page),
         cmocka_unit_test(the_page_stays_small),
     };
