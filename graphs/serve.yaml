@@ -3,5 +3,5 @@ about: >-
   the tables. With --graph NAME it serves that graph in place of analyze.
 example: runnel serve --sets hallmark.gmt --state state --watch scans --out results
 live: true
-include: [parts/activity, parts/lags, parts/processes, parts/journal, parts/page]
+include: [analyze, parts/journal, parts/page]
 requires: [sets | gaf | model, state]

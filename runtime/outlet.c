@@ -110,6 +110,11 @@ static int begin_writing(outlet *self, int descriptor, rn_error *error)
     return status == RN_OK ? advance(self, error) : status;
 }
 
+static void give_up(uv_timer_t *timer)
+{
+    close_handles(timer->data);
+}
+
 static void try_to_connect(uv_timer_t *timer)
 {
     outlet *self = timer->data;
@@ -119,6 +124,8 @@ static void try_to_connect(uv_timer_t *timer)
     if (status == RN_ERROR_FULL && uv_hrtime() < self->deadline)
         return;
     uv_timer_stop(timer);
+    if (self->failed)
+        uv_timer_start(timer, give_up, FAREWELL_MS, 0);
     if (status == RN_ERROR_FULL)
         status = rn_remedy(&error, error.code, "start the other end first");
     if (status == RN_OK)
@@ -202,11 +209,6 @@ rn_frame *rn_fatal_frame(const rn_error *outcome)
     return rn_pack_end(packer);
 }
 
-static void give_up(uv_timer_t *timer)
-{
-    close_handles(timer->data);
-}
-
 /* After a failure the cause is sent if it can be. If not, the missing `end` tells. */
 static void close_outlet(rn_node *node, void *state, const rn_error *outcome)
 {
@@ -216,7 +218,10 @@ static void close_outlet(rn_node *node, void *state, const rn_error *outcome)
     if (outcome->code != RN_OK) {
         (void)rn_wire_queue(&self->wire, rn_fatal_frame(outcome));
         self->failed = true;
-        uv_timer_start(&self->timer, give_up, self->wire.open ? FAREWELL_MS : 0, 0);
+        /* The other side of a cut may be just starting, and would wait long for us. */
+        self->deadline = uv_hrtime() + FAREWELL_MS * (uint64_t)1000000;
+        if (!self->options.cut || !uv_is_active((uv_handle_t *)&self->timer))
+            uv_timer_start(&self->timer, give_up, self->wire.open ? FAREWELL_MS : 0, 0);
     }
     on_ready(&self->wire, false);
 }

@@ -166,7 +166,8 @@ static bool reads_files(const rn_node *node)
 static bool waits_for_files(const rn_node *node)
 {
     const rn_engine *engine = node->engine;
-    bool is_input = node == engine->input;
+    bool is_input = node == engine->input || (engine->plan.live && node->inputs.count == 1 &&
+                                              node->inputs.items[0]->from->type == &rn_inlet_node);
     bool is_replay = node->inbox.taken < node->sent_at_start && node != engine->output;
     for (size_t i = 0; (is_input || is_replay) && i < engine->node_count; i++) {
         const rn_node *source = engine->nodes[i];

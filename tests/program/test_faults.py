@@ -64,10 +64,10 @@ def command_line(name, study, folder):
         "analyze": [*files, *study.sets, *known],
         "activity": [*files, *study.sets],
         "lags": [*files, *known, "--pairs", study.folder / "asked.tsv", "--truth", truth],
-        "network": [files[0], "--regulators", study.folder / "regulators.txt"],
+        "network": [files[0], "--max-parents", 1],
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
-        "simulate": ["--genes", 60, "--series", 2, "--times", 6, "--pairs", 8, "--processes", 3],
+        "simulate": ["study", "--genes", 60, "--series", 2, "--times", 6, "--pairs", 8, "--processes", 3],
     }
     others = {
         "inspect": [*files, *study.sets],
@@ -110,7 +110,7 @@ def serve_with(fault, arguments, frames, folder):
             with contextlib.closing(Client("socket")) as client:
                 client.send(*frames, {"type": "subscribe"}, {"type": "end"})
                 for answer in client:
-                    if answer["type"] == "end":
+                    if answer["type"] == "end" and not of_type(answers, "end"):
                         process.send_signal(signal.SIGTERM)
                     answers.append(answer)
     finish(process, fault)
