@@ -132,6 +132,14 @@ static bool is_around_one(const rn_evidence *evidence)
            rn_evidence_quantile(evidence, 0.75) < 2.5;
 }
 
+/* A sample of zeros is the start that the others are ratios to. But among many genes some would
+ * then fall, so without any it is a sample that failed. */
+static bool has_zero_start(const rn_evidence *evidence)
+{
+    return evidence->zero_samples > 0 &&
+           (evidence->genes < RN_PANEL_GENES || evidence->negative > 0);
+}
+
 static rn_scale judge_small(const rn_evidence *evidence, bool timed)
 {
     if (evidence->negative > 0 || evidence->positive == 0)
@@ -141,7 +149,7 @@ static rn_scale judge_small(const rn_evidence *evidence, bool timed)
             return RN_SCALE_COUNTS;
         return !timed && evidence->highest <= LARGEST_CATEGORY ? RN_SCALE_CATEGORIES : RN_SCALE_LOG;
     }
-    if (evidence->zero_samples > 0)
+    if (has_zero_start(evidence))
         return RN_SCALE_LOG;
     if (evidence->highest <= 2 || is_around_one(evidence))
         return RN_SCALE_LINEAR;
@@ -171,7 +179,7 @@ bool rn_evidence_is_absolute(const rn_evidence *evidence, rn_scale scale)
         return !is_around_one(evidence);
     if (scale != RN_SCALE_LOG)
         return true;
-    if (evidence->zero_samples > 0)
+    if (has_zero_start(evidence))
         return false;
     if (!rn_evidence_is_signed(evidence))
         return rn_evidence_quantile(evidence, 0.75) > 1.5;

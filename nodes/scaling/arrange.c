@@ -180,17 +180,18 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* Names sort almost as their stems do, but not always. */
-static bool place_genes(rn_plan *plan, const joined_gene *genes)
+static bool place_genes(rn_plan *plan, const joined_gene *genes, size_t count)
 {
-    const joined_gene **by_name = RN_NEW(&plan->arena, const joined_gene *, plan->gene_count);
-    size_t *ranks = RN_NEW(&plan->arena, size_t, plan->gene_count);
-    plan->genes = RN_NEW(&plan->arena, const char *, plan->gene_count);
+    plan->gene_count = count;
+    const joined_gene **by_name = RN_NEW(&plan->arena, const joined_gene *, count);
+    size_t *ranks = RN_NEW(&plan->arena, size_t, count);
+    plan->genes = RN_NEW(&plan->arena, const char *, count);
     if (plan->arena.failed)
         return false;
-    for (size_t i = 0; i < plan->gene_count; i++)
+    for (size_t i = 0; i < count; i++)
         by_name[i] = &genes[i];
-    qsort(by_name, plan->gene_count, sizeof(const joined_gene *), compare_names);
-    for (size_t i = 0; i < plan->gene_count; i++) {
+    qsort(by_name, count, sizeof(const joined_gene *), compare_names);
+    for (size_t i = 0; i < count; i++) {
         plan->genes[i] = by_name[i]->name;
         ranks[by_name[i] - genes] = i;
     }
@@ -199,11 +200,9 @@ static bool place_genes(rn_plan *plan, const joined_gene *genes)
         if (!list)
             continue;
         plan->places[l] = RN_NEW(&plan->arena, size_t, list->gene_count);
-        for (size_t g = 0, i = 0; plan->places[l] && g < list->gene_count; g++, i++) {
-            while (i + 1 < plan->gene_count && strcmp(genes[i].stem, list->stems[g]) != 0)
-                i++;
-            plan->places[l][g] = ranks[i];
-        }
+        for (size_t g = 0, i = 0; plan->places[l] && i < count && g < list->gene_count; i++)
+            if (strcmp(genes[i].stem, list->stems[g]) == 0)
+                plan->places[l][g++] = ranks[i];
     }
     return !plan->arena.failed;
 }
@@ -222,6 +221,10 @@ int rn_scaling_join_genes(rn_plan *plan)
         const rn_gene_list *list = plan->lists[l];
         if (!list)
             continue;
+        if (rn_job_cancelled(plan->job)) {
+            free(genes);
+            return RN_ERROR_CANCELLED;
+        }
         plan->room = rn_max(plan->room, list->gene_count + list->most_rows);
         joined_gene *merged = calloc(count + list->gene_count + 1, sizeof *merged);
         if (merged)
@@ -231,8 +234,8 @@ int rn_scaling_join_genes(rn_plan *plan)
         if (!genes)
             return RN_ERROR_MEMORY;
     }
-    plan->gene_count = count;
-    bool placed = genes && place_genes(plan, genes);
+
+    bool placed = genes && place_genes(plan, genes, count);
     free(genes);
     return placed ? RN_OK : RN_ERROR_MEMORY;
 }

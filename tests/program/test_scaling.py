@@ -72,7 +72,12 @@ def kinds():
         "a qPCR panel": (2 ** random.normal(-6, 1.5, (12, 5)), "linear", True),
         "log ratios": (ratios, "log", False),
         "wide log ratios": (8 * ratios, "log", False),
-        "ratios to time 0, all induced": (np.abs(ratios) * np.arange(6)[:, None], "log", False),
+        "ratios to time 0, all induced": (
+            np.abs(ratios[:, :50]) * np.arange(6)[:, None],
+            "log",
+            False,
+        ),
+        "log levels, one sample failed": (levels.clip(0) * np.sign(range(6))[:, None], "log", True),
         "log intensities": (levels, "log", True),
         "log(TPM + 1)": (np.log2(per_million + 1), "log", True),
         "log CPM": (np.log2((sparse + 0.5) / 20), "log", True),
