@@ -8,3 +8,4 @@ edges:
   - scaling -> shard
   - truth.truth -> shard
   - results -> shard -> writer
+  - shard -> output
