@@ -10,6 +10,9 @@ enum { MOST_STEPS = 40 };
 #define LEAST_TEMPER 0.02
 /* Many true targets look like random genes, so likeness counts for more past this. */
 #define CLEAR_LIKENESS 1.5
+/* Some genes move just like a regulator's targets and are none, so past this log ratio the
+ * evidence grows only as a logarithm. */
+#define STRONG_EVIDENCE 3.0
 
 static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
 
@@ -28,22 +31,29 @@ rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, 
     };
 }
 
-static double weigh(const double *weights, const rn_lag_clues *clues)
+typedef struct evidence {
+    double value, slope; /* in the weighted sum of the clues */
+} evidence;
+
+static evidence weigh(const double *weights, const rn_lag_clues *clues)
 {
     double sum = 0;
     for (size_t c = 0; c < RN_LAG_CLUES; c++)
         sum += weights[c] * clues->values[c];
-    return sum;
+    if (sum <= STRONG_EVIDENCE)
+        return (evidence){sum, 1};
+    double excess = 1 + (sum - STRONG_EVIDENCE) / 2;
+    return (evidence){STRONG_EVIDENCE + 2 * log(excess), 1 / excess};
 }
 
 double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
 {
-    return weigh(odds->curves, clues);
+    return weigh(odds->curves, clues).value;
 }
 
 double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
 {
-    return weigh(clues->has_targets ? odds->joined : odds->curves, clues);
+    return weigh(clues->has_targets ? odds->joined : odds->curves, clues).value;
 }
 
 static double mean_ratio(const rn_lag_example *examples, size_t count, double temper)
@@ -89,20 +99,21 @@ static bool counts(const regression *r, const rn_lag_example *example)
            (r->width < RN_LAG_CLUES || example->clues.has_targets);
 }
 
-/* The log posterior near these weights. */
+/* The log posterior near these weights, with the curvature of Fisher scoring. */
 static quadratic expand(const regression *r, const double *weights)
 {
     quadratic q = {0};
     for (const rn_lag_example *e = r->examples; e < r->examples + r->count; e++) {
         if (!counts(r, e))
             continue;
-        double odds = r->offset + weigh(weights, &e->clues), rest = exp(-fabs(odds));
+        evidence found = weigh(weights, &e->clues);
+        double odds = r->offset + found.value, rest = exp(-fabs(odds));
         double p = (odds > 0 ? 1 : rest) / (1 + rest);
         q.value += (e->known ? odds : 0) - (odds > 0 ? odds : 0) - log(1 + rest);
         for (size_t i = 0; i < r->width; i++) {
-            q.slope[i] += (e->known - p) * e->clues.values[i];
+            q.slope[i] += (e->known - p) * found.slope * e->clues.values[i];
             for (size_t j = 0; j < RN_LAG_CLUES; j++)
-                q.curvature[i][j] += p * (1 - p) * e->clues.values[i] * e->clues.values[j];
+                q.curvature[i][j] += p * (1 - p) * found.slope * found.slope * e->clues.values[i] * e->clues.values[j];
         }
     }
     for (size_t i = 0; i < r->width; i++) {
