@@ -113,7 +113,8 @@ static quadratic expand(const regression *r, const double *weights)
         for (size_t i = 0; i < r->width; i++) {
             q.slope[i] += (e->known - p) * found.slope * e->clues.values[i];
             for (size_t j = 0; j < RN_LAG_CLUES; j++)
-                q.curvature[i][j] += p * (1 - p) * found.slope * found.slope * e->clues.values[i] * e->clues.values[j];
+                q.curvature[i][j] += p * (1 - p) * found.slope * found.slope * e->clues.values[i] *
+                                     e->clues.values[j];
         }
     }
     for (size_t i = 0; i < r->width; i++) {

@@ -6,9 +6,11 @@
 
 enum { FEWEST_TIMES = 3, MOST_CANDIDATES = 48, MOST_TRIAL_BLOCKS = 64 };
 
-/* Most genes only drift, and would have every curve straightened. So the smoothness is the one
- * that best explains a small share of the genes, with lines for the rest. */
-#define MOVING_SHARE 0.02
+/* Most genes only drift, and would have every curve straightened. So each gene votes for a
+ * smoothness as far as it prefers that to a line, against these prior odds. */
+#define MOVING_ODDS 0.02
+/* The fast genes carry the timing, and extra bends do the slow ones little harm. */
+#define SERVED_SHARE 0.8
 /* Candidates are counted in bends, about a curve's degrees of freedom less one. */
 #define FEWEST_BENDS 2.4
 #define BENDS_RATIO 1.2
@@ -21,9 +23,9 @@ typedef struct fitting {
     double duration;
     double *times, *unit_times;
     size_t *starts; /* of each time's samples */
-    double candidates[MOST_CANDIDATES];
+    double candidates[MOST_CANDIDATES], priors[MOST_CANDIDATES];
     size_t candidate_count;
-    double (*merits)[MOST_CANDIDATES]; /* for each block on trial */
+    double (*votes)[MOST_CANDIDATES]; /* for each block on trial */
     double roughness;
     double *levels, *slopes, *observed;
     double *variances; /* of each gene's noise */
@@ -108,21 +110,28 @@ RN_INLINE void likelihoods(const genes *in, double roughness, double *result)
                             log_determinant[g]);
 }
 
-RN_VECTORIZED static void try_candidates(const fitting *f, const genes *in, double *merits)
+/* Adds up the genes' posterior probabilities of each candidate. */
+RN_VECTORIZED static void try_candidates(const fitting *f, const genes *in, double *votes)
 {
-    rn_spline_row line, curve;
-    likelihoods(in, 0, line);
-    for (size_t c = 0; c < f->candidate_count; c++) {
-        likelihoods(in, f->candidates[c], curve);
+    /* The last is the line. */
+    rn_spline_row weights[MOST_CANDIDATES + 1], top, total = {0};
+    size_t count = f->candidate_count;
+    for (size_t c = 0; c <= count; c++) {
+        likelihoods(in, c < count ? f->candidates[c] : 0, weights[c]);
+        for (size_t g = 0; g < RN_SPLINE_GENES; g++)
+            top[g] = c == 0 || weights[c][g] > top[g] ? weights[c][g] : top[g];
+    }
+    for (size_t c = 0; c <= count; c++) {
+        double prior = c < count ? f->priors[c] : 1;
 #pragma omp simd
         for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
-            double odds = curve[g] - line[g] + log(MOVING_SHARE / (1 - MOVING_SHARE));
-            double size = fabs(odds) < 40 ? fabs(odds) : 40;
-            curve[g] = (odds > 0 ? odds : 0) + log(1 + exp(-size));
+            double gap = weights[c][g] - top[g];
+            total[g] += weights[c][g] = prior * exp(gap > -100 ? gap : -100);
         }
-        for (size_t g = 0; g < in->count; g++)
-            merits[c] += in->fitted[g] && isfinite(curve[g]) ? curve[g] : 0;
     }
+    for (size_t c = 0; c < count; c++)
+        for (size_t g = 0; g < in->count; g++)
+            votes[c] += in->fitted[g] ? weights[c][g] / total[g] : 0;
 }
 
 static int try_block(void *context, size_t trial)
@@ -132,33 +141,42 @@ static int try_block(void *context, size_t trial)
     genes in;
     bool loaded = load_genes(f, trial * f->trial_stride, &arena, NULL, &in);
     if (loaded)
-        try_candidates(f, &in, f->merits[trial]);
+        try_candidates(f, &in, f->votes[trial]);
     rn_arena_free(&arena);
     return loaded ? RN_OK : RN_ERROR_MEMORY;
 }
 
-static int choose_roughness(fitting *f, rn_arena *arena)
+/* Past one bend for each time, candidates hardly differ: all go through the points. */
+static void list_candidates(fitting *f)
 {
+    double times = (double)f->time_count, total = 0;
     for (; f->candidate_count < MOST_CANDIDATES; f->candidate_count++) {
         double bends = FEWEST_BENDS * pow(BENDS_RATIO, (double)f->candidate_count);
-        if (bends > 2.5 * (double)f->time_count)
+        if (bends > 2.5 * times)
             break;
         f->candidates[f->candidate_count] = 64 * pow(bends, 4) / (double)f->series->sample_count;
+        total += f->priors[f->candidate_count] = 1 / (1 + pow(1.5 * bends / times, 4));
     }
+    for (size_t c = 0; c < f->candidate_count; c++)
+        f->priors[c] *= MOVING_ODDS / total;
+}
+
+static int choose_roughness(fitting *f, rn_arena *arena)
+{
+    list_candidates(f);
     f->trial_stride = rn_blocks(f->block_count, MOST_TRIAL_BLOCKS);
     size_t trials = rn_blocks(f->block_count, f->trial_stride);
-    f->merits = rn_arena_new(arena, trials, sizeof *f->merits);
-    int status = f->merits ? rn_job_parallel(f->job, trials, try_block, f) : RN_ERROR_MEMORY;
-    double best = -INFINITY;
+    f->votes = rn_arena_new(arena, trials, sizeof *f->votes);
+    int status = f->votes ? rn_job_parallel(f->job, trials, try_block, f) : RN_ERROR_MEMORY;
+    double below[MOST_CANDIDATES], total = 0;
     for (size_t c = 0; status == RN_OK && c < f->candidate_count; c++) {
-        double merit = 0;
         for (size_t trial = 0; trial < trials; trial++)
-            merit += f->merits[trial][c];
-        if (merit > best) {
-            best = merit;
-            f->roughness = f->candidates[c];
-        }
+            total += f->votes[trial][c];
+        below[c] = total;
     }
+    for (size_t c = f->candidate_count; status == RN_OK && c-- > 0;)
+        if (below[c] >= SERVED_SHARE * total)
+            f->roughness = f->candidates[c];
     return status;
 }
 
