@@ -1,12 +1,13 @@
 """Writing tables, scoring a ranking, and the demo."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Bench, read_table, time_call, time_runnel
+from harness import Bench, read_table, time_call, time_command, time_runnel
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 PAIR = ["regulator", "target"]
@@ -79,10 +80,11 @@ def main(bench: Bench) -> None:
         ["cells", "runnel, s", "pandas, s", "times faster", "MB"],
         [time_writing(bench, genes) for genes in (10_000, 100_000)],
     )
+    start_up = time_command(sys.executable, "-c", "import pandas, sklearn.metrics").seconds
     bench.table(
         "Scoring a ranking",
         "`runnel evaluate`, from files to tables and with the skeleton too, beside pandas and "
-        "scikit-learn, already imported, on the directed edges alone.",
+        f"scikit-learn on the directed edges alone, without their {start_up:.2f} s of start-up.",
         ["edges", "runnel, s", "peer, s", "times faster", "MB", "largest gap in an area"],
-        [time_scoring(bench, genes) for genes in (500, 1580)],
+        [time_scoring(bench, genes) for genes in (100, 500, 1580)],
     )

@@ -1,6 +1,3 @@
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,34 +5,23 @@
 #include "study/table.h"
 #include "tests/support/check.h"
 #include "tests/support/engine.h"
+#include "tests/support/scratch.h"
 
-static int enter_scratch(void **state)
+static int enter_scratch(void **folder)
 {
-    *state = strdup("/tmp/runnel-writer-XXXXXX");
-    return mkdtemp(*state) ? chdir(*state) : -1;
+    return rn_scratch_make(folder) || chdir(*folder);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int leave_scratch(void **folder)
 {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static int leave_scratch(void **state)
-{
-    int failed = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(*state);
-    return failed;
+    return chdir("/") || rn_scratch_remove(folder);
 }
 
 /* Lasts until the next call. */
 static const char *content(const char *path)
 {
     static char text[4096];
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
+    text[rn_scratch_read(".", path, text, sizeof text - 1)] = '\0';
     return text;
 }
 
