@@ -125,7 +125,7 @@ static void forecast_gene(const forecaster *self, size_t index, rn_arena *arena)
     if (rn_mcmc_design_response(self->design, gene, arena, &response, &scores) != RN_OK)
         return;
     const void *family = rn_mcmc_regression_family(&self->design->regression, &response, arena);
-    if (!rn_mcmc_walker_open(&walker, &self->model, arena))
+    if (!rn_mcmc_walker_open(&walker, &self->model, BURN_IN, arena))
         return;
     rn_mcmc_walker_aim(&walker, gene, family);
     rn_random random = rn_random_stream(self->plan->seed, "forecast", gene);

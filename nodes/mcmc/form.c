@@ -57,7 +57,7 @@ static int run_trial(void *context, size_t index)
     rn_arena arena = {0};
     rn_mcmc_walker walker;
     bool ready = rn_mcmc_use_gaussian_score(&model, self->data, &entry->form, &arena) &&
-                 rn_mcmc_walker_open(&walker, &model, &arena);
+                 rn_mcmc_walker_open(&walker, &model, 1, &arena);
     size_t count = rn_min(MOST_TARGETS, model.gene_count);
     entry->evidence = 0;
     for (size_t i = 0; ready && i < count && !rn_job_cancelled(self->job); i++) {

@@ -33,7 +33,7 @@ bool rn_mcmc_ladder_open(rn_mcmc_ladder *ladder, const rn_mcmc_shortlists *short
                                .sizes = RN_NEW(arena, float, count),
                                .arrivals = RN_NEW(arena, float, count),
                                .weights = RN_NEW(arena, float, count + LANES),
-                               .steps = RN_NEW(arena, double, count + LANES),
+                               .steps = RN_NEW(arena, double, count),
                                .bits = RN_NEW(arena, uint32_t, count),
                                .undo = RN_NEW(arena, rn_mcmc_undo, count)};
     for (size_t r = 0; r < RN_MCMC_RUNGS; r++) {
@@ -114,17 +114,16 @@ static void move_to(rn_mcmc_rung *rung, size_t from, size_t to)
     rung->places[rung->order[to] = moved] = (uint32_t)to;
 }
 
-/* Returns the sum of the weights. Both arrays have room for whole vectors. */
+/* Returns the sum of the weights. They have room for whole vectors. */
 RN_VECTORIZED static float weigh_places(const double *scores, double most, float *weights,
                                         size_t count)
 {
     float sum = 0;
-    size_t padded = rn_blocks(count, LANES) * LANES;
-#pragma omp simd simdlen(LANES)
-    for (size_t place = 0; place < padded; place++) {
-        float power = (float)(scores[place] - most);
-        weights[place] = expf(power > -30 && power <= 0 ? power : -30) * (float)(power > -30);
-    }
+#pragma omp simd
+    for (size_t place = 0; place < count; place++)
+        weights[place] = (float)(scores[place] - most);
+    memset(weights + count, 0, LANES * sizeof(float));
+    rn_mcmc_exponentiate(weights, 0, rn_blocks(count, LANES) * LANES);
 #pragma omp simd reduction(+ : sum)
     for (size_t place = 0; place < count; place++)
         sum += weights[place];

@@ -116,3 +116,19 @@ void rn_mcmc_add_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
     for (size_t i = 0; i < parents->count; i++)
         gains[parents->items[i]] = RN_MCMC_NEVER;
 }
+
+/* In one loop the compiler would clamp after the exponential, which is slow near underflow. */
+RN_VECTORIZED static void exponentiate(float *weights, float most, size_t count)
+{
+#pragma omp simd
+    for (size_t j = 0; j < count; j++)
+        weights[j] = weights[j] - most > -60 ? weights[j] - most : -60;
+#pragma omp simd simdlen(16)
+    for (size_t j = 0; j < count; j++)
+        weights[j] = expf(weights[j]) * (float)(weights[j] > -60);
+}
+
+void rn_mcmc_exponentiate(float *weights, float most, size_t count)
+{
+    exponentiate(weights, most, count);
+}

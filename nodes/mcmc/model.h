@@ -85,6 +85,9 @@ double rn_mcmc_usual_rate(size_t regulator_count);
 /* Gives each number of parents the same prior probability. */
 void rn_mcmc_use_sparse_prior(rn_mcmc_model *model);
 
+/* Replaces each log weight with exp(it - most), or with 0 where that is negligible. */
+void rn_mcmc_exponentiate(float *weights, float most, size_t count);
+
 /* The candidate's place in the set, or RN_NONE. */
 static inline size_t rn_mcmc_set_find(const rn_mcmc_set *set, size_t candidate)
 {

@@ -113,7 +113,9 @@ static void keep_network(const sampler *self, chain *own)
         for (uint32_t left = allowed; left; left &= left - 1) {
             size_t m = (size_t)__builtin_ctz(left);
             double without = list->sums[allowed ^ 1U << m] - list->sums[allowed];
-            own->sums[j * RN_MCMC_SHORTLIST_SIZE + m] += 1 - expf(fminf((float)without, 0));
+            own->sums[j * RN_MCMC_SHORTLIST_SIZE + m] += without < -30 ? 1
+                                                         : without < 0 ? 1 - expf((float)without)
+                                                                       : 0;
         }
     }
 }

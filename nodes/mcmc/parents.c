@@ -4,13 +4,18 @@
 #include "nodes/mcmc/posterior.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { BLOCK = 4, WORK_BETWEEN_CHECKS = 200000 };
 
-/* A chain's share of the work, in a small network and in a large one, and the bounds on its steps
+/* A chain's share of the work, in a small network and in a large one, and the bounds on its draws
  * for each target. */
 static const double SMALL_BUDGET = 4e7, LARGE_BUDGET = 8e8;
 static const double FEWEST_STEPS = 64, USUAL_STEPS = 400, MOST_STEPS = 1e5;
+
+/* Chains that differ by this much after a while are in different modes, and start again with
+ * tempering. Those within this factor of the tolerance get twice the work. */
+static const double STUCK_ERROR = 0.1, NEARLY = 1.5;
 
 typedef struct task {
     const rn_mcmc_model *model;
@@ -31,16 +36,32 @@ static size_t step_budget(const task *self)
     return (size_t)fmax(self->plan->effort * fmin(steps, MOST_STEPS), FEWEST_STEPS);
 }
 
-static int walk(const task *self, rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *random,
-                size_t steps, double *sums)
+typedef struct chain {
+    rn_mcmc_set parents[RN_MCMC_HEATS];
+    rn_random random;
+    bool tempered;
+} chain;
+
+static int walk(const task *self, rn_mcmc_walker *walker, chain *own, size_t steps, double *sums)
 {
     size_t piece = 1 + (size_t)(WORK_BETWEEN_CHECKS / work_of_a_step(self->model));
     for (size_t done = 0; done < steps; done += piece) {
         if (rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
-        rn_mcmc_walk(walker, parents, random, rn_min(piece, steps - done), sums);
+        (own->tempered ? rn_mcmc_walk_tempered : rn_mcmc_walk)(walker, own->parents, &own->random,
+                                                               rn_min(piece, steps - done), sums);
     }
     return RN_OK;
+}
+
+static int start_tempering(const task *self, rn_mcmc_walker *walker, chain *own, size_t burn_in,
+                           double *sums)
+{
+    for (size_t h = 1; h < RN_MCMC_HEATS; h++)
+        own->parents[h] = own->parents[0];
+    own->tempered = true;
+    memset(sums, 0, self->model->score.candidate_count * sizeof(double));
+    return walk(self, walker, own, burn_in, NULL);
 }
 
 /* Cold chains start far apart, so that their agreement means something. */
@@ -61,26 +82,35 @@ static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, 
     size_t batch = rn_max(budget / 8, 32), burn_in = plan->warm ? batch / 4 : batch / 2;
     double *sums = RN_NEW(arena, double, plan->chains *stride);
     int status = sums ? RN_OK : RN_ERROR_MEMORY;
-    rn_random randoms[RN_MCMC_MOST_CHAINS];
-    rn_mcmc_set states[RN_MCMC_MOST_CHAINS];
+    chain chains[RN_MCMC_MOST_CHAINS];
     for (size_t c = 0; !status && c < plan->chains; c++) {
-        randoms[c] = rn_random_stream(plan->seed, model->genes[gene], c);
-        states[c] =
-            first_state(self, walker, &plan->states[c * model->gene_count + gene], &randoms[c]);
-        status = walk(self, walker, &states[c], &randoms[c], burn_in, NULL);
+        chains[c] = (chain){.random = rn_random_stream(plan->seed, model->genes[gene], c)};
+        chains[c].parents[0] = first_state(
+            self, walker, &plan->states[c * model->gene_count + gene], &chains[c].random);
+        status = walk(self, walker, &chains[c], burn_in, NULL);
     }
     rn_mcmc_target *target = &self->targets[gene];
+    double allowance = (double)(plan->chains * budget);
     for (size_t kept = batch; !status; kept += batch) {
         for (size_t c = 0; !status && c < plan->chains; c++)
-            status = walk(self, walker, &states[c], &randoms[c], batch, sums + c * stride);
-        target->steps = burn_in + kept;
+            status = walk(self, walker, &chains[c], batch, sums + c * stride);
+        target->steps = kept;
         double error =
             rn_mcmc_target_record(target, model->regulator_count, sums, stride, plan->chains, kept);
-        if ((plan->chains > 1 && error <= plan->tolerance) || kept >= budget)
+        if (status || (plan->chains > 1 && error <= plan->tolerance))
             break;
+        if (!chains[0].tempered && error > STUCK_ERROR && walker->work > allowance / 4) {
+            for (size_t c = 0; !status && c < plan->chains; c++)
+                status = start_tempering(self, walker, &chains[c], burn_in, sums + c * stride);
+            kept = 0;
+            allowance *= RN_MCMC_HEATS;
+        } else if (walker->work >= allowance * (error < NEARLY * plan->tolerance ? 2 : 1)) {
+            break;
+        }
     }
     for (size_t c = 0; !status && c < plan->chains; c++)
-        plan->states[c * model->gene_count + gene] = rn_mcmc_without_inputs(model, &states[c]);
+        plan->states[c * model->gene_count + gene] =
+            rn_mcmc_without_inputs(model, &chains[c].parents[0]);
     return status;
 }
 
@@ -114,7 +144,8 @@ static int solve_block(void *context, size_t block)
     rn_shard shard = self->plan->shard;
     rn_arena arena = {0};
     rn_mcmc_walker walker;
-    int status = rn_mcmc_walker_open(&walker, model, &arena) ? RN_OK : RN_ERROR_MEMORY;
+    int status =
+        rn_mcmc_walker_open(&walker, model, step_budget(self), &arena) ? RN_OK : RN_ERROR_MEMORY;
     for (size_t i = block * BLOCK; !status && i < (block + 1) * BLOCK; i++) {
         size_t gene = i * shard.count + shard.index;
         if (gene >= model->gene_count || (model->acyclic && model->regulator_of[gene] != RN_NONE))

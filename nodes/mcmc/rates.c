@@ -39,7 +39,7 @@ static int walk_block(void *context, size_t index)
     const rn_mcmc_model *model = self->model;
     block *own = &self->blocks[index];
     size_t count = self->rates->sample_count, stride = model->score.candidate_count;
-    if (!own->walker.model && !rn_mcmc_walker_open(&own->walker, model, &own->arena))
+    if (!own->walker.model && !rn_mcmc_walker_open(&own->walker, model, STEPS, &own->arena))
         return RN_ERROR_MEMORY;
     for (size_t i = index * BLOCK; i < rn_min(count, (index + 1) * BLOCK); i++) {
         size_t gene = rn_mcmc_spread(i, count, model->gene_count), slot = i % BLOCK;

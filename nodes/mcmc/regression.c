@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { LANES = 16, MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE };
+/* Rows are combined a GROUP at a time, to load and store less. */
+enum { LANES = 16, GROUP = 4, OWN_COLUMNS = 3, MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE };
 
 /* What the covariates so far leave unexplained. Each vector has an entry for each column. */
 typedef struct leftover {
@@ -86,7 +87,7 @@ static void take_out_fixed(family *self, const double *columns, size_t fixed, do
 {
     const rn_mcmc_regression *regression = self->regression;
     size_t rows = regression->row_count, width = regression->width;
-    double inner[3][3];
+    double inner[OWN_COLUMNS][OWN_COLUMNS];
     for (size_t a = 0; a <= fixed; a++)
         for (size_t b = a; b <= fixed; b++)
             inner[a][b] = rn_dot(columns + a * rows, columns + b * rows, rows);
@@ -106,6 +107,32 @@ static void take_out_fixed(family *self, const double *columns, size_t fixed, do
     }
 }
 
+/* For so few columns, BLAS would spend its time packing the features. */
+RN_VECTORIZED static void multiply_columns(const rn_mcmc_regression *regression,
+                                           const double *columns, double *products)
+{
+    size_t rows = regression->row_count, width = regression->width;
+    double *first = products, *second = products + width, *third = products + 2 * width;
+    for (size_t r = 0; r < rows; r += GROUP) {
+        const double *f[GROUP];
+        double a[GROUP], b[GROUP], c[GROUP];
+        for (size_t i = 0; i < GROUP; i++) {
+            bool real = r + i < rows;
+            f[i] = regression->features + (real ? r + i : r) * width;
+            a[i] = real ? columns[r + i] : 0;
+            b[i] = real ? columns[rows + r + i] : 0;
+            c[i] = real ? columns[2 * rows + r + i] : 0;
+        }
+#pragma omp simd
+        for (size_t j = 0; j < width; j++) {
+            double w = f[0][j], x = f[1][j], y = f[2][j], z = f[3][j];
+            first[j] += a[0] * w + a[1] * x + a[2] * y + a[3] * z;
+            second[j] += b[0] * w + b[1] * x + b[2] * y + b[3] * z;
+            third[j] += c[0] * w + c[1] * x + c[2] * y + c[3] * z;
+        }
+    }
+}
+
 static double degrees(const family *self, size_t parents)
 {
     return self->regression->prior_degrees + self->regression->degrees_per_parent * (double)parents;
@@ -116,12 +143,13 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
 {
     size_t rows = regression->row_count, width = regression->width, fixed = response->fixed_count;
     family *self = RN_NEW(arena, family, 1);
-    double *columns = RN_COPY(arena, double, response->columns, (fixed + 1) * rows);
-    double *products = RN_NEW(arena, double, (fixed + 1) * width);
+    double *columns = RN_NEW(arena, double, OWN_COLUMNS *rows);
+    double *products = RN_NEW(arena, double, OWN_COLUMNS *width);
     const double **removed = RN_NEW(arena, const double *, rows + fixed);
     leftover alone = new_leftover(regression, arena);
     if (arena->failed)
         return NULL;
+    memcpy(columns, response->columns, (fixed + 1) * rows * sizeof(double));
     *self = (family){.regression = regression, .removed = removed, .alone = alone};
     for (size_t j = 0; j < width; j++)
         alone.squares[j] = regression->gram[j * width + j];
@@ -136,8 +164,7 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
         take_out(regression, regression->features + r * width, 0, &self->alone, &self->alone);
     }
     self->rows = (double)(rows - self->removed_count);
-    rn_multiply(RN_AB, fixed + 1, width, rows, 1, columns, rows, regression->features, width, 0,
-                products, width);
+    multiply_columns(regression, columns, products);
     memcpy(alone.cross, products + fixed * width, width * sizeof(double));
     take_out_fixed(self, columns, fixed, products);
     self->alone.residual *= 1 + regression->misfit;
@@ -220,20 +247,20 @@ RN_VECTORIZED static void push_column(scratch *work, size_t column, const leftov
     const double *gram = self->regression->gram + column * width;
     double pivot = fmax(from->squares[column], 1), scale = 1 / sqrt(pivot);
     double *row = work->factor + depth * width;
-    for (size_t start = 0; start < width; start += LANES) {
-        double sum[LANES];
-#pragma omp simd
-        for (size_t j = 0; j < LANES; j++)
-            sum[j] = gram[start + j];
-        for (size_t r = 0; r < self->removed_count + depth; r++) {
-            const double *other = r < depth ? work->factor + r * width : self->removed[r - depth];
-#pragma omp simd
-            for (size_t j = 0; j < LANES; j++)
-                sum[j] -= other[column] * other[start + j];
+    size_t count = self->removed_count + depth;
+    for (size_t r = 0; r < count; r += GROUP) {
+        const double *source = r ? row : gram, *others[GROUP];
+        double slopes[GROUP], factor = r + GROUP < count ? 1 : scale;
+        for (size_t i = 0; i < GROUP; i++) {
+            size_t k = rn_min(r + i, count - 1);
+            others[i] = k < depth ? work->factor + k * width : self->removed[k - depth];
+            slopes[i] = r + i < count ? others[i][column] : 0;
         }
 #pragma omp simd
-        for (size_t j = 0; j < LANES; j++)
-            row[start + j] = sum[j] * scale;
+        for (size_t j = 0; j < width; j++)
+            row[j] = (source[j] - slopes[0] * others[0][j] - slopes[1] * others[1][j] -
+                      slopes[2] * others[2][j] - slopes[3] * others[3][j]) *
+                     factor;
     }
     take_out(self->regression, row, from->cross[column] * scale, from, to);
     to->log_determinant = from->log_determinant + log(pivot);

@@ -23,7 +23,7 @@ typedef struct rn_mcmc_regression {
 /* Columns of row_count numbers, one after another: the covariates that are always in, then y. */
 typedef struct rn_mcmc_response {
     double *columns;
-    size_t fixed_count;  /* at most 2 */
+    size_t fixed_count;  /* 1 or 2 */
     bool *dropped;       /* rows that say nothing of this target; their columns are ignored */
     double log_jacobian; /* of the change from the data to y */
 } rn_mcmc_response;

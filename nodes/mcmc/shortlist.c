@@ -68,13 +68,16 @@ static void score_supersets(const scorer *self, rn_mcmc_set *parents, uint32_t m
  * call for each bit sums over all subsets. */
 RN_VECTORIZED static void add_halves(const double *sums, double *rotated, size_t half)
 {
+    float shares[1 << (RN_MCMC_SHORTLIST_SIZE - 1)];
+#pragma omp simd
+    for (size_t i = 0; i < half; i++)
+        shares[i] = (float)-fabs(sums[i] - sums[half + i]);
+    rn_mcmc_exponentiate(shares, 0, half);
 #pragma omp simd simdlen(16)
     for (size_t i = 0; i < half; i++) {
         double without = sums[i], with = sums[half + i];
-        float gap = (float)fabs(without - with);
         rotated[2 * i] = without;
-        rotated[2 * i + 1] =
-            (without > with ? without : with) + logf(1 + expf(gap < 30 ? -gap : -30));
+        rotated[2 * i + 1] = (without > with ? without : with) + logf(1 + shares[i]);
     }
 }
 

@@ -120,7 +120,7 @@ static int link_block(void *context, size_t block)
     rn_arena arena = {0};
     rn_mcmc_walker walker;
     double *sums = RN_NEW(&arena, double, model->regulator_count);
-    rn_mcmc_walker_open(&walker, model, &arena);
+    rn_mcmc_walker_open(&walker, model, STEPS, &arena);
     for (size_t g = block * BLOCK; g < rn_min(model->gene_count, (block + 1) * BLOCK); g++) {
         const void *family = model->score.family(model->score.data, g, &arena);
         if (arena.failed)

@@ -2,7 +2,10 @@
 
 #include "numerics/vectorize.h"
 
-enum { LANES = 16, CACHED_WEIGHTS = 1 << 15 };
+enum { LANES = 16, CACHED_WEIGHTS = 1 << 17, STEPS_BETWEEN_TRADES = 4 };
+
+static const double LOOKUP_WORK = 0.04;
+static const float POWERS[RN_MCMC_HEATS] = {1, 0.7F, 0.45F};
 
 typedef struct rn_mcmc_draw {
     uint64_t key; /* 0 if unused */
@@ -16,10 +19,11 @@ static size_t block_count(const rn_mcmc_model *model)
     return rn_blocks(model->score.candidate_count, LANES);
 }
 
-bool rn_mcmc_walker_open(rn_mcmc_walker *walker, const rn_mcmc_model *model, rn_arena *arena)
+bool rn_mcmc_walker_open(rn_mcmc_walker *walker, const rn_mcmc_model *model, size_t draws,
+                         rn_arena *arena)
 {
     size_t blocks = block_count(model), size = (blocks + rn_blocks(blocks, LANES)) * LANES;
-    size_t count = rn_max(CACHED_WEIGHTS / size, 64);
+    size_t count = rn_min(rn_max(CACHED_WEIGHTS / size, 16), draws);
     *walker = (rn_mcmc_walker){.model = model,
                                .scratch = model->score.scratch(model->score.data, arena),
                                .prior.log_odds = RN_NEW(arena, float, blocks *LANES),
@@ -38,6 +42,7 @@ bool rn_mcmc_walker_open(rn_mcmc_walker *walker, const rn_mcmc_model *model, rn_
 void rn_mcmc_walker_aim(rn_mcmc_walker *walker, size_t target, const void *family)
 {
     walker->family = family;
+    walker->work = 0;
     rn_mcmc_prior_of(walker->model, target, &walker->prior);
     for (size_t d = 0; d < walker->draw_count; d++)
         walker->draws[d].key = 0;
@@ -60,9 +65,9 @@ rn_mcmc_set rn_mcmc_walker_start(const rn_mcmc_walker *walker, const rn_mcmc_set
 }
 
 /* The same for every order of the parents, and never 0. */
-static uint64_t key_of(const rn_mcmc_set *parents)
+static uint64_t key_of(const rn_mcmc_set *parents, size_t heat)
 {
-    uint64_t key = 0;
+    uint64_t key = heat * UINT64_C(0x94d049bb133111eb);
     for (size_t i = 0; i < parents->count; i++) {
         uint64_t bits = (parents->items[i] + 1) * UINT64_C(0x9e3779b97f4a7c15);
         bits = (bits ^ bits >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -76,6 +81,8 @@ static double fill_log_odds(rn_mcmc_walker *walker, const rn_mcmc_set *parents, 
 {
     const rn_mcmc_model *model = walker->model;
     double score = model->score.evaluate(walker->family, walker->scratch, parents, weights);
+    for (size_t j = 0; walker->heat && j < model->score.candidate_count; j++)
+        weights[j] *= POWERS[walker->heat];
     rn_mcmc_add_prior(model, &walker->prior, parents, weights);
     for (size_t j = model->score.candidate_count; j < block_count(model) * LANES; j++)
         weights[j] = RN_MCMC_NEVER;
@@ -88,11 +95,7 @@ RN_VECTORIZED static void exponentiate(rn_mcmc_draw *draw, size_t blocks, float 
 #pragma omp simd reduction(max : most)
     for (size_t j = 0; j < blocks * LANES; j++)
         most = weights[j] > most ? weights[j] : most;
-#pragma omp simd simdlen(LANES)
-    for (size_t j = 0; j < blocks * LANES; j++) {
-        float power = weights[j] - most;
-        weights[j] = expf(power > -60 ? power : -60) * (float)(power > -60);
-    }
+    rn_mcmc_exponentiate(weights, most, blocks * LANES);
     draw->total = most < 60 ? none * expf(-most) : 0;
     for (size_t b = 0; b < blocks; b++) {
         float eighths[LANES / 2];
@@ -106,8 +109,9 @@ RN_VECTORIZED static void exponentiate(rn_mcmc_draw *draw, size_t blocks, float 
 
 static const rn_mcmc_draw *draw_from(rn_mcmc_walker *walker, const rn_mcmc_set *parents)
 {
-    uint64_t key = key_of(parents);
+    uint64_t key = key_of(parents, walker->heat);
     rn_mcmc_draw *draw = &walker->draws[(key >> 32) * walker->draw_count >> 32];
+    walker->work += draw->key == key ? LOOKUP_WORK : 1;
     if (draw->key == key)
         return draw;
     draw->key = key;
@@ -161,9 +165,37 @@ void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *rando
     }
 }
 
+static double log_likelihood(const rn_mcmc_walker *walker, const rn_mcmc_set *parents)
+{
+    return walker->model->score.evaluate(walker->family, walker->scratch, parents, NULL);
+}
+
+void rn_mcmc_walk_tempered(rn_mcmc_walker *walker, rn_mcmc_set parents[RN_MCMC_HEATS],
+                           rn_random *random, size_t steps, double *sums)
+{
+    for (size_t done = 0; done < steps; done += STEPS_BETWEEN_TRADES) {
+        double scores[RN_MCMC_HEATS];
+        for (size_t h = RN_MCMC_HEATS; h--;) {
+            walker->heat = h;
+            rn_mcmc_walk(walker, &parents[h], random, rn_min(STEPS_BETWEEN_TRADES, steps - done),
+                         h ? NULL : sums);
+            scores[h] = log_likelihood(walker, &parents[h]);
+        }
+        for (size_t h = RN_MCMC_HEATS - 1; h; h--) {
+            if (log(rn_random_uniform(random)) >
+                (POWERS[h - 1] - POWERS[h]) * (scores[h] - scores[h - 1]))
+                continue;
+            rn_mcmc_set hotter = parents[h];
+            parents[h] = parents[h - 1];
+            parents[h - 1] = hotter;
+            scores[h - 1] = scores[h];
+        }
+    }
+}
+
 double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *parents)
 {
-    return walker->model->score.evaluate(walker->family, walker->scratch, parents, NULL) +
+    return log_likelihood(walker, parents) +
            rn_mcmc_log_prior(walker->model, &walker->prior, parents);
 }
 

@@ -147,7 +147,7 @@ static void probabilities_equal_the_sum_over_all_networks(void **state)
 static void walks_visit_parent_sets_by_their_posterior(void **state)
 {
     (void)state;
-    enum { STEPS = 400000 };
+    enum { STEPS = 100000 };
     static const rn_mcmc_pair required = {"E", "B", RN_MCMC_REQUIRED, 0};
     for (size_t categories = 0; categories < 2; categories++) {
         problem self = new_problem(5, true, categories);
@@ -165,15 +165,17 @@ static void walks_visit_parent_sets_by_their_posterior(void **state)
             rn_mcmc_use_discrete_score(&model, &data, self.settings.ess, &arena);
         else
             rn_mcmc_use_gaussian_score(&model, &data, &(rn_mcmc_form){0}, &arena);
-        assert_true(rn_mcmc_walker_open(&walker, &model, &arena));
+        assert_true(rn_mcmc_walker_open(&walker, &model, 40, &arena));
         for (size_t g = 0; g < 5; g++) {
             rn_mcmc_walker_aim(&walker, g, model.score.family(model.score.data, g, &arena));
-            rn_mcmc_set parents = walker.prior.required;
+            rn_mcmc_set first = walker.prior.required, parents[] = {first, first, first};
             rn_random random = rn_random_stream(1, "walk", g);
             double sums[5] = {0};
-            rn_mcmc_walk(&walker, &parents, &random, STEPS, sums);
+            /* BDeu has distant modes on so few samples. */
+            (categories ? rn_mcmc_walk_tempered : rn_mcmc_walk)(&walker, parents, &random, STEPS,
+                                                                sums);
             for (size_t j = 0; j < 5; j++)
-                assert_close(sums[j] / STEPS, self.chances[g][j] / self.total, 0.02);
+                assert_close(sums[j] / STEPS, self.chances[g][j] / self.total, 0.01);
         }
         rn_arena_free(&arena);
     }
