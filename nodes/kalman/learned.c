@@ -17,7 +17,7 @@ static void describe_comparison(const rn_kalman_analysis *a, char *text, size_t 
     }
     const char *units = converted == a->count ? "log2 units" : "the data's log units";
     if (a->control != RN_NONE)
-        snprintf(text, size, "the difference from the arm %s at the same time, in %s",
+        snprintf(text, size, "the difference from the control arm (\"%s\") at the same time, in %s",
                  a->study.series[a->control].name, units);
     else if (from_first == a->count)
         snprintf(text, size, "the change since the first time of each series, in %s", units);

@@ -11,9 +11,9 @@ typedef struct ramp {
     double no, yes;
 } ramp;
 
-static const ramp WITHIN = {0.7, 0.85};         /* the share of the smaller set that both have */
-static const ramp BEYOND_CHANCE = {0.05, 0.25}; /* the same, less chance */
-static const ramp MISFIT = {0.25, 0.5};         /* of the shared genes, relative to the activity */
+static const ramp WITHIN = {0.7, 0.85};     /* the share of the smaller set that both have */
+static const ramp BEYOND_CHANCE = {0, 0.1}; /* the same, less chance */
+static const ramp MISFIT = {0.25, 0.5};     /* of the shared genes, relative to the activity */
 /* In a collection of a few sets, no larger overlap counts as chance. */
 #define LARGEST_CHANCE_OVERLAP 0.4
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
 
 size_t rn_kalman_fitted_modes(const rn_kalman_basis *basis)
@@ -45,4 +46,11 @@ int rn_kalman_residuals_new(const rn_kalman_course *course, const rn_kalman_weig
         }
     }
     return RN_OK;
+}
+
+double rn_kalman_lasting(const double *a, const double *b, size_t genes)
+{
+    rn_kalman_products p = rn_kalman_products_of(a, b, genes);
+    double correlation = p.aa * p.bb > 0 ? p.ab / sqrt(p.aa * p.bb) : 0;
+    return fmin(fmax(correlation * p.count / (p.count + 3), 0), RN_KALMAN_MOST_LASTING);
 }

@@ -22,4 +22,10 @@ int rn_kalman_residuals_new(const rn_kalman_course *course, const rn_kalman_weig
                             const rn_kalman_basis *basis, const double *filled, const double *z,
                             rn_arena *arena, rn_kalman_residuals *residuals);
 
+/* Some noise is always new, which keeps the equations for missing values well conditioned. */
+#define RN_KALMAN_MOST_LASTING 0.98
+
+/* The correlation of two times' residuals, from 0 to that. */
+double rn_kalman_lasting(const double *a, const double *b, size_t genes);
+
 #endif

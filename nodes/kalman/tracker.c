@@ -9,22 +9,21 @@
 #include "numerics/vectorize.h"
 #include "runnel.h"
 
-#define MOST_LASTING 0.98
+enum { GAP_ROUNDS = 2 };
 
 int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
                        rn_kalman_lens *lens)
 {
     *lens = (rn_kalman_lens){.sizes = RN_NEW(arena, double, weights->set_count),
-                             .linked = RN_NEW(arena, size_t, weights->gene_count),
-                             .totals = RN_NEW(arena, double, weights->set_count)};
+                             .linked = RN_NEW(arena, double, weights->gene_count),
+                             .room = RN_NEW(arena, double, 2 * weights->set_count)};
     int status = rn_kalman_weights_copy(weights, false, arena, &lens->weights);
     if (status != RN_OK)
         return status;
     for (size_t m = 0; m < weights->count; m++)
         lens->sizes[weights->links[m].set] += weights->links[m].weight * weights->links[m].weight;
     for (size_t g = 0; g < weights->gene_count; g++)
-        if (rn_kalman_sets_of(&lens->weights, g) > 0)
-            lens->linked[lens->linked_count++] = g;
+        lens->linked[g] = rn_kalman_sets_of(&lens->weights, g) > 0 ? 1 : NAN;
     status = rn_kalman_basis_new(&lens->weights, NULL, NULL, plain, arena, &lens->basis);
     if (status != RN_OK)
         return status;
@@ -36,37 +35,63 @@ rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *aren
 {
     size_t n = lens->basis.count;
     return (rn_kalman_moment){.state = RN_NEW(arena, double, n *RN_KALMAN_STATE_ROWS),
-                              .values = RN_NEW(arena, double, lens->linked_count),
+                              .residuals = RN_NEW(arena, double, lens->weights.gene_count),
                               .levels = RN_NEW(arena, double, n),
                               .sizes = RN_NEW(arena, double, n),
                               .z = RN_NEW(arena, double, n)};
 }
 
-/* A set's missing genes are taken to be like its others, and a wholly missing set to stand still.
- */
+RN_VECTORIZED static void add_rows(const double *rows, size_t n, size_t first,
+                                   const double *amounts, double *levels)
+{
+    for (size_t k = first; k < n; k++)
+#pragma omp simd
+        for (size_t j = 0; j < n; j++)
+            levels[j] += amounts[k] * rows[k * n + j];
+}
+
+/* Of least squares, as in residuals.h. */
+static void find_residuals(const rn_kalman_lens *lens, const double *values, double centre,
+                           rn_kalman_moment *moment)
+{
+    const rn_kalman_basis *basis = &lens->basis;
+    size_t n = basis->count;
+    double *amounts = lens->room, *levels = lens->room + n;
+    for (size_t k = n - lens->fitted; k < n; k++)
+        amounts[k] = moment->z[k] / basis->loading[k];
+    memset(levels, 0, n * sizeof *levels);
+    add_rows(basis->modes, n, n - lens->fitted, amounts, levels);
+    memcpy(moment->residuals, values, lens->weights.gene_count * sizeof *values);
+    rn_add_scaled(moment->residuals, rn_dot(basis->centre, levels, n) - centre, lens->linked,
+                  lens->weights.gene_count);
+    rn_kalman_expand(&lens->weights, levels, -1, moment->residuals);
+}
+
+/* At first, missing genes are taken to be like the rest of their sets, and a wholly missing set to
+ * stand still. Rounds of EM then give them the values that the processes expect. */
 static void observe(const rn_kalman_lens *lens, const rn_kalman_moment *before,
                     const double *values, double centre, rn_kalman_moment *after)
 {
+    size_t n = lens->basis.count;
+    double *totals = lens->room, *other = lens->room + n;
+    bool complete = true;
     rn_kalman_average(&lens->weights, values, centre, after->levels, after->sizes);
-    for (size_t j = 0; j < lens->basis.count; j++) {
+    for (size_t j = 0; j < n; j++) {
         if (after->sizes[j] == 0 && before->begun)
             after->levels[j] = before->levels[j];
-        lens->totals[j] = after->levels[j] * lens->sizes[j];
+        totals[j] = after->levels[j] * lens->sizes[j];
+        complete &= after->sizes[j] > (1 - 1e-9) * lens->sizes[j];
     }
-    rn_kalman_to_modes(&lens->basis, lens->totals, 1, after->z);
-    for (size_t i = 0; i < lens->linked_count; i++)
-        after->values[i] = values[lens->linked[i]] - centre;
-}
-
-/* The covariance of two moments' residuals: that of the genes less that of the leading modes. */
-static double covary(const rn_kalman_lens *lens, const rn_kalman_moment *a,
-                     const rn_kalman_moment *b)
-{
-    size_t n = lens->basis.count, fitted = lens->fitted;
-    rn_kalman_products genes = rn_kalman_products_of(a->values, b->values, lens->linked_count);
-    double all = genes.ab * (double)lens->linked_count / fmax(genes.count, 1);
-    double explained = rn_dot(a->z + n - fitted, b->z + n - fitted, fitted);
-    return (all - explained) / (double)rn_max(lens->linked_count - fitted, 1);
+    rn_kalman_to_modes(&lens->basis, totals, 1, after->z);
+    find_residuals(lens, values, centre, after);
+    for (int round = 0; !complete && round < GAP_ROUNDS; round++) {
+        rn_kalman_average(&lens->weights, after->residuals, 0, totals, other);
+        for (size_t j = 0; j < n; j++)
+            totals[j] *= other[j];
+        rn_kalman_to_modes(&lens->basis, totals, 1, other);
+        rn_add_scaled(after->z + n - lens->fitted, 1, other + n - lens->fitted, lens->fitted);
+        find_residuals(lens, values, centre, after);
+    }
 }
 
 /* The processes' steps beyond chance, each weighted by its own size: a plain mean would hold back
@@ -95,11 +120,13 @@ bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
     if (!(energy > 1e-20 && energy < 1e100))
         return false;
     observe(lens, before, values, lens->basis.share > 0 ? spread.mean : 0, after);
-    double variance = fmax(covary(lens, after, after), 1e-4 * energy), earlier = 0, correlation = 0;
+    size_t genes = lens->weights.gene_count;
+    rn_kalman_products own = rn_kalman_products_of(after->residuals, after->residuals, genes);
+    double freedom = own.count * (1 - (double)lens->fitted / fmax(lens->basis.linked_genes, 1));
+    double variance = fmax(own.aa / fmax(freedom, 1), 1e-6 * energy), earlier = 0, correlation = 0;
     if (before->begun) {
         earlier = before->variance;
-        correlation = covary(lens, before, after) / sqrt(earlier * variance);
-        correlation = fmin(fmax(correlation, 0), MOST_LASTING);
+        correlation = rn_kalman_lasting(before->residuals, after->residuals, genes);
         memcpy(after->state, before->state, n * RN_KALMAN_STATE_ROWS * sizeof *after->state);
     } else {
         memset(after->state, 0, n * RN_KALMAN_STATE_ROWS * sizeof *after->state);
@@ -109,8 +136,8 @@ bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
         .carry = 1,
         .drift = find_drift(lens, before, after, step_noise),
         .persist = before->begun ? correlation * sqrt(variance / earlier) : 0,
-        .renew = MOST_LASTING * variance * (1 - correlation * correlation),
-        .noise = (1 - MOST_LASTING) * variance,
+        .renew = RN_KALMAN_MOST_LASTING * variance * (1 - correlation * correlation),
+        .noise = (1 - RN_KALMAN_MOST_LASTING) * variance,
     };
     rn_kalman_advance(after->state, n, &step, lens->basis.loading, after->z);
     after->begun = true;

@@ -10,17 +10,16 @@ typedef struct rn_kalman_lens {
     rn_kalman_weights weights;
     rn_kalman_basis basis;
     double *sizes;  /* each set's sum of squared weights */
-    size_t *linked; /* the genes that are in a set */
-    size_t linked_count;
+    double *linked; /* 1 for a gene in a set, and NaN for the others */
     size_t fitted;  /* as from rn_kalman_fitted_modes */
-    double *totals; /* room */
+    double *room;
 } rn_kalman_lens;
 
 /* The filter after one time. */
 typedef struct rn_kalman_moment {
     bool begun;
     double *state;
-    double *values;         /* of the linked genes, centred */
+    double *residuals;      /* NaN for genes that are missing or in no set */
     double *levels, *sizes; /* of the sets, as from rn_kalman_average */
     double *z;
     double variance, drift; /* of the genes' residuals, and of the step that led here */

@@ -8,8 +8,6 @@
 #define SMALLEST_SCALE 0.3
 /* Each time's noise leans on the whole series' as if that had this many genes. */
 #define PRIOR_GENES 10.0
-/* Some noise is always new, which keeps the equations for missing values well conditioned. */
-#define MOST_LASTING 0.98
 
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena)
@@ -47,13 +45,6 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
     return scales;
 }
 
-static double correlate_rows(const double *a, const double *b, size_t genes)
-{
-    rn_kalman_products p = rn_kalman_products_of(a, b, genes);
-    double correlation = p.aa * p.bb > 0 ? p.ab / sqrt(p.aa * p.bb) : 0;
-    return fmin(fmax(correlation * p.count / (p.count + 3), 0), MOST_LASTING);
-}
-
 /* The residuals at one measured time, and their correlation with the two before. */
 typedef struct moments {
     size_t time;
@@ -70,7 +61,7 @@ static double lasting_share(const moments *m, size_t count, size_t i)
     size_t middle = rn_min(rn_max(i, 1), count - 2);
     double through = m[middle].with_last * m[middle + 1].with_last;
     double direct = m[middle + 1].with_second;
-    return fmin(fmax(through < direct ? through / direct : 1, least), MOST_LASTING);
+    return fmin(fmax(through < direct ? through / direct : 1, least), RN_KALMAN_MOST_LASTING);
 }
 
 static void set_noise(const moments *m, size_t count, bool plain, rn_kalman_step *steps)
@@ -101,10 +92,10 @@ static size_t measure_residuals(const rn_kalman_course *course,
         m[count] = (moments){t, own.count, own.aa / residuals->freedom, 0, 0};
         if (count > 0)
             m[count].with_last =
-                correlate_rows(row, residuals->values + m[count - 1].time * genes, genes);
+                rn_kalman_lasting(row, residuals->values + m[count - 1].time * genes, genes);
         if (count > 1)
             m[count].with_second =
-                correlate_rows(row, residuals->values + m[count - 2].time * genes, genes);
+                rn_kalman_lasting(row, residuals->values + m[count - 2].time * genes, genes);
         squares += m[count++].variance;
         seen += own.count;
     }

@@ -1,0 +1,319 @@
+"""The activity command on planted, simulated and real data."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from program import read_folder, runnel
+
+GENES = [f"g{i:03}" for i in range(800)]
+SETS = {f"set{j}": GENES[40 * j : 40 * j + 40] for j in range(12)}
+TIMES = [0, 5, 10, 20, 40, 90]
+PULSE = np.array([0, 0.4, 1.6, 2, 0.8, 0.1])
+MODEL = Path(__file__).with_name("model-version-1")
+
+
+def table(folder, name):
+    return pd.read_csv(folder / f"{name}.tsv", sep="\t")
+
+
+def write_sets(path, sets):
+    path.write_text("".join("\t".join([name, "-", *genes]) + "\n" for name, genes in sets.items()))
+    return path
+
+
+def planted(seed, gains=1.0):
+    """set0 rises and falls, and set1 falls by half as much."""
+    values = np.random.default_rng(seed).normal(0, 0.3, (len(GENES), len(TIMES)))
+    values[:40] += np.outer(gains * np.ones(40), PULSE)
+    values[40:80] -= PULSE / 2
+    return pd.DataFrame(values, index=pd.Index(GENES, name="gene"), columns=TIMES)
+
+
+def write_series(folder, **series):
+    for name, frame in series.items():
+        frame.to_csv(folder / f"{name}.tsv", sep="\t", na_rep="NA")
+    return [folder / f"{name}.tsv" for name in series]
+
+
+def analyze(folder, *arguments, sets=SETS):
+    gmt = write_sets(folder / "sets.gmt", sets)
+    runnel("activity", *arguments, "--sets", gmt, "--out", folder / "out")
+    return folder / "out"
+
+
+def curves(out, column="activity"):
+    return table(out, "activity").pivot(index="process", columns="time", values=column)
+
+
+def write_design(folder, samples):
+    """Each sample is (condition, time, donor, values)."""
+    names = [f"s{i}" for i in range(len(samples))]
+    matrix = pd.DataFrame({name: sample[3] for name, sample in zip(names, samples)}, index=GENES)
+    matrix.to_csv(folder / "matrix.tsv", sep="\t", index_label="gene")
+    sheet = pd.DataFrame([s[:3] for s in samples], names, ["condition", "time", "donor"])
+    sheet.to_csv(folder / "sheet.tsv", sep="\t", index_label="sample")
+    return [folder / "matrix.tsv", "--samples", folder / "sheet.tsv"]
+
+
+def test_a_planted_process_is_found_with_its_timing_and_genes(tmp_path):
+    gains = np.r_[2, np.ones(39)]
+    out = analyze(tmp_path, *write_series(tmp_path, heat=planted(1, gains)))
+    found = table(out, "processes")
+    assert list(found.process[:2]) == list(found.process[found.q < 0.05]) == ["set0", "set1"]
+    assert list(found.direction[:2]) == ["up", "down"]
+    assert (found.onset[0], found.peak_time[0], found.genes[0]) == (10, 20, 40)
+    assert found.drivers[0].startswith("g000,")
+    assert np.abs(curves(out).loc["set0"] - PULSE).max() < 0.2
+    assert list(table(out, "elimination").dropped[-2:]) == ["set1", "set0"]
+
+
+def test_a_still_set_is_not_significant_because_others_move(tmp_path):
+    series = planted(1)[:160]
+    series.iloc[40:80] += 1.5 * PULSE
+    sets = {name: SETS[name] for name in ("set0", "set1", "set2", "set3")}
+    found = table(analyze(tmp_path, *write_series(tmp_path, a=series), sets=sets), "processes")
+    assert set(found.process[found.q < 0.05]) == {"set0", "set1"}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"copy": GENES[:40], "another": GENES[:40]},
+        {"near": GENES[2:38], "nearer": GENES[1:40]},
+        {"part": GENES[:10], "rest": GENES[10:40]},
+    ],
+)
+def test_redundant_sets_neither_weaken_nor_oppose(tmp_path, extra):
+    out = analyze(tmp_path, *write_series(tmp_path, a=planted(2)), sets=SETS | extra)
+    for name in ["set0", *extra]:
+        assert np.abs(curves(out).loc[name] - PULSE).max() < 0.3
+    assert (table(out, "processes").set_index("process").q[["set0", *extra]] < 0.01).all()
+
+
+def test_sets_that_share_half_of_one_response_keep_all_of_it(tmp_path):
+    sets = SETS | {"set0": GENES[:27], "overlap": GENES[13:40]}
+    out = analyze(tmp_path, *write_series(tmp_path, a=planted(3)), sets=sets)
+    assert np.abs(curves(out).loc[["set0", "overlap"]] - PULSE).to_numpy().max() < 0.3
+
+
+def test_a_set_is_not_active_for_sharing_genes_with_an_active_one(tmp_path):
+    sets = SETS | {"bystander": GENES[20:40] + GENES[700:720]}
+    out = analyze(tmp_path, *write_series(tmp_path, a=planted(3)), sets=sets)
+    assert curves(out).loc["bystander"].abs().max() < 0.25
+    assert curves(out, "average").loc["bystander"].max() > 0.8
+
+
+def test_a_signed_network_gives_regulators_activity(tmp_path):
+    links = [("both", g, 1) for g in GENES[:40]] + [("both", g, -1) for g in GENES[40:80]]
+    links += [("repressor", g, -1) for g in GENES[100:130]]
+    network = tmp_path / "network.tsv"
+    pd.DataFrame(links, columns=["source", "target", "mor"]).to_csv(network, sep="\t", index=False)
+    series = planted(4)
+    series.iloc[100:130] -= PULSE
+    runnel(
+        "activity", *write_series(tmp_path, a=series), "--sets", network, "--out", tmp_path / "o"
+    )
+    assert np.abs(curves(tmp_path / "o").loc["both"] - 0.75 * PULSE).max() < 0.2
+    assert np.abs(curves(tmp_path / "o").loc["repressor"] - PULSE).max() < 0.25
+
+
+def test_log_ratios_keep_their_zero_and_levels_lose_theirs(tmp_path):
+    ratios = planted(5)
+    ratios.iloc[:40] += 1
+    levels = ratios.add(np.random.default_rng(0).uniform(5, 12, len(GENES)), axis=0)
+    for series, expected in ((ratios, PULSE + 1), (levels, PULSE)):
+        out = analyze(tmp_path, *write_series(tmp_path, a=series))
+        assert np.abs(curves(out).loc["set0"] - expected).max() < 0.25
+
+
+def test_the_control_arm_and_donors_own_levels_are_taken_out(tmp_path):
+    rng = np.random.default_rng(6)
+    drift = np.outer(np.repeat(rng.normal(0, 1, 20), 40), np.linspace(0, 1, len(TIMES)))
+    donors = 8 + np.repeat(rng.normal(0, 1.5, (3, 20)), 40, axis=1)
+    samples = []
+    for d, donor in enumerate(donors):
+        treated = planted(10 + d).to_numpy() + drift
+        for t, time in enumerate(TIMES):
+            samples.append(("mock", time, f"D{d}", donor + drift[:, t] + rng.normal(0, 0.3, 800)))
+            if (d, t) not in ((0, 3), (1, 3), (2, 1)):
+                samples.append(("drug", time, f"D{d}", donor + treated[:, t]))
+    out = analyze(tmp_path, *write_design(tmp_path, samples), "--control", "mock")
+    assert set(table(out, "activity").series) == {"drug"}
+    assert np.abs(curves(out).loc["set0"] - PULSE).max() < 0.25
+    assert curves(out).loc["set5"].abs().max() < 0.2
+    assert 'control arm (\\"mock\\")' in (out / "run.json").read_text()
+
+
+def test_replicates_narrow_intervals_unless_they_disagree(tmp_path):
+    def sd(count, spread):
+        shifts = np.random.default_rng(0).normal(0, spread, (count, len(TIMES)))
+        samples = [
+            ("a", time, f"D{r}", planted(r)[time].to_numpy() + shifts[r, t] * (np.arange(800) < 40))
+            for r in range(count)
+            for t, time in enumerate(TIMES)
+        ]
+        return curves(analyze(tmp_path, *write_design(tmp_path, samples)), "sd").loc["set0"].mean()
+
+    assert sd(4, 0) < 0.7 * sd(1, 0)
+    assert sd(4, 0.5) == pytest.approx(0.25, abs=0.08)
+
+
+def test_gaps_widen_only_their_own_interval(tmp_path):
+    series = planted(7)
+    series.loc[GENES[:40], 10] = np.nan
+    series[40] = np.nan
+    series.loc[GENES[400], 40] = 0.1
+    sd = curves(analyze(tmp_path, *write_series(tmp_path, a=series)), "sd")
+    assert sd.loc["set0", 10] > 4 * sd.loc["set0", 5]
+    assert sd.loc["set1", 10] < 1.3 * sd.loc["set1", 5]
+    assert sd.loc["set1", 40] > 2 * sd.loc["set1", 5]
+
+
+def test_too_few_times_are_counted(tmp_path):
+    short, good = write_series(tmp_path, short=planted(1)[[10]], good=planted(2))
+    sets = write_sets(tmp_path / "sets.gmt", SETS)
+    done = runnel("activity", short, "--sets", sets, "--out", tmp_path / "out", status=1)
+    assert "1 time" in done.stderr and "at least 2" in done.stderr
+    assert not (tmp_path / "out" / "activity.tsv").exists()
+    done = runnel("activity", short, good, "--sets", sets, "--out", tmp_path / "out")
+    assert "left out" in done.stderr
+
+
+def test_a_saved_model_equals_holding_the_series_out(tmp_path):
+    gains = np.linspace(0.2, 1.8, 40)
+    files = write_series(tmp_path, **{name: planted(i, gains) for i, name in enumerate("abc")})
+    out = analyze(tmp_path, *files[:2])
+    weights = table(out, "weights").query("process == 'set0'").weight
+    assert np.abs(weights - gains).mean() < 0.12
+    runnel("activity", files[2], "--model", out / "model", "--out", tmp_path / "applied")
+    held = table(analyze(tmp_path, *files, "--set", "kalman.hold-out=c"), "activity")
+    applied = table(tmp_path / "applied", "activity")
+    assert np.allclose(applied.activity, held.activity[held.series == "c"], atol=1e-6)
+
+
+def test_the_first_model_format_is_read_and_damage_is_named(tmp_path):
+    (series,) = write_series(tmp_path, a=planted(8))
+    runnel("activity", series, "--model", MODEL, "--out", tmp_path / "out")
+    assert table(tmp_path / "out", "processes").process[0] == "set0"
+    whole = MODEL.read_bytes()
+    for content, cause in (
+        (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "checksum"),
+        (whole[:200], "cut short"),
+        (whole.replace(b"version\x01", b"version\x02"), "version 2"),
+        (b"", "empty"),
+    ):
+        (tmp_path / "bad").write_bytes(content)
+        done = runnel(
+            "activity", series, "--model", tmp_path / "bad", "--out", tmp_path / "o", status=1
+        )
+        assert cause in done.stderr
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("simulated")
+    runnel("simulate", "activity", "--hidden", 0.1, "--missing", 0.05, "--out", folder)
+    return folder
+
+
+@pytest.mark.parametrize("method", ["anchored", "published"])
+def test_threads_and_file_order_change_no_table(simulated, tmp_path, method):
+    files = sorted(simulated.glob("series*.tsv"))
+    results = []
+    for threads, order in ((1, files), (2, files[::-1])):
+        options = ["--threads", threads, "--method", method, "--folds", 2, "--out", tmp_path / "o"]
+        runnel("activity", *order, "--sets", simulated / "sets.gmt", *options)
+        found = read_folder(tmp_path / "o")
+        results.append({name: found[name] for name in found.keys() - {"run.json", "report.html"}})
+        shutil.rmtree(tmp_path / "o")
+    assert results[0] == results[1]
+
+
+def test_unlisted_memberships_are_predicted(simulated, tmp_path):
+    files = simulated.glob("series*.tsv")
+    runnel("activity", *files, "--sets", simulated / "sets.gmt", "--out", tmp_path)
+    hidden = table(simulated, "truth_predictions").query("label == 1")
+    likely = table(tmp_path, "predictions").nlargest(len(hidden), "probability")
+    right = len(likely.merge(hidden, on=["gene", "process"]))
+    assert right > 0.7 * len(hidden)
+
+
+@pytest.mark.parametrize("most", [1, 2])
+def test_the_default_method_obeys_a_limit_on_processes(simulated, tmp_path, most):
+    options = ["--sets", simulated / "sets.gmt", "--max-processes", most, "--folds", 0]
+    runnel("activity", simulated / "series1.tsv", *options, "--out", tmp_path)
+    assert table(tmp_path, "weights").gene.value_counts().max() == most
+
+
+def scores(out):
+    return table(out, "evaluation").set_index(["task", "method", "metric"]).value
+
+
+@pytest.mark.parametrize("method", ["anchored", "published"])
+def test_the_papers_simulation(tmp_path, method):
+    runnel("run", "chpm/simulation", "--method", method, "--folds", 0, "--out", tmp_path)
+    found = scores(tmp_path)["activity"]
+    assert found["runnel", "mse"] < found["averaging", "mse"] / 5
+    assert method == "published" or 0.9 <= found["runnel", "coverage"] <= 0.99
+
+
+def test_the_papers_other_experiments_run(simulated, tmp_path):
+    inputs = [*simulated.glob("series*.tsv"), "--sets", simulated / "sets.gmt"]
+    runnel("run", "chpm/cross-validation", *inputs, "--folds", 2, "--out", tmp_path / "a")
+    found = scores(tmp_path / "a").xs(("published", "aupr"), level=["method", "metric"])
+    assert found["memberships"] > found["memberships from 1 series"] > 0.15
+    runnel("run", "chpm/peroxide", *inputs, "--hold-out", "series2", "--out", tmp_path / "b")
+    assert (
+        table(tmp_path / "b", "elimination")
+        .query("series == 'series2'")
+        .error.is_monotonic_increasing
+    )
+    runnel("run", "chpm/dependencies", *inputs, "--out", tmp_path / "c")
+    edges = table(tmp_path / "c", "edges")
+    assert (edges.groupby("target").probability.sum() <= 2).all() and len(edges) > 0
+
+
+@pytest.mark.slow
+def test_yeast_peroxide_and_hidden_annotations(data, tmp_path):
+    go = data / "yeast" / "go"
+    sets = ["--gaf", go / "gene_association.sgd.gz", "--obo", go / "gene_ontology.1_2.obo.gz"]
+    runnel("activity", *data.glob("yeast/series/*"), *sets, "--out", tmp_path)
+    top = table(tmp_path, "processes").query("series == 'gasch-h2o2' and rank <= 3")
+    assert top.process.str.contains("response to oxidative stress").any()
+    assert scores(tmp_path)["memberships", "runnel", "aupr"] >= 0.13
+    assert table(tmp_path, "samples").flagged.mean() < 0.03
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pattern", ["*", "gasch-heat*", "spellman-cdc15*"])
+def test_random_sets_stay_quiet_in_yeast(data, tmp_path, pattern):
+    lines = (data / "yeast" / "go" / "goslim_process.gmt").read_text().splitlines()
+    sets = {fields[0]: fields[2:] for fields in (line.split("\t") for line in lines)}
+    pool, rng = sorted(set().union(*sets.values())), np.random.default_rng(1)
+    sets |= {f"random{i}": rng.choice(pool, rng.integers(15, 200), False) for i in range(100)}
+    out = analyze(tmp_path, *data.glob(f"yeast/series/{pattern}"), "--folds", 0, sets=sets)
+    activity, processes = table(out, "activity"), table(out, "processes")
+    excludes = activity.activity.abs() > 1.96 * activity.sd
+    is_random = processes.process.str.startswith("random")
+    assert excludes[activity.process.str.startswith("random")].mean() <= 0.07
+    assert (processes.q[is_random] < 0.05).mean() <= 0.02
+    assert (processes.q[~is_random] < 0.05).mean() >= 0.08
+
+
+@pytest.mark.slow
+def test_t_cells_signal_then_grow_then_divide(data, tmp_path):
+    folder = data / "rnaseq"
+    inputs = [folder / "tcell_counts.tsv.gz", "--samples", folder / "tcell_samples.tsv.gz"]
+    options = ["--control", "control", "--sets", *folder.glob("h.all*"), "--out", tmp_path]
+    runnel("activity", *inputs, *options)
+    found = curves(tmp_path).rename(lambda name: name.removeprefix("HALLMARK_"))
+    peaks = found.idxmax(axis=1)
+    assert peaks["TNFA_SIGNALING_VIA_NFKB"] == 6 and peaks["E2F_TARGETS"] >= 48
+    assert 6 < peaks["MYC_TARGETS_V1"] <= 24 and peaks["MYC_TARGETS_V2"] <= 24
+    assert found[6].idxmax().startswith("MYC") and found[12].idxmax().startswith("MYC")
+    for time in (48, 72):
+        assert set(found[time].nlargest(2).index) == {"E2F_TARGETS", "G2M_CHECKPOINT"}
+    assert not table(tmp_path, "samples").flagged.any()
