@@ -167,9 +167,10 @@ rn_scale rn_evidence_scale(const rn_evidence *evidence, bool timed)
         return judge_small(evidence, timed);
     if (evidence->negative > 0 || evidence->genes < FEWEST_COUNTED_GENES)
         return RN_SCALE_LINEAR;
-    /* Estimated counts are fractional only where reads are shared among genes. */
+    /* Estimated counts are often whole, or else seldom a small part of one read, as TPM is. */
+    size_t slight = evidence->positive - count_from(evidence, 0.5);
     bool estimated = evidence->zero > 0 && evidence->genes >= RN_PANEL_GENES &&
-                     4 * evidence->whole > evidence->positive;
+                     (4 * evidence->whole > evidence->positive || 50 * slight < evidence->positive);
     return is_whole(evidence) || estimated ? RN_SCALE_COUNTS : RN_SCALE_LINEAR;
 }
 

@@ -34,6 +34,27 @@ static void note_scale(const rn_plan *plan, rn_scale scale, bool absolute)
                     done, hint);
 }
 
+static void note_doubts(const rn_plan *plan)
+{
+    size_t negative = 0;
+    bool doubted = false;
+    for (size_t s = 0; s < plan->series_count; s++) {
+        const rn_planned_series *series = &plan->series[s];
+        const rn_evidence *seen = &series->evidence;
+        rn_scale taken = series->own->scale, likely = rn_evidence_scale(seen, true);
+        negative += taken == RN_SCALE_LINEAR ? seen->negative : 0;
+        if (doubted || !series->own->raw->declared || seen->genes < RN_PANEL_GENES ||
+            taken == RN_SCALE_CATEGORIES || (taken == RN_SCALE_LOG) == (likely == RN_SCALE_LOG))
+            continue;
+        doubted = true;
+        rn_job_note(plan->job, "%s is said to hold %s, but looks like %s; check --scale",
+                    series->name, rn_scale_phrase(taken, series->own->absolute),
+                    rn_scale_phrase(likely, rn_evidence_is_absolute(seen, likely)));
+    }
+    if (negative > 0)
+        rn_job_note(plan->job, "%zu negative values cannot be logged, and count as 0", negative);
+}
+
 static void note_depths(const rn_plan *plan)
 {
     const rn_planned_sample *least = NULL, *most = NULL, *empty = NULL;
@@ -179,6 +200,7 @@ int rn_scaling_report(const rn_plan *plan, size_t port)
         note_scale(plan, (rn_scale)scale, false);
         note_scale(plan, (rn_scale)scale, true);
     }
+    note_doubts(plan);
     note_repeats(plan);
     note_depths(plan);
     note_dropped(plan);

@@ -52,7 +52,7 @@ def counts(seed, sample_count=6, gene_count=2000):
 def kinds():
     random = np.random.default_rng(1)
     raw = counts(2)
-    per_million = raw / raw.sum(axis=1, keepdims=True) * 1e6
+    per_million = raw / raw.sum(axis=1, keepdims=True) * 1e5
     levels = random.normal(8, 2, 2000) + random.normal(0, 0.3, (6, 2000))
     ratios = random.normal(0, 0.6, (6, 2000))
     sparse = np.hstack([raw, random.poisson(0.1, (6, 3000))])
@@ -64,6 +64,7 @@ def kinds():
             True,
         ),
         "estimated counts": (raw * np.where(random.random(2000) < 0.5, 1, 0.937), "counts", True),
+        "length-scaled counts": (raw * random.uniform(0.8, 1.2, raw.shape), "counts", True),
         "TPM": (per_million, "linear", True),
         "intensities": (2**levels, "linear", True),
         "intensities less background": (2**levels - 40, "linear", True),
@@ -104,6 +105,12 @@ def test_a_samples_own_scale_outranks_the_option_which_outranks_the_guess():
     assert not found["told"]["absolute"]
 
 
+def test_an_override_against_the_evidence_is_followed_but_noted():
+    notes = scale(samples(kinds()["log ratios"][0]), "--scale", "linear")[1]
+    assert "but looks like log ratios; check --scale" in notes
+    assert "negative values cannot be logged" in notes
+
+
 def test_a_short_series_is_judged_with_the_others_over_its_genes():
     frames = samples([[0.1, 0.4], [0.2, 0.9]], "up") + samples([[0.1, -0.5], [-1, 0.3]], "both")
     assert_array_equal(scale(frames)[0]["up"]["matrix"], [[0.1, 0.4], [0.2, 0.9]])
@@ -122,7 +129,7 @@ def test_counts_of_both_arms_follow_one_median_of_ratios():
     assert_allclose(both, np.log2(scaled[:, kept] + 1), atol=1e-9)
 
 
-@pytest.mark.parametrize("fraction", [1, 0.937])
+@pytest.mark.parametrize("fraction", [1, 0.937, 0.0937])
 def test_depth_does_not_look_like_biology(fraction):
     raw = counts(4) * fraction
     raw[1] = 3 * raw[0]
