@@ -12,6 +12,17 @@ from program import read_folder, read_table, runnel
 from server import PATIENCE, Server
 
 SVG = "{http://www.w3.org/2000/svg}"
+FIGURES = [
+    "overview",
+    "heat-map",
+    "curves",
+    "genes",
+    "pairs",
+    "timescales",
+    "network",
+    "convergence",
+    "roc",
+]
 ODD = ["<script>alert(1)</script>", "\"'><img src=x onerror=alert(2)>", "=1+1&amp"]
 
 
@@ -64,7 +75,7 @@ def test_the_report_has_its_plots_and_loads_nothing(browser, demo):
         for figure in browser.all(":not([hidden]) > figure")
         if figure.find_element("css selector", "svg").size["height"] > 80
     ]
-    for name in "overview heat-map curves genes pairs timescales network convergence roc".split():
+    for name in FIGURES:
         assert any(each.startswith(name) for each in drawn), name
     assert browser.all("main > section")[0].get_attribute("id") == "findings"
     assert "Comparison" in browser.texts("#findings dt")
