@@ -98,7 +98,7 @@ static void draw_pairs(rn_report *report, rn_view pairs, rn_view curves)
     rn_buffer *svg = &report->body;
     rn_groups regulators = rn_report_split(arena, curves, "regulator");
     rn_view shown[PANELS];
-    double probabilities[PANELS];
+    double probabilities[PANELS] = {0};
     size_t count = 0;
     for (size_t i = 0; !isnan(rn_report_number(pairs, i, "probability")) && count < PANELS; i++) {
         rn_view own = rn_report_group(regulators, rn_report_text(pairs, i, "regulator"));

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { RN_LAYOUT_NODES = 36, RN_LAYOUT_LINKS = 50 };
+enum { RN_LAYOUT_NODES = 40, RN_LAYOUT_LINKS = 50 };
 
 typedef struct rn_point {
     double x, y;

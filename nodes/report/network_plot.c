@@ -8,7 +8,7 @@ enum { FEWEST_DRAWN = 8 };
 
 typedef struct drawing {
     rn_layout layout;
-    const char *names[RN_LAYOUT_NODES];
+    const char *names[RN_LAYOUT_NODES + 2]; /* with room to try one more edge */
 
     bool mutual[RN_LAYOUT_LINKS]; /* the reverse is drawn too */
 } drawing;
@@ -28,10 +28,15 @@ static void choose_links(drawing *d, const rn_edge *edges, size_t count)
     rn_layout *layout = &d->layout;
     for (size_t i = 0; i < rn_min(count, RN_LAYOUT_LINKS); i++) {
         double least = i < FEWEST_DRAWN ? 0.05 : RN_PROBABLE;
-        if (edges[i].probability < least || layout->node_count + 2 > RN_LAYOUT_NODES)
+        size_t known = layout->node_count;
+        if (edges[i].probability < least)
             break;
         rn_link link = {.from = node_of(d, edges[i].regulator)};
         link.to = node_of(d, edges[i].target);
+        if (layout->node_count > RN_LAYOUT_NODES) {
+            layout->node_count = known;
+            break;
+        }
         for (size_t j = 0; j < i; j++)
             if (layout->links[j].from == link.to && layout->links[j].to == link.from)
                 d->mutual[i] = d->mutual[j] = true;
@@ -39,18 +44,16 @@ static void choose_links(drawing *d, const rn_edge *edges, size_t count)
     }
 }
 
-/* An arrow activates, a bar represses, and a dot has no sign. */
+/* A bar represses; any other head is an arrow. */
 static void draw_edge(rn_buffer *svg, rn_point from, rn_point to, double sign, rn_pen pen,
                       bool head)
 {
     double length = hypot(to.x - from.x, to.y - from.y);
     rn_report_put(svg, "<g fill=\"%s\" transform=\"translate(%f %f) rotate(%f)\">", pen.colour,
                   to.x, to.y, atan2(to.y - from.y, to.x - from.x) * 180 / M_PI);
-    rn_report_stroke(svg, -length, 0, head && sign > 0 ? -8 : -1, 0, pen);
+    rn_report_stroke(svg, -length, 0, head && !(sign < 0) ? -8 : -1, 0, pen);
     if (head)
-        rn_buffer_text(svg, sign > 0   ? "<path d=\"M0 0l-11 -5v10z\"/>"
-                            : sign < 0 ? "<path d=\"M0 -7h-3v14h3z\"/>"
-                                       : "<circle cx=\"-4\" r=\"4\"/>");
+        rn_report_put(svg, "<path d=\"%s\"/>", sign < 0 ? "M0 -7h-3v14h3z" : "M0 0l-11 -5v10z");
     rn_report_put(svg, "</g>");
 }
 
@@ -86,6 +89,7 @@ static void draw_legend(rn_buffer *svg)
         bool head, dashed;
     } entries[] = {{"activates", 1, true, false},
                    {"represses", -1, true, false},
+                   {"no sign", 0, true, false},
                    {"direction undecided", 0, false, false},
                    {"less likely than not", 0, false, true}};
     double x = 10;
@@ -114,9 +118,11 @@ void rn_report_draw_network(rn_report *report, const rn_edge *edges, size_t coun
     layout->columns = (size_t)((RN_FIGURE_WIDTH - layout->box.x - 4) / layout->step.x + 0.5);
     rn_report_lay_out(layout);
 
-    double width = fmax(layout->extent.x + layout->box.x + 4, 620);
-    rn_report_open_figure(report, "network", "The most probable edges", width,
-                          layout->extent.y + layout->box.y + 48);
+    double width = fmax(layout->extent.x + layout->box.x + 4, 700);
+    rn_report_open_figure(report, "network",
+                          rn_arena_format(&report->arena, "The %zu most probable edge%s",
+                                          layout->link_count, rn_report_plural(layout->link_count)),
+                          width, layout->extent.y + layout->box.y + 48);
     draw_legend(svg);
     rn_report_put(svg, "<g transform=\"translate(%f %f)\">", (width - layout->extent.x) / 2,
                   40 + layout->box.y / 2);
@@ -133,7 +139,8 @@ void rn_report_draw_network(rn_report *report, const rn_edge *edges, size_t coun
                        (rn_lettering){.anchor = RN_MIDDLE, .size = 11, .room = box.x - 6});
     }
     rn_report_put(svg, "</g>");
-    rn_report_close_figure(report, "As many of the best edges as fit; a thicker one is more "
-                                   "probable. An edge says that one helps to predict the other, "
-                                   "which a shared cause can also bring about.");
+    rn_report_close_figure(
+        report,
+        "A thicker edge is more probable. An edge says that one helps to predict the other, "
+        "which a shared cause can also bring about.");
 }

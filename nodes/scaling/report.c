@@ -183,7 +183,6 @@ static rn_frame *facts(const rn_plan *plan)
     rn_pack_text(packer, "time_unit", plan->unit);
     rn_pack_text(packer, "control", plan->control);
     rn_pack_integer(packer, "sample_count", (int64_t)plan->sample_count);
-    rn_pack_integer(packer, "sample_count", (int64_t)plan->sample_count);
     rn_pack_open_map(packer, "gene_counts");
     rn_pack_integer(packer, "used", (int64_t)plan->fate_counts[RN_KEPT]);
     rn_pack_integer(packer, "constant", (int64_t)plan->fate_counts[RN_CONSTANT]);

@@ -12,9 +12,9 @@ enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 60, NEWS_DELAY_MS = 100, HEARTBEAT_
 enum { PARTING_RUNS = 16 };
 
 static const char live_part[] = "<style>\n"
-#include "page.css.inc"
+#include "tools/runnel/page.css.inc"
                                 "</style>\n<script>\n"
-#include "page.js.inc"
+#include "tools/runnel/page.js.inc"
                                 "</script>\n</body></html>\n";
 
 /* A browser on /events. It holds one event at a time, so a slow one just skips some. */
