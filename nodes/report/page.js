@@ -21,10 +21,15 @@
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[column].setAttribute("aria-sort", falling ? "descending" : "ascending");
     const body = list.querySelector("tbody");
-    const rows = [...body.rows].map((row) => [row.cells[column].textContent.trim().replace(/%$/, ""), row]);
+    const rows = [...body.rows].map((row) => [
+      row.cells[column].textContent.trim().replace(/%$/, ""),
+      row,
+    ]);
     const numeric = rows.every(([text]) => text === "NA" || !Number.isNaN(Number(text)));
     const compare = numeric ? (a, b) => a - b : collator.compare;
-    rows.sort(([a], [b]) => (a === "NA") - (b === "NA") || (falling ? compare(b, a) : compare(a, b)));
+    rows.sort(
+      ([a], [b]) => (a === "NA") - (b === "NA") || (falling ? compare(b, a) : compare(a, b)),
+    );
     body.replaceChildren(...rows.map(([, row]) => row));
   }
 
@@ -34,7 +39,10 @@
     if (input.value !== search) input.value = search;
     const words = search.toLowerCase().split(/\s+/).filter(Boolean);
     const matches = (row) => {
-      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+      const text = [...row.cells]
+        .map((cell) => cell.textContent)
+        .join(" ")
+        .toLowerCase();
       return words.every((word) => text.includes(word));
     };
     let found = 0;
@@ -62,7 +70,8 @@
       sortRows(list, choiceOf(list));
       filterRows(list, choiceOf(list));
     }
-    for (const chooser of document.querySelectorAll(".chooser")) showSeries(chooser, choiceOf(chooser));
+    for (const chooser of document.querySelectorAll(".chooser"))
+      showSeries(chooser, choiceOf(chooser));
     for (const details of document.querySelectorAll("details")) {
       details.open = choiceOf(details).open ?? details.open;
     }
@@ -124,7 +133,8 @@
   });
 
   document.addEventListener("mouseover", ({ target }) => {
-    if (target.matches("td") && target.scrollWidth > target.clientWidth) target.title = target.textContent;
+    if (target.matches("td") && target.scrollWidth > target.clientWidth)
+      target.title = target.textContent;
   });
 
   document.addEventListener("report-updated", restore);

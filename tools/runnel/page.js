@@ -19,7 +19,10 @@
   };
   const kinds = {
     samples: { words: "since the server started", describe: sample },
-    flagged: { words: "that the model did not expect; check the array and its label", describe: sample },
+    flagged: {
+      words: "that the model did not expect; check the array and its label",
+      describe: sample,
+    },
     refused: { words: "that could not be taken", describe: refusal },
   };
 
@@ -27,30 +30,41 @@
     for (const [kind, { words, describe }] of Object.entries(kinds)) {
       const box = live.querySelector(`#${kind}`);
       const total = Number(totals.get(kind));
-      const rows = items.filter((item) => item.get("kind") === kind).map((item) => {
-        const row = document.createElement("li");
-        const time = document.createElement("time");
-        time.textContent = new Date(item.get("arrived") * 1000).toLocaleString();
-        row.append(time, describe(item));
-        return row;
-      });
+      const rows = items
+        .filter((item) => item.get("kind") === kind)
+        .map((item) => {
+          const row = document.createElement("li");
+          const time = document.createElement("time");
+          time.textContent = new Date(item.get("arrived") * 1000).toLocaleString();
+          row.append(time, describe(item));
+          return row;
+        });
       box.classList.toggle("warning", kind !== "samples" && total > 0);
       box.querySelector("span").textContent = total ? `${total} ${words}` : "None.";
       const list = box.querySelector("ul");
-      if (list.textContent !== rows.map((row) => row.textContent).join("")) list.replaceChildren(...rows);
+      if (list.textContent !== rows.map((row) => row.textContent).join(""))
+        list.replaceChildren(...rows);
     }
   }
 
   // Holds what the reader is looking at, and typing in, in place while the page changes.
   function keepingPlace(change) {
     const selectorOf = (element) =>
-      element.id ? `#${element.id}` : `${element.tagName}[data-name="${CSS.escape(element.dataset.name)}"]`;
+      element.id
+        ? `#${element.id}`
+        : `${element.tagName}[data-name="${CSS.escape(element.dataset.name)}"]`;
     const seen = [...main.querySelectorAll("section, figure, .list")]
-      .filter((element) => element.offsetParent && element.getBoundingClientRect().top < innerHeight / 2)
+      .filter(
+        (element) => element.offsetParent && element.getBoundingClientRect().top < innerHeight / 2,
+      )
       .pop();
     const top = seen?.getBoundingClientRect().top;
     const typing = document.activeElement.matches("input") ? document.activeElement : null;
-    const [list, start, end] = [typing?.closest(".list"), typing?.selectionStart, typing?.selectionEnd];
+    const [list, start, end] = [
+      typing?.closest(".list"),
+      typing?.selectionStart,
+      typing?.selectionEnd,
+    ];
     change();
     const again = seen && scrollY > 0 && main.querySelector(selectorOf(seen));
     if (again) scrollBy(0, again.getBoundingClientRect().top - top);
@@ -85,10 +99,13 @@
   let shown = null;
   let fetching = false;
   async function refresh() {
-    if (fetching || shown === newest || document.hidden || events.readyState !== EventSource.OPEN) return;
+    if (fetching || shown === newest || document.hidden || events.readyState !== EventSource.OPEN)
+      return;
     fetching = true;
     const wanted = newest;
-    const text = await fetch(`/${location.search}`).then((reply) => reply.ok && reply.text()).catch(() => null);
+    const text = await fetch(`/${location.search}`)
+      .then((reply) => reply.ok && reply.text())
+      .catch(() => null);
     // Replacing a list of series would close it under the pointer.
     const choosing = CSS.supports("selector(:open)") && main.querySelector("select:open");
     if (text && !choosing) {
