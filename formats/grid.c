@@ -284,12 +284,17 @@ int rn_grid_finish(const rn_reader *reader, rn_grid *grid, rn_error *error)
     return status;
 }
 
-int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_error *error)
+void rn_grid_begin(rn_grid *grid, const rn_grid_plan *plan)
 {
     for (size_t i = 0; i < plan->width; i++) {
         grid->number_count += plan->roles[i] == RN_ROLE_NUMBER;
         grid->label_count += plan->roles[i] == RN_ROLE_LABEL;
     }
+}
+
+int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_error *error)
+{
+    rn_grid_begin(grid, plan);
     parsing *state = calloc(1, sizeof *state);
     if (!state)
         return RN_ERROR_MEMORY;

@@ -35,7 +35,9 @@ void rn_grid_free(rn_grid *grid);
 
 /* For those who fill a grid themselves */
 
-/* Makes room for this many rows, once number_count is set. */
+/* Counts the columns of each role. */
+void rn_grid_begin(rn_grid *grid, const rn_grid_plan *plan);
+/* Makes room for this many rows. */
 int rn_grid_reserve(rn_grid *grid, size_t rows);
 /* Refuses a table of this shape if it passes the limit on values. */
 int rn_grid_check_size(const rn_reader *reader, size_t rows, size_t columns, rn_error *error);

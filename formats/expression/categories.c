@@ -15,51 +15,47 @@ static bool is_gap(const char *cell)
     return rn_is_missing(cell) && !rn_word_in(cell, "none") && strcmp(cell, "-") != 0;
 }
 
-static int add_row(rn_intake *intake, const rn_row *row, bool named_rows, rn_buffer *names)
+static int add_row(rn_intake *intake, const rn_row *row, size_t id)
 {
     rn_matrix *matrix = intake->matrix;
     rn_grid *grid = &matrix->grid;
+    size_t rows = grid->row_count + 1;
     int status = rn_grid_check_width(intake->reader, &intake->plan, row, intake->error);
     if (status ||
-        (status = rn_grid_check_size(intake->reader, grid->row_count + 1, grid->number_count,
-                                     intake->error)) ||
-        (status = rn_grid_reserve(grid, grid->row_count + 1)))
+        (status = rn_grid_check_size(intake->reader, rows, grid->number_count, intake->error)) ||
+        (status = rn_grid_reserve(grid, rows)))
         return status;
-    for (size_t column = 0; !status && column < grid->number_count; column++) {
-        const char *cell = rn_cell(row, column + named_rows);
+    for (size_t i = 0, column = 0; i < intake->plan.width; i++) {
+        const char *cell = rn_cell(row, i);
+        if (i == id)
+            rn_buffer_add(&grid->label_text, cell, strlen(cell) + 1);
+        if (intake->roles[i] != RN_ROLE_NUMBER)
+            continue;
         size_t word = rn_names_find(&matrix->words, cell);
         if (word == RN_NONE && !is_gap(cell) &&
             (word = rn_names_add(&matrix->words, cell)) == RN_NONE)
-            status = RN_ERROR_MEMORY;
-        grid->numbers[column][grid->row_count] = word == RN_NONE ? NAN : (double)word;
+            return RN_ERROR_MEMORY;
+        grid->numbers[column++][grid->row_count] = word == RN_NONE ? NAN : (double)word;
     }
     grid->rows[grid->row_count++].line = (uint32_t)row->line;
-    if (named_rows)
-        rn_buffer_text(names, row->cells[0]);
-    else
-        rn_buffer_format(names, "%zu", grid->row_count);
-    rn_buffer_add(names, "", 1);
-    return status;
+    return RN_OK;
 }
 
-int rn_read_categories(rn_intake *intake, bool named_rows)
+int rn_read_categories(rn_intake *intake, size_t id)
 {
-    rn_matrix *matrix = intake->matrix;
-    matrix->format = "table of categories";
-    matrix->scale = "categories";
-    for (size_t i = 0; i < intake->header.count; i++)
-        intake->roles[i] = i == 0 && named_rows ? RN_ROLE_LABEL : RN_ROLE_NUMBER;
-    rn_grid *grid = &matrix->grid;
-    grid->number_count = intake->header.count - named_rows;
-    grid->label_count = 1;
+    rn_grid *grid = &intake->matrix->grid;
+    intake->matrix->scale = "categories";
+    if (id != RN_NONE)
+        intake->roles[id] = RN_ROLE_LABEL;
+    rn_grid_begin(grid, &intake->plan);
     rn_row row;
     int status = RN_OK;
     while (!status && !(status = rn_reader_next(intake->reader, &row, intake->error)) &&
            row.count > 0)
-        status = add_row(intake, &row, named_rows, &grid->label_text);
+        status = add_row(intake, &row, id);
     if (status || (status = rn_grid_finish(intake->reader, grid, intake->error)))
         return status;
-    return rn_intake_name_grid(intake, 0);
+    return rn_intake_name_grid(intake, id);
 }
 
 typedef struct level {

@@ -55,6 +55,7 @@ static int read_own_names(placing *file, rn_arena *arena)
         file->names[i] = by_path ? sample->id : telling_name(sample);
     }
     file->named = &file->own_names;
+    file->own_names.decimal = matrix->decimal;
     int status = rn_sheet_from_names(file->names, matrix->sample_count, false, &file->own_names);
     if (status || has_several_times(file->named) || has_several_times(matrix->annotations))
         return status;
@@ -121,6 +122,13 @@ static const rn_sheet_entry *find_listed(const designing *state, const rn_matrix
 
 static void fail_time_cell(rn_matrix *matrix, const rn_sheet *source, const rn_sheet_entry *entry)
 {
+    if (rn_number_parse(entry->time_text, source->decimal, &(double){0}) == RN_SPELLS_AMBIGUOUS) {
+        rn_fail_at(&matrix->problem, source->path, entry->line,
+                   "the time %s may have a decimal mark or a mark between thousands",
+                   entry->time_text);
+        rn_remedy(&matrix->problem, RN_ERROR_INPUT, "give --decimal comma or --decimal point");
+        return;
+    }
     if (entry->time_text[0])
         rn_fail_at(&matrix->problem, source->path, entry->line, "\"%.60s\" is not a time",
                    entry->time_text);
@@ -136,8 +144,9 @@ static void fail_unlisted(const designing *state, rn_matrix *matrix, const rn_ex
     for (size_t i = 0; i < state->sheet->count; i++)
         rn_examples_add(&listed, state->sheet->entries[i].id);
     matrix->unlisted = true;
-    rn_fail_at(&matrix->problem, matrix->path, 0, "%s lists none of its samples (%s), but %s",
-               state->sheet->path, absent->text, listed.count > 0 ? listed.text : "only a header");
+    rn_fail_at(&matrix->problem, matrix->path, 0,
+               "none of its samples (%s) is in %s, which lists %s", absent->text,
+               state->sheet->path, listed.count > 0 ? listed.text : "none");
     rn_remedy(&matrix->problem, RN_ERROR_INPUT, "give the samples the same names in both");
 }
 
@@ -201,7 +210,7 @@ static void fail_untimed(const placing *file, const rn_examples *untimed, size_t
 {
     rn_matrix *matrix = file->matrix;
     rn_error *problem = &matrix->problem;
-    if (timed > 0)
+    if (timed >= untimed->count)
         rn_fail_at(problem, matrix->path, matrix->header_line,
                    "%zu of the columns name%s no time: %s", untimed->count,
                    untimed->count == 1 ? "s" : "", untimed->text);

@@ -42,11 +42,11 @@ static size_t find_named(const rn_fields *fields, const char *name)
 }
 
 /* A cell that is nothing but a time, or under a time's heading any that names one. */
-static rn_time time_in_cell(const char *cell)
+static rn_time time_in_cell(const char *cell, rn_decimal decimal)
 {
     if (rn_word_in(cell, "baseline"))
         return (rn_time){.sign = RN_TIME_BARE};
-    rn_time time = rn_time_find(cell);
+    rn_time time = rn_time_read(cell, decimal);
     bool is_whole = time.start <= 1 && !cell[time.end];
     if (time.sign == RN_TIME_ABSENT || (time.sign == RN_TIME_LOOSE && !is_whole))
         return (rn_time){.value = NAN};
@@ -72,7 +72,7 @@ static int rate_as_time(const rn_fields *fields, size_t count, size_t field)
     size_t with_units = 0;
     for (size_t i = 0; i < count; i++) {
         const char *cell = rn_field(fields, i, field);
-        rn_time time = time_in_cell(cell);
+        rn_time time = time_in_cell(cell, RN_DECIMAL_POINT);
         times += isnan(time.value) ? 0 : 1;
         with_units += time.sign == RN_TIME_UNIT && time.start == 0 && !cell[time.end];
     }
@@ -105,7 +105,7 @@ static void read_times(rn_sheet *sheet, const rn_fields *fields, size_t field, s
         const char *unit_text = rn_field(fields, i, unit_field);
         rn_unit unit = rn_unit_parse(unit_text, strlen(unit_text));
         entry->time_text = rn_field(fields, i, field);
-        rn_time time = time_in_cell(entry->time_text);
+        rn_time time = time_in_cell(entry->time_text, sheet->decimal);
         entry->time = time.value;
         entry->unit = time.unit ? time.unit : unit ? unit : usual;
     }
@@ -221,6 +221,7 @@ int rn_sheet_annotate(rn_matrix *matrix, const rn_row *fields, size_t field_coun
         !(sheet->entries = RN_NEW(&sheet->arena, rn_sheet_entry, sample_count)))
         return RN_ERROR_MEMORY;
     sheet->path = matrix->path;
+    sheet->decimal = matrix->decimal;
     sheet->count = sample_count;
     for (size_t i = 0; i < field_count; i++)
         headings[i] = rn_cell(&fields[i], 0);

@@ -13,6 +13,8 @@ typedef struct rn_intake {
     rn_row header; /* a lasting copy, with a cell for each column */
     rn_role *roles;
     rn_grid_plan plan;
+    rn_row *design_rows; /* below the header, with each column's time or condition */
+    size_t design_row_count;
 } rn_intake;
 
 /* What the first rows hold in one column. */
@@ -21,6 +23,12 @@ typedef struct rn_column_look {
     size_t fractions; /* among the numbers */
 } rn_column_look;
 
+/* Finds the header, and leaves the reader below it; or at the first row, if that is data. */
+int rn_intake_read_header(rn_intake *intake, rn_row *header, bool *is_data);
+/* Takes the rows between the header and the genes: weights, array ids, units and design. */
+int rn_intake_read_subheadings(rn_intake *intake, const rn_row *header);
+/* Makes the design rows the annotations of the samples that were read. */
+int rn_intake_take_design_rows(rn_intake *intake);
 /* Adopts a row as the header of a table this wide, with all its columns skipped. A header that is
  * `shift` cells short lacks the first ones. */
 int rn_intake_set_header(rn_intake *intake, const rn_row *row, size_t shift, size_t width);
@@ -44,17 +52,20 @@ int rn_read_table(rn_intake *intake);
 int rn_read_spot(rn_intake *intake);
 int rn_read_quantification(rn_intake *intake);
 int rn_read_timed_rows(rn_intake *intake, const rn_column_look *looks);
-int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks, size_t rows_seen);
+int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks);
 
 /* A table without a header, from its first row: HTSeq's, STAR's, or any ids and values. */
 int rn_read_bare_counts(rn_intake *intake, size_t width);
-/* A table of variables, some of which are words. The first column may name the rows. */
-int rn_read_categories(rn_intake *intake, bool named_rows);
+/* Reads the body as rn_intake_read_body does, but with words in the columns of numbers. */
+int rn_read_categories(rn_intake *intake, size_t id);
 /* Decides which way a static table with ids lies, and finds the deleted genes of knockouts. */
 int rn_orient_static(rn_intake *intake);
 
 bool rn_is_gene_heading(const char *heading);
 bool rn_is_sample_heading(const char *heading);
+bool rn_holds_text(const rn_column_look *look);
+/* A column of text that is headed as genes, or RN_NONE. */
+size_t rn_find_gene_column(const rn_row *header, const rn_column_look *looks);
 
 /* Leaves out rows that are no genes, and undoes what spreadsheets do to names. */
 int rn_tidy_ids(rn_matrix *matrix, bool is_stem);

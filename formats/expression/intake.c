@@ -124,8 +124,10 @@ int rn_matrix_read(const char *path, rn_purpose purpose, const rn_hints *hints, 
                           .notes = &matrix->notes};
     rn_intake intake = {.hints = hints, .matrix = matrix, .error = error};
     int status = rn_reader_open(path, &reading, &intake.reader, error);
-    if (!status)
+    if (!status) {
+        matrix->decimal = rn_reader_settings(intake.reader)->decimal;
         status = read_by_first_line(&intake);
+    }
     rn_reader_close(intake.reader);
     if (!status && matrix->gene_count == 0)
         return rn_fail_at(error, path, 0, "no row has a usable gene id");

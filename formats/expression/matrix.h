@@ -36,6 +36,7 @@ typedef struct rn_matrix {
     const char *path, *stem, *format;
     const char *scale; /* NULL unless the format tells */
     size_t header_line;
+    rn_decimal decimal;
     rn_buffer notes; /* a line each */
 
     rn_grid grid;

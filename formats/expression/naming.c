@@ -254,7 +254,7 @@ static int read_names(naming *state, const char *const *names)
     rn_sheet *sheet = state->sheet;
     bool loose = true;
     for (size_t i = 0; i < sheet->count; i++) {
-        state->parts[i].time = rn_time_find(names[i]);
+        state->parts[i].time = rn_time_read(names[i], sheet->decimal);
         loose = loose && state->parts[i].time.sign <= RN_TIME_LOOSE;
     }
     size_t timed_count = 0;

@@ -26,7 +26,7 @@ static const char *series_key(const char *series, const char *ignored, rn_arena 
         if (!strchr(ignored, *letter))
             *end++ = *letter;
     if (end)
-        *end = '\0';
+        end[end > key && end[-1] == '.' ? -1 : 0] = '\0';
     return key;
 }
 

@@ -219,10 +219,17 @@ static int read_rows(rn_reader *reader, rn_sheet *sheet, rn_row *headings, rn_ro
     int status = rn_reader_header(reader, &row, error);
     if (!status)
         *headings = rn_row_copy(&row, &sheet->arena);
+    sheet->decimal = rn_reader_settings(reader)->decimal;
     while (!status && !(status = rn_reader_next(reader, &row, error)) && row.count > 0) {
         if ((cells += rn_max(row.count, headings->count)) > MOST_CELLS)
             return rn_fail_at(error, sheet->path, row.line,
                               "the sample sheet passes the limit of %d cells", MOST_CELLS);
+        /* The first row may only have grouped the headings. */
+        if (sheet->count == 0 && rn_row_find(&row, "sample time") != RN_NONE &&
+            rn_row_find(headings, "sample time") == RN_NONE) {
+            *headings = rn_row_copy(&row, &sheet->arena);
+            continue;
+        }
         if (!RN_GROW(*rows, capacity, sheet->count + 1))
             return RN_ERROR_MEMORY;
         (*rows)[sheet->count++] = rn_row_copy(&row, &sheet->arena);
@@ -256,7 +263,7 @@ int rn_sheet_read(const char *path, const rn_hints *hints, rn_job *job, rn_sheet
     if (!(sheet->path = rn_arena_text(&sheet->arena, path)))
         return RN_ERROR_MEMORY;
     rn_reading reading = {.encoding = hints->encoding,
-                          .decimal = RN_DECIMAL_POINT, /* times settle their own decimal mark */
+                          .decimal = (rn_decimal)hints->decimal,
                           .job = job,
                           .notes = &sheet->notes};
     rn_reader *reader = NULL;

@@ -18,6 +18,7 @@ typedef struct rn_sheet_entry {
 typedef struct rn_sheet {
     rn_arena arena;
     const char *path;
+    rn_decimal decimal;
     rn_sheet_entry *entries;
     size_t count;
     bool has_time, has_series, has_replicates, paired;
@@ -60,7 +61,7 @@ int rn_sheet_interpret(rn_sheet *sheet, const rn_fields *fields, const rn_hints 
 /* Refuses an entry whose names are not UTF-8. */
 int rn_sheet_check_names(const rn_sheet *sheet, const rn_sheet_entry *entry, rn_error *error);
 /* Gives each series its most common spelling, and finds a start that all series share. Series are
- * the same if they differ in case, or in the characters listed. */
+ * the same if they differ in case, in a final stop, or in the characters listed. */
 int rn_sheet_settle_series(rn_sheet *sheet, const char *ignored);
 
 #endif

@@ -6,6 +6,8 @@
 #include "formats/expression/formats.h"
 #include "formats/expression/times.h"
 
+#define REMARK_WORDS "remark remarks note notes comment comments description"
+
 /* Whether the first rows repeat their first cells, as categories do and ids do not. */
 static int first_column_repeats(rn_intake *intake, bool *repeats)
 {
@@ -100,37 +102,61 @@ static int name_knockouts(rn_intake *intake)
     return RN_OK;
 }
 
-int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks, size_t rows_seen)
+static int read_variables(rn_intake *intake, const rn_column_look *looks, bool named)
+{
+    const rn_row *header = &intake->header;
+    rn_matrix *matrix = intake->matrix;
+    rn_examples remarks = {0};
+    size_t id = named ? 0 : RN_NONE;
+    size_t variables = 0;
+    bool worded = false;
+    for (size_t i = named; i < header->count; i++) {
+        const char *heading = header->cells[i];
+        bool is_text = rn_holds_text(&looks[i]);
+        if (id == RN_NONE && is_text && rn_word_in(heading, "sample sampleid knockout")) {
+            id = i;
+        } else if (!heading[0] || (looks[i].numbers == 0 && rn_word_in(heading, REMARK_WORDS))) {
+            rn_examples_add(&remarks, heading);
+        } else {
+            intake->roles[i] = RN_ROLE_NUMBER;
+            worded = worded || is_text;
+            variables++;
+        }
+    }
+    if (variables == 0)
+        return rn_fail_at(intake->error, matrix->path, header->line,
+                          "the header names no variable");
+    if (remarks.count > 0)
+        rn_matrix_note(matrix, "%zu column%s of annotation left aside: %s", remarks.count,
+                       rn_plural(remarks.count), remarks.text);
+    matrix->format = worded ? "table of categories" : "table of variables";
+    return worded ? rn_read_categories(intake, id) : rn_intake_read_body(intake, id);
+}
+
+int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
 {
     const rn_row *header = &intake->header;
     rn_matrix *matrix = intake->matrix;
     const char *first = header->cells[0];
     size_t worded = 0;
     for (size_t i = 1; i < header->count; i++)
-        worded += looks[i].texts > looks[i].numbers;
+        worded += rn_holds_text(&looks[i]);
+    bool mostly_words = 2 * worded >= header->count;
     bool repeats = false;
     int status = looks[0].texts > 0 ? first_column_repeats(intake, &repeats) : RN_OK;
     bool named = !first[0] || rn_is_sample_heading(first) || rn_is_gene_heading(first) ||
-                 (2 * looks[0].texts > rows_seen && !repeats);
-    bool mostly_words = 2 * worded >= header->count;
+                 (rn_holds_text(&looks[0]) && !repeats);
+    if (status || (!mostly_words && (named || rn_find_gene_column(header, looks) != RN_NONE)))
+        return status;
     if (matrix->purpose == RN_FOR_SERIES) {
         /* Only a first column that cannot be ids shows such a table for what it is. */
         matrix->lacks_times = !named && (looks[0].fractions > 0 || (repeats && mostly_words)) &&
                               rn_time_find(header->cells[header->count - 1]).sign <= RN_TIME_LOOSE;
         if (!matrix->lacks_times)
-            return status;
+            return RN_OK;
     }
-    if (status || (named && !mostly_words))
-        return status;
-    if (worded > 0 || (!named && looks[0].texts > looks[0].numbers)) {
-        status = rn_read_categories(intake, named);
-    } else {
-        matrix->format = "table of variables";
-        for (size_t i = 0; i < header->count; i++)
-            intake->roles[i] = RN_ROLE_NUMBER;
-        status = rn_intake_read_body(intake, RN_NONE);
-    }
-    if (!status && !(named && rn_is_gene_heading(first) && !rn_word_in(first, "id name")))
+    status = read_variables(intake, looks, named);
+    if (!status && !(rn_is_gene_heading(first) && !rn_word_in(first, "id name")))
         status = rn_matrix_transpose(matrix);
     return status || (status = name_knockouts(intake)) ? status : rn_tidy_ids(matrix, false);
 }

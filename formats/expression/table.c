@@ -1,6 +1,6 @@
 /* Tables with a header and no preamble of their own: plain TSV and CSV, PCL and CDT, STEM and
  * featureCounts. Those that have a row for each sample, or hold one sample, are handed on. */
-#include <ctype.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -18,25 +18,6 @@
 #define VALUE_WORDS \
     "value values count counts reads readcount readcounts rawcount rawcounts expression expr " \
     "signal intensity tpm fpkm rpkm cpm logratio log2ratio ratio x v1 v2"
-
-bool rn_is_gene_heading(const char *heading)
-{
-    static const char *const parts[] = {"gene",    "probe",  "symbol",  "transcript", "feature",
-                                        "ensembl", "entrez", "protein", "locus"};
-    for (size_t i = 0; i < RN_COUNT(parts); i++) {
-        const char *found = strcasestr(heading, parts[i]);
-        if (found && !strpbrk(found, "0123456789"))
-            return true;
-    }
-    return rn_word_in(heading, "id ids idref uid uniqid yorf orf name names spot cloneid clid "
-                               "targetid trackingid rownames");
-}
-
-bool rn_is_sample_heading(const char *heading)
-{
-    return rn_word_in(heading, "sample samples sampleid samplename cell cellid barcode strain "
-                               "mutant knockout ko deleted deletion experiment run library");
-}
 
 typedef struct first_rows {
     rn_column_look *looks;
@@ -72,52 +53,11 @@ static int look_at_rows(rn_intake *intake, const rn_row *header, first_rows *see
     return status;
 }
 
-/* Times in a header rise, or start again for the next replicate; a gene's values seldom do. */
-static bool is_data_row(const rn_row *row)
-{
-    if (row->width < 2 || !row->cells[0][0] || rn_is_gene_heading(row->cells[0]))
-        return false;
-    rn_unit unit = RN_UNIT_NONE;
-    if (rn_is_time_heading(row->cells[0], &unit))
-        return false;
-    double first = NAN;
-    double last = -INFINITY;
-    bool in_order = true;
-    for (size_t i = 1; i < row->width; i++) {
-        double value = 0;
-        if (rn_number_parse(row->cells[i], RN_DECIMAL_POINT, &value) == RN_SPELLS_TEXT)
-            return false;
-        first = i == 1 ? value : first;
-        in_order = in_order && (value >= last || value == first);
-        last = value;
-    }
-    return row->width == 2 || !in_order || last == first || strncmp(row->cells[0], "N_", 2) == 0;
-}
-
-/* Rows between the header and the genes: Cluster's weights and array ids, or units. */
-static int skip_subheadings(rn_intake *intake)
-{
-    for (;;) {
-        rn_row row;
-        rn_mark start = rn_reader_mark(intake->reader);
-        int status = rn_reader_next(intake->reader, &row, intake->error);
-        bool skip =
-            !status && row.count > 0 && rn_word_in(row.cells[0], "eweight eorder unit units");
-        /* AID is also a gene. */
-        skip = skip || (!status && row.count > 0 && rn_word_in(row.cells[0], "aid") &&
-                        !rn_is_number(row.cells[row.width - 1]));
-        rn_reader_return(intake->reader, start);
-        if (status || !skip || (status = rn_reader_next(intake->reader, &row, intake->error)))
-            return status;
-        intake->plan.short_rows = true;
-    }
-}
-
 static bool is_sample_column(const char *heading, const rn_column_look *look)
 {
     if (rn_time_find(heading).sign > RN_TIME_LOOSE)
         return true;
-    return look->texts <= look->numbers && !rn_word_in(heading, ANNOTATION_WORDS);
+    return !rn_holds_text(look) && !rn_word_in(heading, ANNOTATION_WORDS);
 }
 
 /* Gives the samples their role, and notes the other columns unless the format expects them. */
@@ -127,7 +67,9 @@ static size_t choose_samples(rn_intake *intake, const rn_column_look *looks, siz
     size_t count = 0;
     for (size_t i = 0; i < intake->header.count; i++) {
         const char *heading = intake->header.cells[i];
-        if (i > id && is_sample_column(heading, &looks[i])) {
+        bool may_be_sample = i > id || (i < id && rn_time_find(heading).sign > RN_TIME_LOOSE) ||
+                             (i < id && looks[i].fractions > 0);
+        if (may_be_sample && is_sample_column(heading, &looks[i])) {
             intake->roles[i] = RN_ROLE_NUMBER;
             count++;
         } else if (i != id && heading[0]) {
@@ -158,8 +100,8 @@ static int drop_empty_samples(rn_intake *intake)
         bool is_empty = is_empty_column(&matrix->grid, sample->place);
         if (!is_empty && !sample->id[0])
             return rn_fail_at(intake->error, matrix->path, matrix->header_line,
-                              "a column of numbers%s%s has no name in the header",
-                              i > 0 ? " after " : "", i > 0 ? sample[-1].id : "");
+                              "the column of numbers after \"%s\" has no name in the header",
+                              i > 0 ? sample[-1].id : intake->header.cells[0]);
         if (!is_empty)
             matrix->samples[kept++] = *sample;
         else if (sample->id[0])
@@ -202,12 +144,20 @@ static const char *separated_values(char separator)
     return separator == '\t' ? "TSV" : separator == ' ' ? "space-separated table" : "CSV";
 }
 
+size_t rn_find_gene_column(const rn_row *header, const rn_column_look *looks)
+{
+    for (size_t i = 0; i < header->count; i++)
+        if (rn_holds_text(&looks[i]) && rn_is_gene_heading(header->cells[i]))
+            return i;
+    return RN_NONE;
+}
+
 /* Sets the format, and returns the column of the ids. */
 static size_t recognise(rn_intake *intake, const rn_column_look *looks)
 {
     const rn_row *header = &intake->header;
     rn_matrix *matrix = intake->matrix;
-    bool second_is_text = header->count > 2 && looks[1].texts > looks[1].numbers;
+    bool second_is_text = header->count > 2 && rn_holds_text(&looks[1]);
     if (rn_word_in(header->cells[0], "gid") && header->count > 2) {
         matrix->format = "CDT";
         intake->plan.short_rows = true;
@@ -230,7 +180,10 @@ static size_t recognise(rn_intake *intake, const rn_column_look *looks)
     /* R and pandas number the rows of a table whose ids are an ordinary column. */
     bool numbered = looks[0].texts == 0 && rn_is_gene_heading(rn_cell(header, 1)) &&
                     (!header->cells[0][0] || rn_word_in(header->cells[0], "x unnamed0 index"));
-    return numbered ? 1 : 0;
+    if (numbered || rn_holds_text(&looks[0]) || rn_is_gene_heading(header->cells[0]))
+        return numbered;
+    size_t later = rn_find_gene_column(header, looks);
+    return later == RN_NONE ? 0 : later;
 }
 
 static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
@@ -240,6 +193,9 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
     int status = rn_intake_id_column(intake, recognise(intake, looks), &id);
     if (status)
         return status;
+    if (looks[id].fractions > 0 && rn_time_find(intake->header.cells[id]).sign > RN_TIME_LOOSE)
+        return rn_fail_at(intake->error, matrix->path, intake->header.line,
+                          "the table has no column of gene ids");
     const char *format = matrix->format;
     if (choose_samples(intake, looks, id, format) == 0) {
         matrix->is_other_file = true;
@@ -251,6 +207,8 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
     matrix->format = format ? format : separated_values(separator);
     if ((status = rn_intake_read_body(intake, id)) || (status = drop_empty_samples(intake)))
         return status;
+    if (intake->design_row_count > 0 && (status = rn_intake_take_design_rows(intake)))
+        return status;
     rn_sample *first = matrix->samples;
     if (matrix->scale || strcasestr(first->id, ".bam"))
         name_samples_by_files(matrix);
@@ -260,28 +218,12 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
         first->title = rn_path_sample(matrix->path, &matrix->arena);
     if (matrix->purpose != RN_FOR_SERIES)
         status = rn_orient_static(intake);
-    else if (rn_is_sample_heading(intake->header.cells[id]) &&
+    else if (rn_is_sample_heading(intake->header.cells[id]) && !matrix->annotations &&
              rn_time_find(first->id).sign <= RN_TIME_LOOSE)
         status = rn_matrix_transpose(matrix);
     bool is_stem =
         format ? strcmp(format, "STEM") == 0 : separator == '\t' && has_only_unit_times(matrix);
     return status ? status : rn_tidy_ids(matrix, is_stem);
-}
-
-/* Reads the header, and leaves the reader below it, or at the first row if there is none. */
-static int read_header(rn_intake *intake, rn_row *header, bool *is_data)
-{
-    rn_reader *reader = intake->reader;
-    rn_mark start = rn_reader_mark(reader);
-    int status = rn_reader_header(reader, header, intake->error);
-    if (!status)
-        *header = rn_row_copy(header, &intake->matrix->arena);
-    rn_reader_return(reader, start);
-    *is_data = false;
-    if (status || header->count == 0)
-        return status ? status : RN_ERROR_MEMORY;
-    *is_data = is_data_row(header);
-    return rn_reader_skip_to(reader, header->line + !*is_data, intake->error);
 }
 
 int rn_read_table(rn_intake *intake)
@@ -290,9 +232,9 @@ int rn_read_table(rn_intake *intake)
     rn_row header;
     bool is_data = false;
     first_rows seen = {0};
-    int status = read_header(intake, &header, &is_data);
+    int status = rn_intake_read_header(intake, &header, &is_data);
     if (!status && !is_data)
-        status = skip_subheadings(intake);
+        status = rn_intake_read_subheadings(intake, &header);
     if (status || (status = look_at_rows(intake, &header, &seen)))
         return status;
     /* R's write.table gives the column of row names no heading. */
@@ -313,6 +255,6 @@ int rn_read_table(rn_intake *intake)
     if (matrix->purpose == RN_FOR_SERIES &&
         ((status = rn_read_timed_rows(intake, seen.looks)) || matrix->format))
         return status;
-    status = rn_read_static_rows(intake, seen.looks, seen.rows);
+    status = rn_read_static_rows(intake, seen.looks);
     return status || matrix->format ? status : read_gene_rows(intake, seen.looks);
 }

@@ -11,7 +11,7 @@ enum { MOST_DESIGN_COLUMNS = 12 };
 
 static bool is_design_column(const char *heading, const rn_column_look *look)
 {
-    return !heading[0] || look->texts > look->numbers || rn_is_sample_heading(heading) ||
+    return !heading[0] || rn_holds_text(look) || rn_is_sample_heading(heading) ||
            rn_sheet_knows(heading);
 }
 

@@ -57,8 +57,8 @@ static size_t count_letters(const char *text)
     return count;
 }
 
-/* Reads 12, 0.5, 0,5 or 0p5, and returns the end. */
-static size_t scan_number(const char *text, size_t at, double *value)
+/* Reads 12, 0.5, 0,5, 0p5 or 1,440, and returns the end. NaN if the number is ambiguous. */
+static size_t scan_number(const char *text, size_t at, rn_decimal decimal, double *value)
 {
     size_t end = at + strspn(text + at, "0123456789");
     size_t mark = end;
@@ -66,9 +66,11 @@ static size_t scan_number(const char *text, size_t at, double *value)
         end += 1 + strspn(text + end + 1, "0123456789");
     char digits[LONGEST_WORD + 1] = "";
     memcpy(digits, text + at, rn_min(end - at, LONGEST_WORD));
-    if (mark < end && mark - at < LONGEST_WORD)
+    if (mark < end && text[mark] == 'p' && mark - at < LONGEST_WORD) {
         digits[mark - at] = '.';
-    *value = strtod(digits, NULL);
+        decimal = RN_DECIMAL_POINT;
+    }
+    rn_number_parse(digits, decimal, value);
     return end;
 }
 
@@ -94,7 +96,7 @@ static void add_smaller_unit(const char *text, rn_time *time)
     if (!is_digit(text[at]))
         return;
     double part = 0;
-    size_t end = scan_number(text, at, &part);
+    size_t end = scan_number(text, at, RN_DECIMAL_POINT, &part);
     rn_unit unit = scan_unit(text, end, &end);
     if (unit == RN_UNIT_NONE && time->unit == RN_UNIT_HOUR && at == time->end && end == at + 2)
         unit = RN_UNIT_MINUTE;
@@ -120,11 +122,17 @@ static void take_minus(const char *text, rn_time *time)
     time->value = size > 0 ? -time->value : time->value;
 }
 
+/* A capital such as the D of 3D or the S of 16S is seldom a unit. */
+static bool is_doubtful_unit(char letter)
+{
+    return letter && strchr("DMSWY", letter);
+}
+
 /* Judges the number at `at` by the words on either side of it. */
-static rn_time judge_number(const char *text, size_t at)
+static rn_time judge_number(const char *text, size_t at, rn_decimal decimal)
 {
     rn_time time = {.start = at};
-    time.end = scan_number(text, at, &time.value);
+    time.end = scan_number(text, at, decimal, &time.value);
     size_t word_end = at - (at > 0 && strchr(" _-.=:", text[at - 1]));
     size_t word = word_end;
     while (word > 0 && is_letter(text[word - 1]))
@@ -134,7 +142,11 @@ static rn_time judge_number(const char *text, size_t at)
     bool marked = starts_word && rn_span_in(text + word, length, TIME_WORDS);
     rn_unit unit_before = starts_word ? rn_unit_parse(text + word, length) : RN_UNIT_NONE;
     bool numbering = rn_span_in(text + word, length, NUMBERING_WORDS);
-    if (!(numbering && word_end == at) && (time.unit = scan_unit(text, time.end, &time.end))) {
+    /* YML081W is a gene, and rep2d no day. */
+    bool glued = length > 0 && word_end == at && !marked;
+    bool no_unit = glued && (numbering ||
+                             (is_doubtful_unit(text[time.end]) && !is_letter(text[time.end + 1])));
+    if (!no_unit && (time.unit = scan_unit(text, time.end, &time.end))) {
         time.sign = RN_TIME_UNIT;
         add_smaller_unit(text, &time);
         take_minus(text, &time);
@@ -154,10 +166,9 @@ static rn_time judge_number(const char *text, size_t at)
     return time;
 }
 
-/* A capital such as the D of 3D or the S of 16S is seldom a unit if another is at hand. */
 static bool has_doubtful_unit(const char *text, const rn_time *time)
 {
-    return time->end >= 2 && strchr("DMSWY", text[time->end - 1]) && is_digit(text[time->end - 2]);
+    return time->end >= 2 && is_doubtful_unit(text[time->end - 1]) && is_digit(text[time->end - 2]);
 }
 
 static bool is_better(const char *text, const rn_time *time, const rn_time *best)
@@ -179,7 +190,7 @@ static bool read_clock(const char *text, rn_time *time)
     size_t count = 0;
     size_t at = 0;
     while (count < 3 && is_digit(text[at])) {
-        at = scan_number(text, at, &parts[count++]);
+        at = scan_number(text, at, RN_DECIMAL_POINT, &parts[count++]);
         at += text[at] == ':' && text[at + 1];
     }
     if (count < 2 || text[at])
@@ -189,15 +200,13 @@ static bool read_clock(const char *text, rn_time *time)
     return true;
 }
 
-rn_time rn_time_find(const char *text)
+rn_time rn_time_read(const char *text, rn_decimal decimal)
 {
     rn_time best = {.value = NAN, .end = strlen(text)};
     bool by_r = text[0] == 'X' && (is_digit(text[1]) || text[1] == '.');
     bool negative = by_r && text[1] == '.';
     const char *bare = text + by_r + negative;
-    if (!strchr(bare, ' ') && !strchr(bare, '(') &&
-        rn_number_parse(bare, strchr(bare, ',') ? RN_DECIMAL_COMMA : RN_DECIMAL_POINT,
-                        &best.value) == RN_SPELLS_NUMBER) {
+    if (!strchr(bare, '(') && rn_number_parse(bare, decimal, &best.value) == RN_SPELLS_NUMBER) {
         best.value = negative ? -best.value : best.value;
         best.sign = RN_TIME_BARE;
         return best;
@@ -207,12 +216,17 @@ rn_time rn_time_find(const char *text)
     best.end = 0;
     for (size_t at = strcspn(text, "0123456789"); text[at];
          at += strcspn(text + at, "0123456789")) {
-        rn_time time = judge_number(text, at);
-        if (is_better(text, &time, &best))
+        rn_time time = judge_number(text, at, decimal);
+        if (!isnan(time.value) && is_better(text, &time, &best))
             best = time;
         at = time.end;
     }
     return best;
+}
+
+rn_time rn_time_find(const char *text)
+{
+    return rn_time_read(text, RN_DECIMAL_POINT);
 }
 
 bool rn_is_time_heading(const char *heading, rn_unit *unit)

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "formats/number.h"
 #include "study/units.h"
 
 /* Why a number is taken for a time, from the weakest reason to the strongest. */
@@ -22,6 +23,8 @@ typedef struct rn_time {
     size_t start, end; /* its place in the text */
 } rn_time;
 
+rn_time rn_time_read(const char *text, rn_decimal decimal);
+/* The same where only the sign matters. */
 rn_time rn_time_find(const char *text);
 /* Whether a column of this name holds times, and their unit if it tells: "Time (min)", "Day". */
 bool rn_is_time_heading(const char *heading, rn_unit *unit);
