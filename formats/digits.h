@@ -10,21 +10,51 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { RN_MOST_DIGITS = 19, RN_LARGEST_EXACT_POWER = 22 };
+#include "numerics/vectorize.h"
+
+enum { RN_MOST_DIGITS = 19, RN_LARGEST_EXACT_POWER = 22, RN_DIGITS_SPARE_STARTS = 66 };
+
+#define RN_DIGITS_ZEROS 0x3030303030303030
+
+/* Finds where each of `count` cells starts, and where a next one would. False if the text has
+ * another number of cells. Needs room for count + RN_DIGITS_SPARE_STARTS, and reads up to 64 bytes
+ * past the text. */
+bool rn_digits_find_cells(const char *text, size_t size, char separator, size_t count,
+                          uint32_t *starts);
+/* Parses the cells that are short plain numbers. Returns how many others there are; those are NaN.
+ * Reads up to eight bytes on either side of the text. */
+size_t rn_digits_parse_cells(const char *text, const uint32_t *starts, size_t count, char mark,
+                             double *values);
+
+RN_INLINE uint64_t rn_digits_load(const char *text)
+{
+    uint64_t word = 0;
+    memcpy(&word, text, sizeof word);
+    return le64toh(word);
+}
+
+/* The top bit of each byte that is above 9, and perhaps of bytes after the first such. */
+RN_INLINE uint64_t rn_digits_others(uint64_t word)
+{
+    return ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+}
+
+/* The number that eight digits, one in each byte, spell: joined in pairs, fours and eights. */
+RN_INLINE uint64_t rn_digits_value(uint64_t word)
+{
+    word = (word * 2561 >> 8) & 0x00FF00FF00FF00FF;
+    word = (word * 6553601 >> 16) & 0x0000FFFF0000FFFF;
+    return word * 42949672960001 >> 32;
+}
 
 /* Takes up to eight digits at once, and gives their number. Reads eight bytes. */
 static inline unsigned rn_digits_eight(const char *text, uint64_t *value)
 {
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
-    word = le64toh(word) ^ 0x3030303030303030;
-    uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+    uint64_t word = rn_digits_load(text) ^ RN_DIGITS_ZEROS;
+    uint64_t others = rn_digits_others(word);
     unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
     /* In two steps, since a shift by all 64 bits is undefined. */
-    word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * 2561 >> 8) & 0x00FF00FF00FF00FF;
-    word = (word * 6553601 >> 16) & 0x0000FFFF0000FFFF;
-    *value = word * 42949672960001 >> 32;
+    *value = rn_digits_value(word << (32 - 4 * count) << (32 - 4 * count));
     return count;
 }
 

@@ -4,18 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "formats/digits.h"
 #include "formats/limits.h"
 
 /* Rows are parsed into a tile that stays in the cache, and go from there to the columns. */
-enum { BLOCKS = 8, TILE_ROWS = 32 };
+enum { BLOCKS = 8, TILE_ROWS = 32, SHORTEST_RUN = 8 };
+/* How far the rows read so far are trusted to foretell the rest. */
+enum { FORESIGHT = 16 };
+#define HUGE_PAGE ((size_t)2 << 20)
 
 typedef struct block {
     rn_splitter splitter;
     rn_buffer labels;
     double *tile;
     size_t tile_capacity;
+    uint32_t *starts;
+    size_t start_capacity;
     int status;
     rn_error error;
 } block;
@@ -26,6 +33,7 @@ typedef struct parsing {
     rn_grid *grid;
     char separator, mark;
     double null;
+    size_t run; /* columns of numbers at the end of a row, if enough to parse at once */
     const rn_record *records;
     size_t record_count, block_size;
     block blocks[BLOCKS];
@@ -72,25 +80,44 @@ static const char *quick_text(const parsing *state, const char *at, const char *
     return end + quoted;
 }
 
-/* Parses a row of plain cells where it lies. False leaves the row to the splitter. */
-static bool quick_row(const parsing *state, const rn_record *record, rn_buffer *labels,
+static bool quick_run(const parsing *state, const char *text, size_t size, uint32_t *starts,
                       double *values)
 {
-    const rn_role *role = state->plan->roles;
-    const rn_role *last = role + state->plan->width - 1;
+    if (!rn_digits_find_cells(text, size, state->separator, state->run, starts))
+        return false;
+    size_t left = rn_digits_parse_cells(text, starts, state->run, state->mark, values);
+    for (size_t i = 0; left > 0; i++) {
+        if (!isnan(values[i]))
+            continue;
+        const char *cell = text + starts[i];
+        if (*cell == ' ' || quick_number(state, cell, &values[i]) != text + starts[i + 1] - 1)
+            return false;
+        left--;
+    }
+    return true;
+}
+
+/* Parses a row of plain cells where it lies. False leaves the row to the splitter. */
+static bool quick_row(const parsing *state, const rn_record *record, block *part, double *values)
+{
+    const rn_role *roles = state->plan->roles;
+    size_t width = state->plan->width;
     const char *at = record->text;
     const char *stop = at + record->size;
     char separator = state->separator;
-    for (;; role++, at++) {
-        if (separator == ' ' && (*at == ' ' || at == stop))
+    if (separator == ' ' && (*at == ' ' || stop[-1] == ' '))
+        return false;
+    for (size_t i = 0; i < width - state->run; i++, at++) {
+        if (separator == ' ' && *at == ' ')
             return false;
-        if (*role == RN_ROLE_NUMBER)
+        if (roles[i] == RN_ROLE_NUMBER)
             at = quick_number(state, at, values++);
         else
-            at = quick_text(state, at, stop, *role == RN_ROLE_LABEL ? labels : NULL);
-        if (!at || *at != separator || role == last)
-            return at == stop && role == last;
+            at = quick_text(state, at, stop, roles[i] == RN_ROLE_LABEL ? &part->labels : NULL);
+        if (!at || *at != separator || i + 1 == width)
+            return at == stop && i + 1 == width;
     }
+    return quick_run(state, at, (size_t)(stop - at), part->starts, values);
 }
 
 int rn_grid_check_width(const rn_reader *reader, const rn_grid_plan *plan, const rn_row *row,
@@ -135,14 +162,15 @@ static int parse_tile(const parsing *state, block *part, size_t first, size_t co
 {
     const rn_grid *grid = state->grid;
     size_t width = grid->number_count;
-    if (!RN_GROW(part->tile, part->tile_capacity, count * width + 1))
+    if (!RN_GROW(part->tile, part->tile_capacity, count * width + 1) ||
+        !RN_GROW(part->starts, part->start_capacity, state->run + RN_DIGITS_SPARE_STARTS))
         return RN_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const rn_record *record = &state->records[first + i];
         size_t labels_before = part->labels.size;
         grid->rows[grid->row_count + first + i] =
             (rn_grid_row){.line = (uint32_t)record->line, .after_gap = record->after_gap};
-        if (quick_row(state, record, &part->labels, part->tile + i * width))
+        if (quick_row(state, record, part, part->tile + i * width))
             continue;
         part->labels.size = labels_before;
         int status = split_row(state, record, part, part->tile + i * width);
@@ -182,29 +210,54 @@ int rn_grid_check_size(const rn_reader *reader, size_t rows, size_t columns, rn_
     return rn_remedy(error, RN_ERROR_INPUT, "leave out some rows or columns");
 }
 
+/* A fault for each small page would cost as much as the parsing. */
+static void ask_for_huge_pages(char *memory, size_t size)
+{
+    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
+    if (size >= 2 * HUGE_PAGE)
+        madvise(memory - offset, size + offset, MADV_HUGEPAGE);
+}
+
 int rn_grid_reserve(rn_grid *grid, size_t rows)
 {
     if (!grid->numbers && !(grid->numbers = calloc(grid->number_count + 1, sizeof(double *))))
         return RN_ERROR_MEMORY;
     if (rows <= grid->row_capacity)
         return RN_OK;
-    rows = rn_max(rows, grid->row_capacity + grid->row_capacity / 2);
-    for (size_t column = 0; column < grid->number_count; column++) {
-        double *numbers = realloc(grid->numbers[column], rows * sizeof *numbers);
-        if (!numbers)
-            return RN_ERROR_MEMORY;
-        grid->numbers[column] = numbers;
-    }
+    rows = rn_max(rows, grid->row_capacity + grid->row_capacity / 4);
     rn_grid_row *places = realloc(grid->rows, rows * sizeof *places);
     if (!places)
         return RN_ERROR_MEMORY;
     grid->rows = places;
+    size_t size = (rows * grid->number_count + 1) * sizeof(double);
+    double *values = realloc(grid->values, size);
+    if (!values)
+        return RN_ERROR_MEMORY;
+    ask_for_huge_pages((char *)values, size);
+    for (size_t column = grid->number_count; column-- > 0;)
+        grid->numbers[column] =
+            memmove(values + column * rows, values + column * grid->row_capacity,
+                    grid->row_count * sizeof *values);
+    grid->values = values;
     grid->row_capacity = rows;
     return RN_OK;
 }
 
-/* The share read so far foretells the number of rows: the columns are sized once, and a table far
- * past a limit is refused before it is read. */
+void rn_grid_release(rn_grid *grid, size_t columns)
+{
+    char *start = (char *)grid->values;
+    size_t first = HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+    size_t end = columns * grid->row_capacity * sizeof(double);
+    size_t pages = end > first ? (end - first) / HUGE_PAGE : 0;
+    if (pages <= grid->released_pages)
+        return;
+    madvise(start + first + grid->released_pages * HUGE_PAGE,
+            (pages - grid->released_pages) * HUGE_PAGE, MADV_DONTNEED);
+    grid->released_pages = pages;
+}
+
+/* The share read so far foretells the number of rows: the columns seldom have to move, and a table
+ * far past a limit is refused before it is read. */
 static int make_room(const parsing *state, rn_error *error)
 {
     rn_grid *grid = state->grid;
@@ -218,7 +271,10 @@ static int make_room(const parsing *state, rn_error *error)
     int status = rn_grid_check_size(state->reader, at_least, grid->number_count, error);
     if (status || rows <= grid->row_capacity)
         return status;
-    return rn_grid_reserve(grid, expected + (expected - rows) / 8);
+    size_t wanted = expected + (expected - rows) / 16;
+    while (wanted > FORESIGHT * rows)
+        wanted /= FORESIGHT / 2;
+    return rn_grid_reserve(grid, wanted);
 }
 
 static int parse_batch(parsing *state, rn_job *job, rn_error *error)
@@ -308,11 +364,15 @@ int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_
     if (settings->decimal == RN_DECIMAL_COMMA)
         state->mark = settings->separator == ',' ? '\x7F' : ',';
     rn_number_parse(plan->null ? plan->null : "", RN_DECIMAL_POINT, &state->null);
+    while (state->run < plan->width && plan->roles[plan->width - 1 - state->run] == RN_ROLE_NUMBER)
+        state->run++;
+    state->run = state->run < SHORTEST_RUN ? 0 : state->run;
     int status = parse_batches(reader, state, error);
     for (size_t i = 0; i < BLOCKS; i++) {
         rn_splitter_free(&state->blocks[i].splitter);
         rn_buffer_free(&state->blocks[i].labels);
         free(state->blocks[i].tile);
+        free(state->blocks[i].starts);
     }
     free(state);
     return status ? status : rn_grid_finish(reader, grid, error);
@@ -320,8 +380,7 @@ int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_
 
 void rn_grid_free(rn_grid *grid)
 {
-    for (size_t column = 0; grid->numbers && column < grid->number_count; column++)
-        free(grid->numbers[column]);
+    free(grid->values);
     free(grid->numbers);
     free(grid->labels);
     free(grid->rows);

@@ -23,14 +23,18 @@ typedef struct rn_grid_row {
 typedef struct rn_grid {
     size_t row_count, row_capacity;
     size_t number_count, label_count; /* columns of each role */
-    double **numbers;                 /* numbers[column][row]; each column is its own allocation */
+    double **numbers;                 /* numbers[column][row] */
     char **labels;                    /* labels[row * label_count + column] */
     rn_grid_row *rows;
     rn_buffer label_text;
+    double *values; /* holds the columns */
+    size_t released_pages;
 } rn_grid;
 
 /* Reads the reader's remaining rows. Free the grid even after a failure. */
 int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_error *error);
+/* Gives back the memory of the first so many columns, which must not be read again. */
+void rn_grid_release(rn_grid *grid, size_t columns);
 void rn_grid_free(rn_grid *grid);
 
 /* For those who fill a grid themselves */

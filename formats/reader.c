@@ -24,7 +24,8 @@ struct rn_reader {
     rn_reading settings;
     rn_source *source;
     bool ended;
-    /* Offsets count from the start of the file. The window holds its text from `start` on. */
+    /* Offsets count from the start of the file. The window holds padding, and then the text from
+     * `start` on. */
     rn_buffer window;
     size_t start;
     rn_mark next;
@@ -37,12 +38,18 @@ struct rn_reader {
 
 static const char *text_at(const rn_reader *reader, size_t offset)
 {
-    return reader->window.bytes + (offset - reader->start);
+    return reader->window.bytes + RN_BATCH_PADDING + (offset - reader->start);
 }
 
 static size_t window_end(const rn_reader *reader)
 {
-    return reader->start + reader->window.size;
+    return reader->start + reader->window.size - RN_BATCH_PADDING;
+}
+
+static bool add_padding(rn_buffer *window)
+{
+    char *padding = rn_buffer_extend(window, RN_BATCH_PADDING);
+    return padding && memset(padding, 0, RN_BATCH_PADDING);
 }
 
 static int read_more(rn_reader *reader, rn_error *error)
@@ -51,7 +58,8 @@ static int read_more(rn_reader *reader, rn_error *error)
     size_t spent = (reader->marks > 0 ? reader->marked : reader->next.offset) - reader->start;
     if (spent > 0) {
         window->size -= spent;
-        memmove(window->bytes, window->bytes + spent, window->size + 1);
+        char *text = window->bytes + RN_BATCH_PADDING;
+        memmove(text, text + spent, window->size - RN_BATCH_PADDING + 1);
         reader->start += spent;
     }
     if (window->size > 4 * RN_MAX_LINE_BYTES)
@@ -208,14 +216,12 @@ int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count,
             !reader->batch[taken].text)
             break;
         reader->batch_offsets[taken] =
-            reader->start + (size_t)(reader->batch[taken].text - reader->window.bytes);
+            reader->start + (size_t)(reader->batch[taken].text - text_at(reader, reader->start));
         taken++;
     }
     reader->marks--;
-    char *padding = rn_buffer_extend(&reader->window, RN_BATCH_PADDING);
-    if (!padding)
+    if (!add_padding(&reader->window))
         return RN_ERROR_MEMORY;
-    memset(padding, 0, RN_BATCH_PADDING);
     reader->window.size -= RN_BATCH_PADDING;
     /* The window may have moved since a record was found. */
     for (size_t i = 0; i < taken; i++)
@@ -228,9 +234,9 @@ int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count,
 static int skip_byte_order_mark(rn_reader *reader, rn_error *error)
 {
     int status = RN_OK;
-    while (!status && !reader->ended && reader->window.size < 3)
+    while (!status && !reader->ended && window_end(reader) < 3)
         status = read_more(reader, error);
-    if (!status && strncmp(reader->window.bytes, "\xEF\xBB\xBF", 3) == 0)
+    if (!status && strncmp(text_at(reader, 0), "\xEF\xBB\xBF", 3) == 0)
         reader->next.offset = 3;
     return status;
 }
@@ -238,7 +244,7 @@ static int skip_byte_order_mark(rn_reader *reader, rn_error *error)
 int rn_reader_open(const char *path, const rn_reading *reading, rn_reader **opened, rn_error *error)
 {
     rn_reader *reader = *opened = calloc(1, sizeof *reader);
-    if (!reader || !(reader->path = strdup(path)))
+    if (!reader || !(reader->path = strdup(path)) || !add_padding(&reader->window))
         return RN_ERROR_MEMORY;
     reader->settings = *reading;
     int status =

@@ -54,7 +54,7 @@ bool rn_reader_is_near(const rn_reader *reader, rn_mark mark);
 enum { RN_BATCH_PADDING = 64 };
 
 /* About a megabyte of records, to be split in parallel. The count is 0 at the end. Each is followed
- * by its line end or a NUL, and by padding that a word-wide load may touch. */
+ * by its line end or a NUL. So many bytes on either side of it may be read, as wide loads do. */
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error);
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double rn_reader_share_read(const rn_reader *reader);

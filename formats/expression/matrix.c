@@ -38,14 +38,6 @@ void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, dou
         values[gene] = -values[gene];
 }
 
-void rn_matrix_release_sample(rn_matrix *matrix, const rn_sample *sample)
-{
-    if (matrix->sample_rows)
-        return;
-    free(matrix->grid.numbers[sample->place]);
-    matrix->grid.numbers[sample->place] = NULL;
-}
-
 int rn_matrix_transpose(rn_matrix *matrix)
 {
     size_t gene_count = matrix->sample_count;

@@ -69,8 +69,6 @@ void rn_matrix_free(rn_matrix *matrix);
 
 /* A sample's gene_count values. */
 void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, double *values);
-/* Gives back the sample's memory, where that is its own. */
-void rn_matrix_release_sample(rn_matrix *matrix, const rn_sample *sample);
 /* Makes the genes samples, and the samples genes. */
 int rn_matrix_transpose(rn_matrix *matrix);
 /* Removes the genes whose names are NULL, and returns how many there were. */

@@ -117,11 +117,12 @@ static int pivot(rn_intake *intake, size_t gene_label, rn_names *genes, rn_names
         (status = rn_grid_check_size(intake->reader, genes->count, samples->count, intake->error)))
         return status;
     wide->number_count = matrix->sample_count = samples->count;
-    wide->row_count = matrix->gene_count = genes->count;
+    matrix->gene_count = genes->count;
     matrix->samples = RN_NEW(&matrix->arena, rn_sample, samples->count);
     size_t *first_rows = RN_NEW(&matrix->arena, size_t, samples->count);
     if (matrix->arena.failed || rn_grid_reserve(wide, genes->count))
         return RN_ERROR_MEMORY;
+    wide->row_count = genes->count;
     for (size_t s = 0; s < samples->count; s++) {
         const char *id = rn_arena_text(&matrix->arena, samples->items[s]);
         matrix->samples[s] = (rn_sample){.id = id, .place = s, .time = NAN};

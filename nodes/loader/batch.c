@@ -116,7 +116,8 @@ static int send_samples(rn_job *job, rn_loader_stock *stock)
                 continue;
             rn_frame *frame = rn_loader_sample_frame(stock->options, file, sample,
                                                      !have_same_genes(last, matrix), false);
-            rn_matrix_release_sample(matrix, sample);
+            if (!matrix->sample_rows)
+                rn_grid_release(&matrix->grid, sample->place + 1);
             last = matrix;
             status = rn_job_emit(job, RN_LOADER_SAMPLES, frame);
         }
