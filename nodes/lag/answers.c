@@ -31,7 +31,7 @@ void rn_lag_decline(rn_lag_answer *answer, const char *why, double prior)
     answer->probability = prior;
     answer->sign = answer->lag = answer->low = answer->high = NAN;
     answer->curves_evidence = answer->targets_evidence = answer->log_bayes_factor = NAN;
-    answer->series_count = answer->known_targets = NAN;
+    answer->sign_probability = answer->series_count = answer->known_targets = NAN;
 }
 
 const char *rn_lag_obstacle(const rn_lag_shapes *shapes, rn_lag_pair pair)
@@ -81,6 +81,7 @@ static void time_pair(const rn_lag_model *model, const rn_lag_finding *finding,
                       rn_lag_answer *answer)
 {
     answer->sign = finding->sign;
+    answer->sign_probability = finding->sign_probability;
     answer->lag = finding->steps * model->step;
     answer->low = finding->low * model->step;
     answer->high = finding->high * model->step;

@@ -12,7 +12,7 @@ typedef struct rn_lag_answer {
     /* NaN where they do not apply. The two kinds of evidence are log odds, and add to the prior's.
      * Lags are in real time, at factor 1. */
     double probability, sign, lag, low, high, curves_evidence, targets_evidence, log_bayes_factor;
-    double series_count, known_targets, known;
+    double sign_probability, series_count, known_targets, known;
     float *confidences, *lags; /* for each series, in its own real time */
 } rn_lag_answer;
 

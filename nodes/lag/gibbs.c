@@ -133,7 +133,7 @@ void rn_lag_gibbs_explain(const rn_lag_timing *timing, const rn_lag_match *match
         best = acting;
         finding->sign = sign;
         finding->steps = steps;
-        finding->low = finding->high = NAN;
+        finding->low = finding->high = finding->sign_probability = NAN;
         for (size_t s = 0; s < count; s++) {
             double lag = draws[s].acting > 0 ? draws[s].lag / draws[s].acting
                                              : timing->clocks[s].rate * steps;

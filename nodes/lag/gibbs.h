@@ -19,7 +19,7 @@ rn_lag_draws rn_lag_gibbs_draw(const rn_lag_timing *timing, size_t series,
 int rn_lag_gibbs_learn(rn_job *job, const rn_lag_pair *pairs, size_t count, bool fixed_factor,
                        uint64_t seed, rn_lag_timing *timing);
 /* Runs the same EM on a new pair with those fixed, once for each sign, and keeps the sign that acts
- * in more series. Sets all of the finding but its Bayes factor; the interval is NaN.
+ * in more series. Sets all of the finding but its Bayes factor; what needs a posterior is NaN.
  * `draws` is room for each series. */
 void rn_lag_gibbs_explain(const rn_lag_timing *timing, const rn_lag_match *matches,
                           rn_random *random, rn_lag_draws *draws, rn_lag_finding *finding);

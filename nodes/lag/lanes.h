@@ -7,7 +7,7 @@
 #include "nodes/lag/timing.h"
 #include "numerics/vectorize.h"
 
-enum { RN_LANES = 16, RN_SIGNS = 2 }; /* sign 0 activates, and 1 represses */
+enum { RN_LANES = 16 };
 
 typedef struct rn_lanes {
     _Alignas(64) float at[RN_LANES];

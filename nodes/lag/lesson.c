@@ -38,8 +38,9 @@ static void place_pair(const rn_lag_lesson *lesson, size_t pair, const rn_lag_ma
     int contrary = -lesson->pairs[pair].sign;
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
-            lesson->log_beliefs[number].of[sign][d].at[lane] = logf(
-                lesson->timing->prior[d] * (contrary == (sign ? -1 : 1) ? CONTRARY_SIGN_ODDS : 1));
+            lesson->log_beliefs[number].of[sign][d].at[lane] =
+                logf(lesson->timing->prior[sign][d] *
+                     (contrary == (sign ? -1 : 1) ? CONTRARY_SIGN_ODDS : 1));
 }
 
 static int fill_tile(void *context, size_t tile)

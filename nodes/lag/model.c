@@ -110,13 +110,24 @@ static void find_timescales(rn_lag_model *model)
     }
 }
 
+/* From the signs that the list gives, but never so sure that the curves cannot overrule it. */
+static double activating_share(const rn_lag_pair *known, size_t count)
+{
+    double signs = 10, sum = 0;
+    for (size_t p = 0; p < count; p++) {
+        signs += known[p].sign != 0;
+        sum += known[p].sign;
+    }
+    return 0.5 + fmax(-0.3, fmin(sum / signs / 2, 0.3));
+}
+
 int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
                      const size_t *regulators, size_t regulator_count, rn_arena *arena,
                      rn_lag_model *model)
 {
     model->timescales = RN_NEW(arena, rn_lag_timescale, model->shapes.series_count);
-    int status =
-        rn_lag_timing_start(job, &model->shapes, model->settings.seed, arena, &model->timing);
+    int status = rn_lag_timing_start(job, &model->shapes, activating_share(known, known_count),
+                                     model->settings.seed, arena, &model->timing);
     if (status == RN_OK)
         status =
             rn_lag_targets_build(job, &model->shapes, known, known_count, arena, &model->targets);

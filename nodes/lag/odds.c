@@ -58,10 +58,10 @@ double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues
 
 static double mean_ratio(const rn_lag_example *examples, size_t count, double temper)
 {
-    double sum = 1, decoys = 1;
+    double sum = 1, decoys = 1, weights[RN_LAG_CLUES] = {[RN_LAG_DELAYED] = temper};
     for (size_t e = 0; e < count; e++)
         if (!examples[e].known) {
-            sum += exp(temper * examples[e].clues.values[RN_LAG_DELAYED]);
+            sum += exp(weigh(weights, &examples[e].clues).value);
             decoys++;
         }
     return sum / decoys;

@@ -16,6 +16,7 @@ static const struct {
     {"lag", offsetof(rn_lag_answer, lag)},
     {"lag_low", offsetof(rn_lag_answer, low)},
     {"lag_high", offsetof(rn_lag_answer, high)},
+    {"sign_probability", offsetof(rn_lag_answer, sign_probability)},
     {"curves_evidence", offsetof(rn_lag_answer, curves_evidence)},
     {"targets_evidence", offsetof(rn_lag_answer, targets_evidence)},
     {"log_bayes_factor", offsetof(rn_lag_answer, log_bayes_factor)},

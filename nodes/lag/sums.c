@@ -1,5 +1,7 @@
 #include "nodes/lag/sums.h"
 
+enum { PEAK_WIDTH = 3 };
+
 /* Keeps beliefs clear of the denormal numbers, which are slow. */
 #define LEAST_BELIEF 1e-25f
 
@@ -64,9 +66,10 @@ RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_v
         total.at[i] = 1;
         evidence->at[i] = 0;
     }
-    for (size_t d = 0; d < RN_LAGS; d++)
-        for (size_t i = 0; i < RN_LANES; i++)
-            beliefs->of[0][d].at[i] = beliefs->of[1][d].at[i] = timing->prior[d];
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t d = 0; d < RN_LAGS; d++)
+            for (size_t i = 0; i < RN_LANES; i++)
+                beliefs->of[sign][d].at[i] = timing->prior[sign][d];
     for (size_t s = 0; s < timing->shapes->series_count; s++) {
         if (!regulator[s].present)
             continue;
@@ -100,81 +103,106 @@ static double quantile(const double *masses, double total, double share)
     return fmax((double)d - 0.5 + (share * total - below) / masses[d], 0);
 }
 
-/* The lag is the mean around the highest peak, as a periodic curve gives several. */
+/* The mean of the places around the highest peak: a periodic curve gives several, and their mean
+ * would fit nothing. `places` may be NULL for 0, 1, 2 and so on. */
+static double peak_mean(const double *masses, const double *places)
+{
+    size_t peak = 0;
+    for (size_t i = 1; i < RN_LAGS; i++)
+        peak = masses[i] > masses[peak] ? i : peak;
+    double near = 0, moment = 0;
+    for (size_t i = peak > PEAK_WIDTH ? peak - PEAK_WIDTH : 0;
+         i <= peak + PEAK_WIDTH && i < RN_LAGS; i++) {
+        near += masses[i];
+        moment += masses[i] * (places ? places[i] : (double)i);
+    }
+    return moment / near;
+}
+
 static void summarise(const rn_lag_sheet *beliefs, size_t lane, rn_lag_finding *finding)
 {
     double masses[RN_SIGNS][RN_LAGS], totals[RN_SIGNS] = {0};
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
             totals[sign] += masses[sign][d] = beliefs->of[sign][d].at[lane];
-    size_t sign = totals[1] > totals[0], peak = 0;
-    for (size_t d = 1; d < RN_LAGS; d++)
-        peak = masses[sign][d] > masses[sign][peak] ? d : peak;
-    double near = 0, moment = 0;
-    for (size_t d = peak > 3 ? peak - 3 : 0; d <= peak + 3 && d < RN_LAGS; d++) {
-        near += masses[sign][d];
-        moment += masses[sign][d] * (double)d;
-    }
+    size_t sign = totals[1] > totals[0];
     finding->sign = sign ? -1 : 1;
-    finding->steps = moment / near;
+    finding->sign_probability = totals[sign] / (totals[0] + totals[1]);
+    finding->steps = peak_mean(masses[sign], NULL);
     finding->low = fmin(quantile(masses[sign], totals[sign], 0.025), finding->steps);
     finding->high = fmax(quantile(masses[sign], totals[sign], 0.975), finding->steps);
 }
 
+/* Gives the probability of acting in one series, and for each sign and lag a number in proportion
+ * to the probability of acting so. */
 RN_VECTORIZED static void explain_series(const rn_lag_timing *timing, size_t s,
                                          const rn_lag_view *view, const rn_lanes *record,
                                          const rn_lag_sheet *beliefs, rn_lanes *restrict confidence,
-                                         rn_lanes *restrict lag)
+                                         rn_lag_sheet *restrict lags)
 {
     const rn_lag_clock *clock = &timing->clocks[s];
-    rn_lag_sheet ratios, means, moments;
+    rn_lag_sheet ratios, means, weights;
     find_ratios(&clock->response, view, timing->shapes->series[s].rank, record, &ratios);
     rn_lag_average(&clock->delays, &ratios, &means);
-    for (size_t sign = 0; sign < RN_SIGNS; sign++)
-        for (size_t l = 0; l < RN_LAGS; l++)
-            for (size_t i = 0; i < RN_LANES; i++)
-                ratios.of[sign][l].at[i] *= (float)timing->shapes->places[l];
-    rn_lag_average(&clock->delays, &ratios, &moments);
-
-    rn_lanes total = {0}, acting = {0}, moment = {0};
+    rn_lanes total = {0}, acting = {0};
     float share = (float)clock->share;
-    for (size_t sign = 0; sign < RN_SIGNS; sign++)
-        for (size_t d = 0; d < RN_LAGS; d++) {
-            float idle = rn_lag_idle(clock, d), beyond = clock->delays.beyond[d];
-            float far = beyond * (float)(clock->rate * (double)d);
+    rn_lag_row turned[RN_LAGS];
+    for (size_t d = 0; d < RN_LAGS; d++) {
+        float idle = rn_lag_idle(clock, d), beyond = clock->delays.beyond[d];
+        for (size_t l = 0; l < RN_LAGS; l++)
+            turned[d][l] = clock->delays.cells[l][d];
+        for (size_t sign = 0; sign < RN_SIGNS; sign++)
 #pragma omp simd
             for (size_t i = 0; i < RN_LANES; i++) {
                 float belief = beliefs->of[sign][d].at[i], mean = means.of[sign][d].at[i];
-                float weight = share / (idle + share * mean);
+                weights.of[sign][d].at[i] = belief * share / (idle + share * mean);
                 total.at[i] += belief;
-                acting.at[i] += belief * (weight * (mean + beyond));
-                moment.at[i] += belief * (weight * (moments.of[sign][d].at[i] + far));
+                acting.at[i] += weights.of[sign][d].at[i] * (mean + beyond);
             }
-        }
-    for (size_t i = 0; i < RN_LANES; i++) {
-        confidence->at[i] = fminf(acting.at[i] / total.at[i], 1);
-        lag->at[i] = moment.at[i] / acting.at[i];
     }
+    for (size_t i = 0; i < RN_LANES; i++)
+        confidence->at[i] = fminf(acting.at[i] / total.at[i], 1);
+    for (size_t sign = 0; sign < RN_SIGNS; sign++) {
+        for (size_t lag = 0; lag < RN_LAGS; lag += RN_LAG_BAND)
+            rn_lag_multiply_band((const float *)turned + lag, 0, RN_LAGS, weights.of[sign],
+                                 lags->of[sign] + lag);
+        for (size_t l = 0; l < RN_LAGS; l++)
+#pragma omp simd
+            for (size_t i = 0; i < RN_LANES; i++)
+                lags->of[sign][l].at[i] *= ratios.of[sign][l].at[i];
+    }
+}
+
+/* Past the grid, the curves have nothing to add to the expected lag. */
+static float series_lag(const rn_lag_timing *timing, size_t s, const rn_lag_sheet *lags,
+                        size_t lane, const rn_lag_finding *finding)
+{
+    double masses[RN_LAGS], expected = timing->clocks[s].rate * finding->steps;
+    for (size_t l = 0; l < RN_LAGS; l++)
+        masses[l] = lags->of[finding->sign < 0][l].at[lane];
+    double lag = peak_mean(masses, timing->shapes->places);
+    return (float)(expected > 1 || isnan(lag) ? expected : lag);
 }
 
 void rn_lag_explain(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
                     size_t count, rn_lag_finding *findings)
 {
-    rn_lag_sheet beliefs;
-    rn_lanes evidence, confidence, lag;
+    const rn_lag_shapes *shapes = timing->shapes;
+    rn_lag_sheet beliefs, lags;
+    rn_lanes evidence, confidence;
     sum_series(timing, regulator, tile, &beliefs, &evidence);
     for (size_t i = 0; i < count; i++) {
         findings[i].log_bayes_factor = evidence.at[i];
         summarise(&beliefs, i, &findings[i]);
     }
-    for (size_t s = 0; s < timing->shapes->series_count; s++) {
-        const rn_lanes *record = tile + timing->shapes->series[s].offset;
+    for (size_t s = 0; s < shapes->series_count; s++) {
+        const rn_lanes *record = tile + shapes->series[s].offset;
         if (regulator[s].present)
-            explain_series(timing, s, &regulator[s], record, &beliefs, &confidence, &lag);
+            explain_series(timing, s, &regulator[s], record, &beliefs, &confidence, &lags);
         for (size_t i = 0; i < count; i++) {
             bool present = regulator[s].present && record[RN_LAG_PRESENT].at[i] > 0;
             findings[i].confidences[s] = present ? confidence.at[i] : NAN;
-            findings[i].lags[s] = present ? lag.at[i] : NAN;
+            findings[i].lags[s] = present ? series_lag(timing, s, &lags, i, &findings[i]) : NAN;
         }
     }
 }

@@ -8,6 +8,7 @@
 typedef struct rn_lag_finding {
     double log_bayes_factor;
     int sign;
+    double sign_probability;
     double steps, low, high; /* the canonical lag, and a 95% interval */
     /* For each series: the probability that the pair acts there, and its lag there as a share of
      * the reach. NaN where either gene has no curve. The caller provides the room. */

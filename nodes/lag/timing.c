@@ -146,8 +146,8 @@ static void measure_null(const null_sample *sample, size_t series, rn_lag_clock 
     }
 }
 
-int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, uint64_t seed, rn_arena *arena,
-                        rn_lag_timing *timing)
+int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activating, uint64_t seed,
+                        rn_arena *arena, rn_lag_timing *timing)
 {
     *timing = (rn_lag_timing){
         .shapes = shapes,
@@ -161,11 +161,13 @@ int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, uint64_t seed,
         arena->failed ? RN_ERROR_MEMORY : rn_job_parallel(job, NULL_BLOCKS, sample_null, &sample);
     if (status != RN_OK)
         return status;
-    float total = 0;
+    double weights[RN_LAGS], total = 0;
     for (size_t d = 0; d < RN_LAGS; d++)
-        total += timing->prior[d] = (float)(1 / (1 + pow((double)d / RN_LAG_USUAL_STEPS, 6)));
-    for (size_t d = 0; d < RN_LAGS; d++)
-        timing->prior[d] /= 2 * total;
+        total += weights[d] = 1 / (1 + pow((double)d / RN_LAG_USUAL_STEPS, 6));
+    for (size_t d = 0; d < RN_LAGS; d++) {
+        timing->prior[0][d] = (float)(activating * weights[d] / total);
+        timing->prior[1][d] = (float)((1 - activating) * weights[d] / total);
+    }
     for (size_t s = 0; s < shapes->series_count; s++) {
         timing->clocks[s] = (rn_lag_clock){
             .rate = RN_LAG_USUAL_RATE,

@@ -7,6 +7,7 @@
 
 #include "nodes/lag/shapes.h"
 
+enum { RN_SIGNS = 2 }; /* as an index, 0 activates and 1 represses */
 enum { RN_LAG_BAND = 8, RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND };
 
 /* Most canonical lags are under this many steps, and the rest of the grid is headroom. */
@@ -43,10 +44,10 @@ typedef struct rn_lag_clock {
 
 typedef struct rn_lag_timing {
     const rn_lag_shapes *shapes;
-    rn_lag_clock *clocks; /* for each series */
-    double jitter;        /* the standard deviation of a lag, in points of its grid */
-    double spread;        /* a further one, as a share of the lag */
-    rn_lag_row prior;     /* of the canonical lags, for one sign */
+    rn_lag_clock *clocks;       /* for each series */
+    double jitter;              /* the standard deviation of a lag, in points of its grid */
+    double spread;              /* a further one, as a share of the lag */
+    rn_lag_row prior[RN_SIGNS]; /* of the sign and the canonical lag */
 } rn_lag_timing;
 
 typedef struct rn_lag_pair {
@@ -54,9 +55,9 @@ typedef struct rn_lag_pair {
     int sign; /* 0 if unknown */
 } rn_lag_pair;
 
-/* The model before it has seen any pair. */
-int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, uint64_t seed, rn_arena *arena,
-                        rn_lag_timing *timing);
+/* The model before it has seen any pair's curves. `activating` is the prior of that sign. */
+int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activating, uint64_t seed,
+                        rn_arena *arena, rn_lag_timing *timing);
 /* Brings each clock's delays and response up to date. */
 void rn_lag_timing_refresh(rn_lag_timing *timing);
 void rn_lag_delays_at(const rn_lag_timing *timing, double rate, rn_lag_delays *delays);

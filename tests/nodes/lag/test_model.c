@@ -35,8 +35,11 @@ static void planted_timescales_lags_and_signs_come_back(void **state)
         assert_true(found.probability > 0.5);
         error += fabs(found.lag * scale - planted_lag(p)) / 60;
         covered += found.low * scale <= planted_lag(p) && planted_lag(p) <= found.high * scale;
-        for (size_t s = 0; s < SERIES; s++)
+        for (size_t s = 0; s < SERIES; s++) {
             wrong += (found.confidences[s] > 0.5) != planted_acts(p, s);
+            if (planted_acts(p, s))
+                assert_close(found.lags[s] / planted_factors[s], planted_lag(p), 5);
+        }
     }
     assert_close(error, 0, 1);
     assert_close(covered, 60, 6);

@@ -93,7 +93,7 @@ static double enumerate(const rn_lag_timing *timing, const rn_lag_match *matches
     for (int sign = -1; sign <= 1; sign += 2)
         for (size_t d = 0; d < RN_LAGS; d++)
             for (unsigned acting = 0; acting < 1U << SERIES; acting++) {
-                double weight = timing->prior[d];
+                double weight = timing->prior[sign < 0][d];
                 for (size_t s = 0; s < SERIES; s++) {
                     const rn_lag_clock *clock = &timing->clocks[s];
                     weight *= acting >> s & 1
