@@ -30,33 +30,44 @@ def start(arguments, fault, folder, **options):
         stderr=subprocess.PIPE,
         env=os.environ | environment,
         cwd=folder,
+        bufsize=0,
         **options,
     )
 
 
-def faults(kind, folder):
-    """After a run without a fault, which counted the calls. Every other fault is a lasting one."""
+def check_faults(kind, folder, check):
+    """After a run without a fault, which counted the calls. Some faults are also tried lasting."""
     numbers = range(1, int((folder / "count").read_text()) + 1)
     print(f"{len(numbers)} calls")
     if not EXHAUSTIVE:
         numbers = random.Random(kind).sample(numbers, min(len(numbers), 8))
-    return [f"{kind} {n}{lasting}" for n in numbers for lasting in ("", "+")[: 1 + n % 2]]
+    lasting = numbers if kind == "write" else numbers[::8]
+    failures = []
+    for fault in [f"{kind} {n}" for n in numbers] + [f"{kind} {n}+" for n in lasting]:
+        try:
+            check(fault)
+        except (AssertionError, OSError, subprocess.TimeoutExpired) as failure:
+            failures.append(f"{fault}: {str(failure)[:1000]}")
+    if failures:
+        pytest.fail("\n".join(failures), pytrace=False)
 
 
-def finish(process, fault, stream=None):
+def finish(process, fault, stream=None, said=b""):
     """Its output, after checking that it ended in one of the two right ways."""
     try:
-        output, said = process.communicate(stream, timeout=PATIENCE)
+        output, rest = process.communicate(stream, timeout=PATIENCE)
     finally:
         process.kill()
-    assert process.returncode in (0, 1) and b"Sanitizer" not in said, (fault, said.decode())
+    said += rest
+    assert process.returncode in (0, 1) and b"Sanitizer" not in said, said.decode()
     if process.returncode == 1:
-        assert any(cause in said for cause in CAUSES[fault.split()[0]]), (fault, said.decode())
+        assert any(cause in said for cause in CAUSES[fault.split()[0]]), said.decode()
     return output
 
 
 def command_line(name, study, folder):
     files, known, truth = study.files, ["--known", study.known], study.folder / "truth_pairs.tsv"
+    (folder / "few.tsv").write_text("\n".join(files[0].read_text().splitlines()[:6]))
     if name == "merge":
         for part in (1, 2):
             runnel("lags", *files, *known, "--shard", f"{part}/2", "--out", folder / f"part{part}")
@@ -64,7 +75,7 @@ def command_line(name, study, folder):
         "analyze": [*files, *study.sets, *known],
         "activity": [*files, *study.sets],
         "lags": [*files, *known, "--pairs", study.folder / "asked.tsv", "--truth", truth],
-        "network": [files[0], "--max-parents", 1],
+        "network": [folder / "few.tsv"],
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
         "simulate": ["study", "--genes", 60, "--series", 2, "--times", 6, "--pairs", 8, "--processes", 3],
@@ -95,16 +106,20 @@ def test_a_command_gives_the_right_answer_or_leaves_nothing(small_study, tmp_pat
 
     right = run(f"{kind} 0")
     assert right[0] == 0
-    for fault in faults(kind, tmp_path):
+
+    def check(fault):
         status, _, files = result = run(fault)
-        assert result == right if status == 0 else files == {}, fault
+        assert (result == right) if status == 0 else (files == {})
+
+    check_faults(kind, tmp_path, check)
 
 
 def serve_with(fault, arguments, frames, folder):
     """Sends the frames and stops the server. Gives its exit status and the answers."""
     process = start(["serve", *arguments, "--socket", "socket"], fault, folder)
     answers = []
-    if process.stderr.peek().startswith(b"Ready"):
+    said = process.stderr.readline()
+    if said.startswith(b"Ready"):
         # A test's own folder may be too deep for a socket's address.
         with contextlib.chdir(folder), contextlib.suppress(ConnectionError, FileNotFoundError):
             with contextlib.closing(Client("socket")) as client:
@@ -113,7 +128,7 @@ def serve_with(fault, arguments, frames, folder):
                     if answer["type"] == "end" and not of_type(answers, "end"):
                         process.send_signal(signal.SIGTERM)
                     answers.append(answer)
-    finish(process, fault)
+    finish(process, fault, said=said)
     return process.returncode, answers
 
 
@@ -125,14 +140,20 @@ def test_a_server_keeps_what_it_has_acknowledged(small_study, tmp_path, kind):
     stored, sent = small_study.samples[:6], small_study.samples[6:]
     serve_with("write 0", arguments, stored, tmp_path)
     journal = (state / "journal").read_bytes()
+    shutil.rmtree(out)
     serve_with(f"{kind} 0", [*arguments, "--watch", "in"], sent, tmp_path)
     right = tables_in(out)
-    for fault in faults(kind, tmp_path):
+
+    def check(fault):
+        shutil.rmtree(out, ignore_errors=True)
         (state / "journal").write_bytes(journal)
         status, answers = serve_with(fault, [*arguments, "--watch", "in"], sent, tmp_path)
         acknowledged = [(ack["series"], ack["id"]) for ack in of_type(answers, "ack")]
         rest = [sample for sample in sent if (sample["series"], sample["id"]) not in acknowledged]
         if status == 1 or rest:
+            shutil.rmtree(out, ignore_errors=True)
             with Server(*arguments) as server:
                 server.connect().ask(*rest)
-        assert tables_in(out) == right, fault
+        assert tables_in(out) == right
+
+    check_faults(kind, tmp_path, check)

@@ -19,7 +19,7 @@ sys.path.append(str(ROOT / "tests" / "support"))
 from server import Server, samples_of  # noqa: E402
 
 GENES, PROCESSES, TIMES = 6000, 130, 20
-LONG_MCMC = ["--set", "network.method=mcmc", "--set", "network.keep=1000000000"]
+LONG_MCMC = ["--set", "network.method=edges", "--set", "network.keep=1000000000"]
 
 
 def relay_once(command: list[Any], block: bytes, repeats: int) -> tuple[float, float]:
