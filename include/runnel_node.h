@@ -85,6 +85,8 @@ typedef struct rn_node_type {
     int (*collect)(rn_node *node, void *state, int status, rn_error *error);
     /* Called even if start failed or never ran. */
     void (*destroy)(void *state);
+    /* In a live run, work yields the cores to frames, unless it is short and an answer waits. */
+    bool urgent;
 
     /* For nodes that own libuv handles. Their callbacks, but for work, run on the loop. */
     bool on_loop;

@@ -175,6 +175,8 @@ bool rn_step(rn_node *node);
 void rn_aim(rn_node *node);
 
 /* job.c */
+/* In a live run, lowers the calling thread's priority. Needs no lock. */
+void rn_stand_back(const rn_engine *engine);
 int rn_job_start(rn_job *job, rn_error *error);
 void rn_job_cancel(rn_job *job);
 

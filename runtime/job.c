@@ -1,7 +1,10 @@
 /* Each node's work runs on a thread of its own, so that short work never queues behind long. */
+#include <sched.h>
+#include <sys/resource.h>
+
 #include "runtime/engine.h"
 
-enum { REPORT_NANOSECONDS = 100 * 1000 * 1000 };
+enum { REPORT_NANOSECONDS = 100 * 1000 * 1000, NICENESS = 10 };
 
 /* A batch run keeps to its number of threads. A live run lets the system share the cores. */
 static void wait_for_core(rn_job *job)
@@ -33,11 +36,22 @@ static void run_work(rn_job *job)
     rn_wake(node);
 }
 
+/* On Linux both calls affect this thread alone. If they are refused, answers are only slower. */
+void rn_stand_back(const rn_engine *engine)
+{
+    if (!engine->plan.live)
+        return;
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+}
+
 static void *serve_node(void *argument)
 {
     rn_job *job = argument;
     rn_engine *engine = job->node->engine;
     uselocale(engine->locale);
+    if (!job->node->type->urgent)
+        rn_stand_back(engine);
     pthread_mutex_lock(&engine->lock);
     while (engine->stage == RN_RUNNING) {
         if (job->phase == RN_JOB_DUE)

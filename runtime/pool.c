@@ -69,6 +69,7 @@ static void *help(void *argument)
 {
     rn_engine *engine = argument;
     uselocale(engine->locale);
+    rn_stand_back(engine);
     pthread_mutex_lock(&engine->lock);
     while (engine->stage == RN_RUNNING) {
         rn_batch *batch = batch_to_help(engine);

@@ -285,4 +285,5 @@ const rn_node_type rn_ledger_node = {
     .work = work,
     .collect = collect,
     .destroy = destroy,
+    .urgent = true,
 };
