@@ -8,7 +8,7 @@
 
 typedef struct rn_posting {
     rn_frame *newest;
-    rn_frame *final;               /* the newest that is not provisional, or NULL */
+    rn_frame *final; /* the newest that is not provisional, or NULL */
     uint64_t serial;
 } rn_posting;
 

@@ -159,7 +159,8 @@ static int push_locked(rn_engine *engine, rn_frame *frame, rn_error *error)
                        "frames can be pushed only into a live engine, between start and finish");
     if (engine->input->inbox.full)
         return rn_fail(error, RN_ERROR_FULL, "%s", rn_status_text(RN_ERROR_FULL));
-    if (!frame || rn_deliver(engine->input, (rn_item){rn_frame_retain(frame), NULL, engine->input->own_sender}))
+    if (!frame || rn_deliver(engine->input,
+                             (rn_item){rn_frame_retain(frame), NULL, engine->input->own_sender}))
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory");
     return RN_OK;
 }

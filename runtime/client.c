@@ -204,8 +204,9 @@ static int take_all(rn_client *client)
             break;
         if (status == RN_ERROR_INPUT && client->wire.ended)
             rn_remedy(&error, status, "nothing more is taken from this connection");
-        status = frame ? take(client, frame) : status == RN_ERROR_INPUT ? refuse(client, &error)
-                                                                        : status;
+        status = frame                      ? take(client, frame)
+                 : status == RN_ERROR_INPUT ? refuse(client, &error)
+                                            : status;
     }
     return status == RN_OK && client->wire.ended && !client->left ? hear_last(client) : status;
 }

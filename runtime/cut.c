@@ -58,7 +58,9 @@ static int cut_edge(rn_engine *engine, rn_edge *edge)
     rn_node *end = add_end(engine, leaves ? &rn_outlet_node : &rn_inlet_node, edge);
     /* The outlet takes only the types that the far port takes, and always waits for their end. */
     rn_port *port = RN_COPY(&engine->arena, rn_port, edge->input, 1);
-    rn_edge **slot = !end || !port ? NULL : leaves ? RN_APPEND(end->inputs) : RN_APPEND(end->outputs);
+    rn_edge **slot = !end || !port ? NULL
+                     : leaves      ? RN_APPEND(end->inputs)
+                                   : RN_APPEND(end->outputs);
     if (!slot)
         return RN_ERROR_MEMORY;
     *slot = edge;

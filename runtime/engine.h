@@ -76,7 +76,7 @@ struct rn_node {
     uint64_t settle_after; /* once this many frames are taken */
     uint64_t settled;
     uint64_t sent_at_start; /* the frames in its inbox when the run began */
-    bool changed; /* since the last final work */
+    bool changed;           /* since the last final work */
     bool wants_work, held, paused, was_blocked, has_reply_input, refused_last;
     bool started, stepping, told_to_finish, closing;
 };

@@ -41,7 +41,8 @@ static int start(rn_node *node, void *state, rn_error *error)
     uv_timer_init(rn_node_loop(node), &self->timer);
     self->timer.data = self;
     if (!rn_node_is_live(node))
-        return rn_remedy(error, rn_fail(error, RN_ERROR_GRAPH, "only a live graph watches a folder"),
+        return rn_remedy(error,
+                         rn_fail(error, RN_ERROR_GRAPH, "only a live graph watches a folder"),
                          "add `live: true`");
     int status = rn_watch_new(self->path, self->sheet, self->quiet, &self->watch, error);
     if (status != RN_OK)
@@ -154,10 +155,10 @@ const rn_node_type rn_folder_node = {
     .name = "folder",
     .help = "Watches a folder, and names each file once it is whole.",
     .state_size = sizeof(folder),
-    .outputs = (const rn_port[]){{.name = "paths",
-                                  .types = "path",
-                                  .help = "Files that are whole, and new or changed."},
-                                 {0}},
+    .outputs =
+        (const rn_port[]){
+            {.name = "paths", .types = "path", .help = "Files that are whole, and new or changed."},
+            {0}},
     .options = options,
     .on_loop = true,
     .start = start,

@@ -193,7 +193,9 @@ static int start(rn_node *node, void *state, rn_error *error)
     self->node = node;
     self->sender = node->own_sender;
     self->wire = (rn_wire){.owner = self,
-                           .name = path ? path : self->file ? self->file : "standard input",
+                           .name = path         ? path
+                                   : self->file ? self->file
+                                                : "standard input",
                            .size_limit = RN_STREAM_FRAME_LIMIT,
                            .value_limit = RN_STREAM_VALUE_LIMIT,
                            .ready = on_ready,

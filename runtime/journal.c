@@ -70,7 +70,8 @@ static int append(rn_journal *journal, const void *head, size_t head_size, const
     journal->ragged = false;
     for (size_t done = 0; done < head_size + body_size;) {
         bool in_head = done < head_size;
-        const char *from = in_head ? (const char *)head + done : (const char *)body + done - head_size;
+        const char *from =
+            in_head ? (const char *)head + done : (const char *)body + done - head_size;
         size_t size = (in_head ? head_size : head_size + body_size) - done;
         ssize_t written = pwrite(journal->file, from, size, (off_t)(journal->end + done));
         if (written < 0 && errno != EINTR) {
@@ -180,10 +181,11 @@ static int find_end(rn_journal *journal, contents file, rn_error *error)
         return status;
     rn_fail_at(error, journal->path, 0, "record %zu, at byte %zu of %zu, is damaged", count + 1, at,
                file.size);
-    return rn_remedy(error, status,
-                     "nothing was discarded; restore the file from a copy, or set a copy aside, "
-                     "keep the %zu records before it with `truncate -s %zu`, and send the rest again",
-                     count, at);
+    return rn_remedy(
+        error, status,
+        "nothing was discarded; restore the file from a copy, or set a copy aside, "
+        "keep the %zu records before it with `truncate -s %zu`, and send the rest again",
+        count, at);
 }
 
 static int replay(const rn_journal *journal, contents file, const rn_replay *to, rn_error *error)
@@ -197,11 +199,11 @@ static int replay(const rn_journal *journal, contents file, const rn_replay *to,
             status = to->take(to->context, frame, &cause);
         rn_frame_release(frame);
         if (status == RN_ERROR_INPUT)
-            return rn_remedy(error,
-                             rn_fail_at(error, journal->path, 0,
-                                        "the record at byte %zu cannot be used: %s", at,
-                                        cause.message),
-                             "nothing was discarded; start with the options and the runnel that wrote it");
+            return rn_remedy(
+                error,
+                rn_fail_at(error, journal->path, 0, "the record at byte %zu cannot be used: %s", at,
+                           cause.message),
+                "nothing was discarded; start with the options and the runnel that wrote it");
         if (status != RN_OK)
             return status;
     }

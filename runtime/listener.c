@@ -88,7 +88,8 @@ int rn_listener_open(rn_listener *listener, uv_loop_t *loop, rn_error *error)
     /* Linux gives the file the mode of the socket, so it is never open to others. */
     bool bound = fchmod(descriptor, 0600) == 0 &&
                  bind(descriptor, (struct sockaddr *)&address, sizeof address) == 0;
-    bool listening = bound && listen(descriptor, SOMAXCONN) == 0 && lstat(path, &listener->file) == 0;
+    bool listening =
+        bound && listen(descriptor, SOMAXCONN) == 0 && lstat(path, &listener->file) == 0;
     int reason = listening ? -uv_poll_init(loop, &listener->poll, descriptor) : errno;
     if (reason != 0) {
         if (bound)

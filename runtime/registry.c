@@ -5,14 +5,8 @@
 #include "runtime/engine.h"
 
 static const rn_node_type *const runtime_nodes[] = {
-    &rn_input_node,
-    &rn_output_node,
-    &rn_hub_node,
-    &rn_socket_node,
-    &rn_folder_node,
-    &rn_inlet_node,
-    &rn_outlet_node,
-    NULL,
+    &rn_input_node,  &rn_output_node, &rn_hub_node,    &rn_socket_node,
+    &rn_folder_node, &rn_inlet_node,  &rn_outlet_node, NULL,
 };
 
 static int add_types(rn_plan *plan, const rn_node_type *const *types)

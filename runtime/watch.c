@@ -226,8 +226,8 @@ static int visit(const scan *s, const char *folder, const char *name, size_t dep
         lstat(path, &status) != 0)
         return RN_OK;
     if (S_ISDIR(status.st_mode)) {
-        int result = depth < DEEPEST && !is_our_own(path) ? visit_folder(s, path, depth + 1, NULL)
-                                                          : RN_OK;
+        int result =
+            depth < DEEPEST && !is_our_own(path) ? visit_folder(s, path, depth + 1, NULL) : RN_OK;
         return result == RN_ERROR_INPUT ? RN_OK : result;
     }
     if ((S_ISLNK(status.st_mode) && stat(path, &status) != 0) || !S_ISREG(status.st_mode) ||

@@ -1,5 +1,6 @@
 import pytest
 from program import DATA
+
 from study import Study
 
 

@@ -119,8 +119,8 @@ static int check_fields(const rn_frame *frame, const field *fields, uint64_t *di
     return RN_OK;
 }
 
-static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale scale, rn_arena *arena,
-                        uint64_t *digest, rn_error *error)
+static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale scale,
+                        rn_arena *arena, uint64_t *digest, rn_error *error)
 {
     const char *id = rn_frame_text(sample, "id");
     const rn_value *vector = rn_frame_get(sample, "values");
@@ -138,16 +138,20 @@ static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn
         double value = values[g];
         if (isfinite(value) && ((scale == RN_SCALE_COUNTS && value < 0) ||
                                 (scale == RN_SCALE_CATEGORIES && value != floor(fabs(value)))))
-            return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "sample %s of %s is said to hold %s, but %s is %g", id, rn_frame_text(sample, "series"),
-                           rn_scale_names[scale], rn_value_text(rn_value_at(genes->names, g)), value), "give the right --scale, or none");
+            return rn_remedy(error,
+                             rn_fail(error, RN_ERROR_INPUT,
+                                     "sample %s of %s is said to hold %s, but %s is %g", id,
+                                     rn_frame_text(sample, "series"), rn_scale_names[scale],
+                                     rn_value_text(rn_value_at(genes->names, g)), value),
+                             "give the right --scale, or none");
         sum += rn_ledger_digest_number(genes->digests[g], value);
     }
     *digest = rn_ledger_digest(*digest, sum);
     return RN_OK;
 }
 
-int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale *scale, uint64_t *digest,
-                           rn_error *error)
+int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale *scale,
+                           uint64_t *digest, rn_error *error)
 {
     int status = check_fields(sample, sample_fields, digest, error);
     if (status != RN_OK)

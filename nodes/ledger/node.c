@@ -119,7 +119,8 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
                                              new->scale == RN_SCALE_CATEGORIES, old, &role, error)
                             : RN_OK;
     bool for_journal = is_for_journal(self, new->input);
-    bool was_stored = new->input->sender == journal_sender || (repeat && self->entries[number].stored);
+    bool was_stored =
+        new->input->sender == journal_sender || (repeat && self->entries[number].stored);
     if (status == RN_OK && for_journal && !was_stored)
         status = store(self, new, error);
     if (status != RN_OK)
@@ -137,7 +138,8 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
 
 static int take_sample(ledger *self, const rn_input *input, rn_error *error)
 {
-    arrival new = {.input = input, .scale = self->scale ? (rn_scale)(self->scale - 1) : RN_SCALE_LOG};
+    arrival new = {.input = input,
+                   .scale = self->scale ? (rn_scale)(self->scale - 1) : RN_SCALE_LOG};
     int status =
         rn_ledger_resolve_genes(&self->senders, input->sender, input->frame, &new.genes, error);
     if (status != RN_OK)

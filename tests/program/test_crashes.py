@@ -8,6 +8,7 @@ import time
 
 import pytest
 from server import Server, of_type, unpack
+
 from study import tables_in
 
 STUDIES, ROUNDS = (20, 10) if os.environ.get("RUNNEL_EXHAUSTIVE") else (1, 8)

@@ -14,6 +14,7 @@ import subprocess
 import pytest
 from program import BUILD, read_folder, runnel
 from server import Client, Server, of_type, pack
+
 from study import tables_in
 
 FAULTY = BUILD / "tests/faults/runnel"
@@ -78,7 +79,19 @@ def command_line(name, study, folder):
         "network": [folder / "few.tsv"],
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
-        "simulate": ["study", "--genes", 60, "--series", 2, "--times", 6, "--pairs", 8, "--processes", 3],
+        "simulate": [
+            "study",
+            "--genes",
+            60,
+            "--series",
+            2,
+            "--times",
+            6,
+            "--pairs",
+            8,
+            "--processes",
+            3,
+        ],
     }
     others = {
         "inspect": [*files, *study.sets],
@@ -93,7 +106,7 @@ def command_line(name, study, folder):
 @pytest.mark.parametrize("kind", CAUSES)
 @pytest.mark.parametrize(
     "name",
-    "analyze activity lags network evaluate merge simulate inspect send node cat check".split(),
+    ["analyze", "activity", "lags", "network", "evaluate", "merge", "simulate", "inspect", "send", "node", "cat", "check"],
 )
 def test_a_command_gives_the_right_answer_or_leaves_nothing(small_study, tmp_path, name, kind):
     arguments, out = command_line(name, small_study, tmp_path), tmp_path / "out"

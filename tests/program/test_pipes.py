@@ -9,6 +9,7 @@ import tempfile
 import pytest
 from program import PROGRAM, read_table, runnel
 from server import Server, of_type, pack, unpack
+
 from study import tables_in
 
 BEGIN = {"type": "begin", "version": 1}

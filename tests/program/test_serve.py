@@ -9,6 +9,7 @@ import threading
 import pytest
 from program import runnel
 from server import Server, of_type, pack
+
 from study import tables_in
 
 ECHO = "edges: [input -> output]\n"
@@ -124,7 +125,9 @@ def test_a_subscriber_follows_revisions_to_the_end(server, small_study):
     assert not any(frame["provisional"] for frame in newest.values())
 
 
-def test_one_that_stops_writing_gets_its_answers_and_then_the_end_of_the_stream(server, small_study):
+def test_one_that_stops_writing_gets_its_answers_and_then_the_end_of_the_stream(
+    server, small_study
+):
     client = server.connect()
     client.send(*small_study.samples)
     client.socket.shutdown(socket.SHUT_WR)

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 from server import Server, of_type
+
 from study import tables_in
 
 
@@ -65,7 +66,9 @@ def test_files_there_at_the_start_slow_copies_and_restarts(small_study, folder, 
         copy.writelines(lines[30:])
     with watching(small_study, tmp_path) as subscriber:
         assert await_times(subscriber, len(small_study.samples)) == []
-    assert (tmp_path / "state/journal").read_bytes().count(b"\xa6sample") == len(small_study.samples)
+    assert (tmp_path / "state/journal").read_bytes().count(b"\xa6sample") == len(
+        small_study.samples
+    )
     expect_batch_activity(small_study, tmp_path)
 
 

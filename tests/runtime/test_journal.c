@@ -125,9 +125,9 @@ static void zeros_in_the_middle_are_damage(void **folder)
 static void version_1_is_read_and_a_later_one_refused(void **folder)
 {
     char bytes[] = "RUNNELJ\n"
-"\x01\x00\x00\x00\x56\x19\x46\x8a"
-"\x0b\x00\x00\x00\x2a\x31\x66\xc4\x4a\xc9\xc0\x7d"
-"\x82\xa4\x74\x79\x70\x65\xa1\x74\xa1\x6e\x00";
+                   "\x01\x00\x00\x00\x56\x19\x46\x8a"
+                   "\x0b\x00\x00\x00\x2a\x31\x66\xc4\x4a\xc9\xc0\x7d"
+                   "\x82\xa4\x74\x79\x70\x65\xa1\x74\xa1\x6e\x00";
     expect_resumed(*folder, bytes, sizeof bytes - 1, 1);
     bytes[8] = 2;
     uint32_t checksum = (uint32_t)crc32(0, (const Bytef *)bytes, 12);

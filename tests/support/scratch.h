@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-#define rn_scratch_test(test) cmocka_unit_test_setup_teardown(test, rn_scratch_make, rn_scratch_remove)
+#define rn_scratch_test(test) \
+    cmocka_unit_test_setup_teardown(test, rn_scratch_make, rn_scratch_remove)
 
 int rn_scratch_make(void **folder);
 int rn_scratch_remove(void **folder);

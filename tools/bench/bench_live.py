@@ -49,7 +49,13 @@ def relay_once(command: list[Any], block: bytes, repeats: int) -> tuple[float, f
 def measure_relay(bench: Bench) -> None:
     graph = bench.scratch / "relay.yaml"
     graph.write_text("nodes: {inlet: {}, outlet: {}}\nedges: [inlet -> outlet]\n")
-    small = {"type": "pair", "regulator": "YBR049C", "target": "YLR110C", "id": 12345, "known": True}
+    small = {
+        "type": "pair",
+        "regulator": "YBR049C",
+        "target": "YLR110C",
+        "id": 12345,
+        "known": True,
+    }
     large = {"type": "sample", "id": "a", "series": "s", "time": 1.5, "values": bytes(8 * GENES)}
     rows = []
     for frame, megabytes in ((small, 200), (large, 2000)):

@@ -9,16 +9,15 @@
 
 #include "program.h"
 
-static const char graph[] =
-    "about: Prints frames as JSON, a line each. A missing number is null.\n"
-    "example: runnel send series.tsv | runnel cat\n"
-    "parameters:\n"
-    "  file: {to: inlet.file, positional: true}\n"
-    "nodes:\n"
-    "  inlet: {keep-ends: true}\n"
-    "  json: {}\n"
-    "edges:\n"
-    "  - inlet -> json\n";
+static const char graph[] = "about: Prints frames as JSON, a line each. A missing number is null.\n"
+                            "example: runnel send series.tsv | runnel cat\n"
+                            "parameters:\n"
+                            "  file: {to: inlet.file, positional: true}\n"
+                            "nodes:\n"
+                            "  inlet: {keep-ends: true}\n"
+                            "  json: {}\n"
+                            "edges:\n"
+                            "  - inlet -> json\n";
 
 /* Each of these gives NULL without memory. */
 

@@ -76,12 +76,14 @@ static int load_feeders(run *current, const rn_node_type *type, const text *take
 {
     static const struct {
         const char *type, *part, *node;
-    } feeders[] = {{"series", "filter/series", "scaling"}, {"sets", "sets", "sets"}, {"pair", "filter/pair", "listed"}};
+    } feeders[] = {{"series", "filter/series", "scaling"},
+                   {"sets", "sets", "sets"},
+                   {"pair", "filter/pair", "listed"}};
     int status = RN_OK;
     for (size_t i = 0; status == RN_OK && i < COUNT(feeders); i++) {
         text graph = {0};
-        add(&graph, "include: parts/%s\nedges: [%s -> %s]\n", feeders[i].part,
-            feeders[i].node, type->name);
+        add(&graph, "include: parts/%s\nedges: [%s -> %s]\n", feeders[i].part, feeders[i].node,
+            type->name);
         if (lists(taken, feeders[i].type))
             status = load(current, &graph);
     }
