@@ -24,7 +24,7 @@ int rn_frame_scan(rn_scan *scan, const void *bytes, size_t size, size_t size_lim
 /* Copies and decodes the bytes of a whole scan. */
 int rn_frame_from_scan(const rn_scan *scan, const void *bytes, rn_frame **frame, rn_error *error);
 /* Takes over malloc'd bytes that we encoded. NULL without memory, or if they are no frame. */
-rn_frame *rn_frame_adopt(char *bytes, size_t size);
+__attribute__((nonnull)) rn_frame *rn_frame_adopt(char *bytes, size_t size);
 
 size_t rn_frame_memory(const rn_frame *frame);
 /* True if `old` is a provisional result of the same type and key. */

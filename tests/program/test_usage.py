@@ -12,7 +12,7 @@ from program import PROGRAM, ROOT, runnel
 GRAPHS = sorted(
     str(path.relative_to(ROOT / "graphs").with_suffix(""))
     for path in (ROOT / "graphs").rglob("*.yaml")
-    if path.parent.name != "parts"
+    if "parts" not in path.relative_to(ROOT).parts
 )
 
 
