@@ -3,6 +3,7 @@ include: [parts/samples, parts/results]
 parameters:
   static: loader.static
   knockouts: loader.knockouts
+  genes: {to: genes.files, placeholder: LIST, help: The genes to take beside the regulators; by default all.}
   regulators: {to: regulators.files, placeholder: LIST, help: The genes that may regulate; by default all.}
   priors: {to: priors.files, help: "Likely edges: regulator, target and, optionally, probability."}
   require: {to: required.files, help: Edges that every network must have.}
@@ -19,8 +20,10 @@ parameters:
   tolerance: network.tolerance
   effort: network.effort
   top: network.top
-  encoding: [regulators.encoding, priors.encoding, required.encoding, forbidden.encoding]
+  encoding: [genes.encoding, regulators.encoding, priors.encoding, required.encoding, forbidden.encoding]
+  decimal: priors.decimal
 nodes:
+  genes: {node: pairs, regulators: true, when: genes}
   regulators: {node: pairs, regulators: true, when: regulators}
   priors: {node: pairs, when: priors}
   required: {node: pairs, when: require}
@@ -28,6 +31,7 @@ nodes:
   network: {node: mcmc}
 edges:
   - scaling.series -> network.series
+  - genes -> network.genes
   - regulators -> network.regulators
   - priors -> network.priors
   - required -> network.required

@@ -12,6 +12,8 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
 {
     (void)error;
     discretizer *self = state;
+    if (self->rule == RN_DISCRETIZER_NONE)
+        return rn_emit(node, 0, rn_frame_retain(input->frame));
     rn_node_request_work(node);
     return rn_shelf_put(&self->shelf, input->frame);
 }
@@ -81,9 +83,10 @@ static const rn_option options[] = {
     {.name = "rule",
      .type = RN_OPTION_CHOICE,
      .offset = offsetof(discretizer, rule),
-     .choices = "thirds change",
+     .choices = "thirds change none",
      .initial = "thirds",
-     .help = "thirds fills three bins equally; change gives repressed, unchanged and induced."},
+     .help = "thirds fills three bins equally; change gives repressed, unchanged and induced; none "
+             "keeps the numbers."},
     {.name = "threshold",
      .type = RN_OPTION_NUMBER,
      .offset = offsetof(discretizer, threshold),

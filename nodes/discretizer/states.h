@@ -9,6 +9,8 @@ typedef enum rn_discretizer_rule {
     RN_DISCRETIZER_THIRDS,
     /* Repressed, unchanged or induced against the series' zero. */
     RN_DISCRETIZER_CHANGE,
+    /* For the node alone, which then passes the numbers on. */
+    RN_DISCRETIZER_NONE,
 } rn_discretizer_rule;
 
 /* states[s] has room for the values of series s. A change counts from `threshold` on; NaN takes

@@ -153,7 +153,7 @@ static bool varies(const double *row, size_t count)
     return most - least > 1e-12 * fmax(fabs(least), fabs(most));
 }
 
-static int fill_matrix(builder *self, rn_arena *arena)
+static int fill_matrix(builder *self, const bool *chosen, rn_arena *arena)
 {
     const rn_study *study = self->study;
     rn_mcmc_data *data = self->data;
@@ -174,10 +174,13 @@ static int fill_matrix(builder *self, rn_arena *arena)
         for (size_t s = 0; s < study->series_count; s++)
             if (next[s] < study->series[s].gene_count && study->gene_numbers[s][next[s]] == g)
                 gather(self, s, next[s]++, centre, row, counts);
+        if (chosen && !chosen[g])
+            continue;
         if (varies(row, samples))
             data->genes[data->gene_count++] = rn_arena_text(arena, study->genes[g]);
+        else
+            data->constant_count++;
     }
-    data->constant_count = study->gene_count - data->gene_count;
     return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
@@ -236,8 +239,9 @@ static int fill_gaps(rn_job *job, rn_mcmc_imputation imputation, rn_mcmc_data *d
                           error);
 }
 
-int rn_mcmc_data_build(rn_job *job, const rn_study *study, rn_mcmc_imputation imputation,
-                       rn_arena *arena, rn_mcmc_data *data, rn_error *error)
+int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
+                       rn_mcmc_imputation imputation, rn_arena *arena, rn_mcmc_data *data,
+                       rn_error *error)
 {
     *data = (rn_mcmc_data){0};
     builder self = {study, data, RN_NEW(arena, size_t *, study->series_count)};
@@ -264,7 +268,7 @@ int rn_mcmc_data_build(rn_job *job, const rn_study *study, rn_mcmc_imputation im
     data->categories = categorical > 0;
     data->amounts = !data->categories && holds_amounts(study);
     lay_out(&self);
-    int status = fill_matrix(&self, arena);
+    int status = fill_matrix(&self, chosen, arena);
     data->missing = RN_NEW(arena, bool, data->gene_count * data->sample_count);
     if (status || arena->failed)
         return RN_ERROR_MEMORY;

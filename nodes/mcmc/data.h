@@ -33,8 +33,10 @@ typedef struct rn_mcmc_data {
 
 typedef enum rn_mcmc_imputation { RN_MCMC_KNN, RN_MCMC_EM } rn_mcmc_imputation;
 
-int rn_mcmc_data_build(rn_job *job, const rn_study *study, rn_mcmc_imputation imputation,
-                       rn_arena *arena, rn_mcmc_data *data, rn_error *error);
+/* Takes the study's genes that are `chosen`, or all if that is NULL. */
+int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
+                       rn_mcmc_imputation imputation, rn_arena *arena, rn_mcmc_data *data,
+                       rn_error *error);
 
 static inline size_t rn_mcmc_transition_count(const rn_mcmc_data *data)
 {

@@ -5,7 +5,14 @@
 
 #include <string.h>
 
-enum { BINS = 3, TABLE_SLOTS = 128, TABLE_SIZE = 256 };
+enum { BINS = 3, TABLE_SLOTS = 101, TABLE_SIZE = 256 };
+
+/* The rows in which a parent is not at its commonest level. The others need no counting: they are
+ * what is left. */
+typedef struct uncommon {
+    uint32_t *rows;
+    size_t count, common_level;
+} uncommon;
 
 typedef struct discrete {
     const rn_mcmc_data *data;
@@ -14,6 +21,7 @@ typedef struct discrete {
     size_t *causes, *effects; /* the samples that a row reads parents and targets from */
     uint8_t *codes;           /* genes x samples */
     uint8_t *parent_codes;    /* regulators x rows */
+    uncommon *uncommon;       /* for each regulator */
     size_t *levels;           /* of each gene as a parent */
     size_t most_levels, most_groups, most_parents;
     double ess;
@@ -45,7 +53,8 @@ typedef struct scratch {
     const family *family;
     rn_mcmc_set parents;
     grouping after[RN_MCMC_SET_SIZE];
-    uint32_t *cells, *counts;
+    const grouping *counted; /* the one that `cells` and `totals` are of, or NULL */
+    uint32_t *cells, *totals, *counts;
     term_table *tables;
 } scratch;
 
@@ -58,7 +67,7 @@ static double term(double ess, double cells, uint32_t count)
 
 static const double *terms_for(scratch *work, double ess, double cells, size_t half)
 {
-    size_t slot = (size_t)(log(cells) * 1009) % (TABLE_SLOTS / 2) * 2 + half;
+    size_t slot = (size_t)fmin(cells, 1e15) % TABLE_SLOTS * 2 + half;
     term_table *table = &work->tables[slot];
     if (table->cells != cells) {
         table->cells = cells;
@@ -100,6 +109,7 @@ static const grouping *grouping_of(const family *self, scratch *work, const rn_m
     if (kept < parents->count) {
         work->family = self;
         work->parents = *parents;
+        work->counted = NULL;
     }
     for (size_t d = kept; d < parents->count; d++) {
         const grouping *from = d ? &work->after[d - 1] : &self->alone;
@@ -119,25 +129,34 @@ static const grouping *grouping_of(const family *self, scratch *work, const rn_m
     return parents->count ? &work->after[parents->count - 1] : &self->alone;
 }
 
-static void find_cells(const family *self, const grouping *rows, uint32_t *cells)
+static const grouping *count_cells(const family *self, scratch *work, const rn_mcmc_set *parents)
 {
+    const grouping *rows = grouping_of(self, work, parents);
+    if (work->counted == rows)
+        return rows;
+    work->counted = rows;
     uint32_t line = (uint32_t)self->levels + 1;
-    size_t count = self->score->row_count;
-#pragma omp simd
-    for (size_t r = 0; r < count; r++)
-        cells[r] = rows->groups[r] * line + self->outcomes[r];
+    memset(work->totals, 0, rows->count * line * sizeof(uint32_t));
+    for (size_t r = 0; r < self->score->row_count; r++)
+        work->totals[work->cells[r] = rows->groups[r] * line + self->outcomes[r]]++;
+    return rows;
 }
 
-/* The score with one more parent, given the cells of the others. */
+/* The score with one more parent, once the cells of the others are counted. */
 static double score_with(const family *self, scratch *work, const grouping *rows, size_t candidate)
 {
-    size_t count = self->score->row_count, levels = levels_of(self->score, candidate);
-    const uint8_t *codes = self->score->parent_codes + candidate * count;
-    size_t table_size = rows->count * (self->levels + 1);
+    const discrete *score = self->score;
+    const uncommon *rare = &score->uncommon[candidate];
+    const uint8_t *codes = score->parent_codes + candidate * score->row_count;
+    size_t levels = levels_of(score, candidate), size = rows->count * (self->levels + 1);
     const uint32_t *cells = work->cells;
-    uint32_t *counts = work->counts;
-    for (size_t r = 0; r < count; r++)
-        counts[codes[r] * table_size + cells[r]]++;
+    uint32_t *counts = work->counts, *common = counts + rare->common_level * size;
+    for (const uint32_t *r = rare->rows; r < rare->rows + rare->count; r++)
+        counts[codes[*r] * size + cells[*r]]++;
+    memcpy(common, work->totals, size * sizeof(uint32_t));
+    for (size_t level = 0; level < levels; level++)
+        for (size_t c = 0; level != rare->common_level && c < size; c++)
+            common[c] -= counts[level * size + c];
     return score_counts(self, work, rows->count * levels, rows->configurations * (double)levels);
 }
 
@@ -148,14 +167,11 @@ static double evaluate(const void *opened, void *room, const rn_mcmc_set *parent
     if (!gains && parents->count) {
         rn_mcmc_set others = *parents;
         others.count--;
-        const grouping *rows = grouping_of(self, work, &others);
-        find_cells(self, rows, work->cells);
-        return score_with(self, work, rows, parents->items[others.count]);
+        return score_with(self, work, count_cells(self, work, &others),
+                          parents->items[others.count]);
     }
-    const grouping *rows = grouping_of(self, work, parents);
-    find_cells(self, rows, work->cells);
-    for (size_t r = 0; r < self->score->row_count; r++)
-        work->counts[work->cells[r]]++;
+    const grouping *rows = count_cells(self, work, parents);
+    memcpy(work->counts, work->totals, rows->count * (self->levels + 1) * sizeof(uint32_t));
     double score = score_counts(self, work, rows->count, rows->configurations);
     for (size_t j = 0; gains && j < self->score->regulator_count; j++)
         gains[j] = (float)(score_with(self, work, rows, j) - score);
@@ -198,7 +214,8 @@ static void *open_scratch(const void *shared, rn_arena *arena)
     self->cells = RN_NEW(arena, uint32_t, score->row_count);
     self->counts =
         RN_NEW(arena, uint32_t, score->most_groups * score->most_levels * (score->most_levels + 1));
-    self->tables = RN_NEW(arena, term_table, TABLE_SLOTS);
+    self->totals = RN_NEW(arena, uint32_t, score->most_groups * (score->most_levels + 1));
+    self->tables = RN_NEW(arena, term_table, (size_t)2 * TABLE_SLOTS);
     return arena->failed ? NULL : self;
 }
 
@@ -232,12 +249,30 @@ static void code_gene(discrete *self, size_t gene, double *row, double *sorted)
     self->most_levels = rn_max(self->most_levels, self->levels[gene]);
 }
 
+static void code_regulator(discrete *self, size_t j, uint32_t *rows)
+{
+    const uint8_t *all = self->codes + self->regulators[j] * self->data->sample_count;
+    uint8_t *codes = self->parent_codes + j * self->row_count;
+    size_t counts[UINT8_MAX + 1] = {0};
+    uncommon rare = {.rows = rows};
+    for (size_t r = 0; r < self->row_count; r++) {
+        codes[r] = all[self->causes[r]];
+        if (++counts[codes[r]] > counts[rare.common_level])
+            rare.common_level = codes[r];
+    }
+    for (size_t r = 0; r < self->row_count; r++)
+        if (codes[r] != rare.common_level)
+            rows[rare.count++] = (uint32_t)r;
+    self->uncommon[j] = rare;
+}
+
 int rn_mcmc_use_discrete_score(rn_mcmc_model *model, const rn_mcmc_data *data, double ess,
                                rn_arena *arena)
 {
     size_t samples = data->sample_count;
     discrete *self = RN_NEW(arena, discrete, 1);
     double *row = RN_NEW(arena, double, 2 * samples);
+    uint32_t *rare_rows = RN_NEW(arena, uint32_t, model->regulator_count * samples);
     discrete score = {.data = data,
                       .regulators = model->regulators,
                       .regulator_count = model->regulator_count,
@@ -245,6 +280,7 @@ int rn_mcmc_use_discrete_score(rn_mcmc_model *model, const rn_mcmc_data *data, d
                       .effects = RN_NEW(arena, size_t, samples),
                       .codes = RN_NEW(arena, uint8_t, data->gene_count * samples),
                       .parent_codes = RN_NEW(arena, uint8_t, model->regulator_count * samples),
+                      .uncommon = RN_NEW(arena, uncommon, model->regulator_count),
                       .levels = RN_NEW(arena, size_t, data->gene_count),
                       .most_parents = model->max_parents,
                       .ess = ess,
@@ -256,9 +292,7 @@ int rn_mcmc_use_discrete_score(rn_mcmc_model *model, const rn_mcmc_data *data, d
     for (size_t g = 0; g < data->gene_count; g++)
         code_gene(self, g, row, row + samples);
     for (size_t j = 0; j < model->regulator_count; j++)
-        for (size_t r = 0; r < self->row_count; r++)
-            self->parent_codes[j * self->row_count + r] =
-                self->codes[model->regulators[j] * samples + self->causes[r]];
+        code_regulator(self, j, rare_rows + j * self->row_count);
     double configurations = pow((double)self->most_levels, (double)model->max_parents + 1);
     self->most_groups =
         (size_t)fmin(configurations, (double)rn_max(self->row_count, self->most_levels));

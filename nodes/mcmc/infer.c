@@ -43,6 +43,17 @@ static size_t max_parents_of(const task *self, bool acyclic)
     return is_discrete(self) || acyclic ? 4 : 6;
 }
 
+/* Bins of noisy numbers are far from deterministic, and a small size would expect them to be. */
+static double ess_of(const task *self)
+{
+    const rn_mcmc_data *data = &self->inference->data;
+    if (self->score == RN_MCMC_BIC)
+        return 0;
+    if (!isnan(self->settings->ess))
+        return self->settings->ess;
+    return data->categories && !data->ordered ? 1 : 10;
+}
+
 static int refuse_size(const task *self, const char *what, double size, double limit,
                        const char *remedy)
 {
@@ -65,7 +76,7 @@ static int check_size(const task *self)
             "%.0f genes with %.0f regulators make %.0f possible edges, which need about %.1f GB",
             genes, regulators, edges, (13 * edges + 32 * regulators * regulators) / 1e9);
         return rn_remedy(self->error, RN_ERROR_INPUT,
-                         "list at most %.0f genes with --regulators FILE", MOST_REGULATORS);
+                         "list at most %.0f genes with --regulators or --genes", MOST_REGULATORS);
     }
     if (edges / shards > MOST_EDGES)
         return refuse_size(self, "possible edges in one process", edges / shards, MOST_EDGES,
@@ -87,8 +98,7 @@ static int use_score(task *self, rn_mcmc_network *network, const rn_mcmc_plan *p
     rn_mcmc_model *model = &network->model;
     if (is_discrete(self)) {
         network->description = data->categories ? "categories" : "three equally filled bins";
-        return rn_mcmc_use_discrete_score(
-            model, data, self->score == RN_MCMC_BIC ? 0 : self->settings->ess, arena);
+        return rn_mcmc_use_discrete_score(model, data, ess_of(self), arena);
     }
     int status = RN_OK;
     if (network->form.kinetic)

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a likely edge that comes without one. */
-static const double USUAL_PROBABILITY = 0.5;
+/* Of a likely edge that comes without one, and at least of a lagged pair that was given as known.
+ */
+static const double USUAL_PROBABILITY = 0.5, KNOWN_PROBABILITY = 0.9;
 
 int rn_mcmc_inputs_add_pair(rn_mcmc_inputs *inputs, const rn_frame *frame, rn_mcmc_claim claim,
                             rn_error *error)
@@ -37,12 +38,14 @@ int rn_mcmc_inputs_copy(const rn_mcmc_inputs *inputs, rn_mcmc_inputs *copy)
         return RN_ERROR_MEMORY;
     for (; copy->pair_count < inputs->pair_count; copy->pair_count++)
         copy->pairs[copy->pair_count] = inputs->pairs[copy->pair_count];
-    return rn_shelf_copy(&inputs->shelf, &copy->shelf);
+    int status = rn_shelf_copy(&inputs->shelf, &copy->shelf);
+    return status ? status : rn_shelf_copy(&inputs->chosen, &copy->chosen);
 }
 
 void rn_mcmc_inputs_free(rn_mcmc_inputs *inputs)
 {
     rn_shelf_free(&inputs->shelf);
+    rn_shelf_free(&inputs->chosen);
     rn_names_free(&inputs->names);
     free(inputs->pairs);
 }
@@ -72,17 +75,19 @@ static int read_knowledge(const rn_mcmc_inputs *inputs, rn_arena *arena,
     for (size_t row = 0; row < lagged.row_count; row++) {
         rn_mcmc_pair pair = {rn_column_text(rn_table_column(&lagged, "regulator"), row),
                              rn_column_text(rn_table_column(&lagged, "target"), row),
-                             RN_MCMC_LIKELY,
+                             RN_MCMC_LAGGED,
                              rn_column_number(rn_table_column(&lagged, "probability"), row)};
+        if (rn_column_number(rn_table_column(&lagged, "known"), row) == 1)
+            pair.probability = fmax(pair.probability, KNOWN_PROBABILITY);
         if (pair.regulator && pair.target && !isnan(pair.probability))
             pairs[knowledge->pair_count++] = pair;
     }
     const rn_frame *listed = rn_shelf_get(&inputs->shelf, "regulators", NULL);
     if (!listed)
         return RN_OK;
-    knowledge->regulators = rn_texts_of(rn_frame_get(listed, "genes"), arena);
-    knowledge->regulator_count = rn_value_count(rn_frame_get(listed, "genes"));
-    return knowledge->regulators ? RN_OK : rn_fail_key(error, arena, listed, "genes");
+    const rn_value *list = rn_frame_get(listed, "genes");
+    knowledge->regulators = (rn_texts){rn_texts_of(list, arena), rn_value_count(list)};
+    return knowledge->regulators.items ? RN_OK : rn_fail_key(error, arena, listed, "genes");
 }
 
 static int read_clock(const rn_mcmc_inputs *inputs, rn_arena *arena, rn_mcmc_data *data,
@@ -100,23 +105,48 @@ static int read_clock(const rn_mcmc_inputs *inputs, rn_arena *arena, rn_mcmc_dat
     return status;
 }
 
+/* Gives each of the study's genes a mark if it is to be taken. NULL takes all. */
+static int choose_genes(rn_job *job, const rn_mcmc_inputs *inputs, const rn_study *study,
+                        const rn_mcmc_knowledge *knowledge, rn_arena *arena, bool **marks,
+                        rn_error *error)
+{
+    const rn_frame *chosen = rn_shelf_get(&inputs->chosen, "regulators", NULL);
+    if (!chosen)
+        return RN_OK;
+    const rn_value *list = rn_frame_get(chosen, "genes");
+    rn_texts names = {rn_texts_of(list, arena), rn_value_count(list)},
+             genes = {study->genes, study->gene_count};
+    *marks = RN_NEW(arena, bool, study->gene_count);
+    if (!names.items || arena->failed)
+        return rn_fail_key(error, arena, chosen, "genes");
+    int status = rn_mcmc_mark_genes(job, "genes", names, genes, *marks, arena, error);
+    if (status || !knowledge->regulators.items)
+        return status;
+    return rn_mcmc_mark_genes(NULL, "regulators", knowledge->regulators, genes, *marks, arena,
+                              error);
+}
+
 int rn_mcmc_inputs_read(rn_job *job, const rn_mcmc_inputs *inputs, rn_mcmc_imputation imputation,
                         rn_arena *kept, rn_arena *brief, rn_mcmc_data *data,
                         rn_mcmc_knowledge *knowledge, rn_error *error)
 {
     rn_study study;
+    bool *chosen = NULL;
     int status = rn_study_read(&inputs->shelf, brief, &study, error);
     if (!status)
-        status = rn_mcmc_data_build(job, &study, imputation, kept, data, error);
+        status = read_knowledge(inputs, brief, knowledge, error);
+    if (!status)
+        status = choose_genes(job, inputs, &study, knowledge, brief, &chosen, error);
+    if (!status)
+        status = rn_mcmc_data_build(job, &study, chosen, imputation, kept, data, error);
     if (status)
         return status;
     data->ordered = rn_frame_flag(rn_shelf_get(&inputs->shelf, "series", NULL), "ordered");
     if (data->constant_count)
         rn_job_note(job, "%zu of the %zu variables do not vary, and are left out of the network",
-                    data->constant_count, study.gene_count);
+                    data->constant_count, data->constant_count + data->gene_count);
     if (data->missing_count && !data->categories)
         rn_job_note(job, "%zu missing values were imputed for use as regulators of the network",
                     data->missing_count);
-    status = read_clock(inputs, brief, data, error);
-    return status ? status : read_knowledge(inputs, brief, knowledge, error);
+    return read_clock(inputs, brief, data, error);
 }

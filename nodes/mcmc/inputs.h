@@ -7,8 +7,9 @@
 
 /* Starts as {0}. */
 typedef struct rn_mcmc_inputs {
-    rn_shelf shelf; /* series, regulators, and the tables `pairs` and `timescales` */
-    rn_names names; /* of the pairs' genes */
+    rn_shelf shelf;  /* series, regulators, and the tables `pairs` and `timescales` */
+    rn_shelf chosen; /* the list of genes to take, if not all */
+    rn_names names;  /* of the pairs' genes */
     rn_mcmc_pair *pairs;
     size_t pair_count, pair_capacity;
 } rn_mcmc_inputs;

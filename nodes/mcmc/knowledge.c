@@ -9,32 +9,31 @@
 /* No stated probability is taken as certain, so that the data can overrule it. */
 static const double LEAST_PROBABILITY = 1e-3;
 
-static int mark_regulators(rn_job *job, const rn_mcmc_data *data,
-                           const rn_mcmc_knowledge *knowledge, size_t *marks, rn_arena *arena,
-                           rn_error *error)
+int rn_mcmc_mark_genes(rn_job *job, const char *what, rn_texts list, rn_texts genes, bool *marks,
+                       rn_arena *arena, rn_error *error)
 {
-    const rn_gene_index *index = rn_gene_index_new(data->genes, data->gene_count, arena);
+    const rn_gene_index *index = rn_gene_index_new(genes.items, genes.count, arena);
     if (!index)
         return RN_ERROR_MEMORY;
     size_t absent = 0;
-    for (size_t i = 0; i < knowledge->regulator_count; i++) {
-        size_t gene = rn_gene_find(index, knowledge->regulators[i], NULL);
+    for (size_t i = 0; i < list.count; i++) {
+        size_t gene = rn_gene_find(index, list.items[i], NULL);
         if (gene == RN_NONE)
             absent++;
         else
-            marks[gene] = 1;
+            marks[gene] = true;
     }
-    if (absent == knowledge->regulator_count) {
+    if (absent == list.count) {
         char listed[200], measured[200];
         rn_fail(error, RN_ERROR_INPUT,
-                "no regulator is among the genes that vary: the list has %s, the data %s",
-                rn_genes_describe(knowledge->regulators, absent, listed, sizeof listed),
-                rn_genes_describe(data->genes, data->gene_count, measured, sizeof measured));
+                "none of the listed %s varies in the data: the list has %s, the data %s", what,
+                rn_genes_describe(list.items, list.count, listed, sizeof listed),
+                rn_genes_describe(genes.items, genes.count, measured, sizeof measured));
         return rn_remedy(error, RN_ERROR_INPUT, "use one kind of id, or translate with --map");
     }
     if (absent)
-        rn_job_note(job, "%zu of the %zu regulators were not measured or do not vary", absent,
-                    knowledge->regulator_count);
+        rn_job_note(job, "%zu of the %zu listed %s were not measured or do not vary", absent,
+                    list.count, what);
     return RN_OK;
 }
 
@@ -43,12 +42,15 @@ int rn_mcmc_use_regulators(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data
 {
     size_t *regulators = RN_NEW(arena, size_t, data->gene_count), count = 0;
     size_t *places = RN_NEW(arena, size_t, data->gene_count);
+    bool *listed = RN_NEW(arena, bool, data->gene_count), all = !knowledge->regulators.items;
     if (arena->failed)
         return RN_ERROR_MEMORY;
     int status =
-        knowledge->regulators ? mark_regulators(job, data, knowledge, places, arena, error) : RN_OK;
+        all ? RN_OK
+            : rn_mcmc_mark_genes(job, "regulators", knowledge->regulators,
+                                 (rn_texts){data->genes, data->gene_count}, listed, arena, error);
     for (size_t g = 0; g < data->gene_count; g++) {
-        places[g] = places[g] || !knowledge->regulators ? count : RN_NONE;
+        places[g] = all || listed[g] ? count : RN_NONE;
         if (places[g] != RN_NONE)
             regulators[count++] = g;
     }
@@ -78,6 +80,8 @@ static double logit(double probability)
 
 static float log_odds_of(const rn_mcmc_pair *pair, double rate)
 {
+    if (pair->claim == RN_MCMC_LAGGED)
+        return (float)fmax(logit(pair->probability) - logit(rate), 0);
     if (pair->claim == RN_MCMC_LIKELY)
         return (float)(logit(pair->probability) - logit(rate));
     return pair->claim == RN_MCMC_REQUIRED ? INFINITY : -INFINITY;

@@ -5,21 +5,29 @@
 #include "nodes/mcmc/data.h"
 #include "nodes/mcmc/model.h"
 
-typedef enum rn_mcmc_claim { RN_MCMC_LIKELY, RN_MCMC_REQUIRED, RN_MCMC_FORBIDDEN } rn_mcmc_claim;
+typedef enum rn_mcmc_claim {
+    RN_MCMC_LIKELY,
+    RN_MCMC_REQUIRED,
+    RN_MCMC_FORBIDDEN,
+    RN_MCMC_LAGGED, /* likely on another scale of probability, so it may only raise an edge */
+} rn_mcmc_claim;
 
 typedef struct rn_mcmc_pair {
     const char *regulator, *target;
     rn_mcmc_claim claim;
-    double probability; /* of a likely edge */
+    double probability; /* of a likely or lagged edge */
 } rn_mcmc_pair;
 
 typedef struct rn_mcmc_knowledge {
-    const char *const *regulators; /* NULL: every gene */
-    size_t regulator_count;
+    rn_texts regulators;       /* with no items, every gene */
     const rn_mcmc_pair *pairs; /* in any order */
     size_t pair_count;
 } rn_mcmc_knowledge;
 
+/* Marks the genes that a list names, and fails if it names none. `what` the list holds goes into
+ * messages. */
+int rn_mcmc_mark_genes(rn_job *job, const char *what, rn_texts list, rn_texts genes, bool *marks,
+                       rn_arena *arena, rn_error *error);
 /* Sets the model's genes and regulators. */
 int rn_mcmc_use_regulators(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
                            const rn_mcmc_knowledge *knowledge, rn_arena *arena, rn_error *error);

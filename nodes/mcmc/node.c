@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The ports for pairs are in the order of rn_mcmc_claim. */
-enum { SERIES, REGULATORS, LAGS, PRIORS, REQUIRED, FORBIDDEN };
+enum { SERIES, GENES, REGULATORS, LAGS, PRIORS, REQUIRED, FORBIDDEN };
 
 static const double PROVISIONAL_EFFORT = 0.25;
 
@@ -37,6 +37,8 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     if (!is_of_use(input))
         return RN_OK;
     rn_node_request_work(node);
+    if (input->port == GENES)
+        return rn_shelf_put(&self->inputs.chosen, input->frame);
     if (input->port < PRIORS)
         return rn_shelf_put(&self->inputs.shelf, input->frame);
     return rn_mcmc_inputs_add_pair(&self->inputs, input->frame,
@@ -95,6 +97,9 @@ static void destroy(void *state)
 
 static const rn_port inputs[] = {
     [SERIES] = {.name = "series", .types = "series", .help = "Time series and static samples."},
+    [GENES] = {.name = "genes",
+               .types = "regulators",
+               .help = "The genes to take, beside the regulators."},
     [REGULATORS] = {.name = "regulators",
                     .types = "regulators",
                     .help = "The genes that may regulate."},
@@ -129,10 +134,9 @@ static const rn_option options[] = {
     {.name = "ess",
      .type = RN_OPTION_NUMBER,
      .offset = SETTING(ess),
-     .initial = "1",
      .min = 1e-6,
      .max = 1e6,
-     .help = "The equivalent sample size of bdeu."},
+     .help = "The equivalent sample size of bdeu: 10 for binned numbers, 1 for categories."},
     {.name = "prior",
      .type = RN_OPTION_CHOICE,
      .offset = SETTING(prior),

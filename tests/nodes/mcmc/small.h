@@ -47,7 +47,7 @@ static inline void small_data(const small *study, rn_arena *arena, rn_mcmc_data 
                         .source = study->categories ? RN_SCALE_CATEGORIES : RN_SCALE_LOG};
     rn_study whole = {.series = &series, .series_count = 1};
     assert_int_equal(rn_study_join_genes(&whole, arena), RN_OK);
-    assert_int_equal(rn_mcmc_data_build(NULL, &whole, RN_MCMC_KNN, arena, data, NULL), RN_OK);
+    assert_int_equal(rn_mcmc_data_build(NULL, &whole, NULL, RN_MCMC_KNN, arena, data, NULL), RN_OK);
 }
 
 /* BDeu, or BIC if ess is 0. In time, the target's own last value is a parent too. */
