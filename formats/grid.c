@@ -311,6 +311,9 @@ static int parse_batches(rn_reader *reader, parsing *state, rn_error *error)
             return rn_remedy(error, RN_ERROR_INPUT, "copy or download it again");
         }
         last_line = state->records[count - 1].line;
+        if (state->grid->row_count > 0)
+            rn_job_progress(job, "reading", (size_t)(100 * fmin(rn_reader_share_read(reader), 1)),
+                            100);
         state->record_count = end_line ? 0 : count;
         for (; state->record_count < count; state->record_count++) {
             const char *text = state->records[state->record_count].text;
@@ -378,12 +381,19 @@ int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_
     return status ? status : rn_grid_finish(reader, grid, error);
 }
 
-void rn_grid_free(rn_grid *grid)
+void rn_grid_free_labels(rn_grid *grid)
 {
-    free(grid->values);
-    free(grid->numbers);
     free(grid->labels);
     free(grid->rows);
     rn_buffer_free(&grid->label_text);
+    grid->labels = NULL;
+    grid->rows = NULL;
+}
+
+void rn_grid_free(rn_grid *grid)
+{
+    rn_grid_free_labels(grid);
+    free(grid->values);
+    free(grid->numbers);
     *grid = (rn_grid){0};
 }

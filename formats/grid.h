@@ -35,6 +35,8 @@ typedef struct rn_grid {
 int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_error *error);
 /* Gives back the memory of the first so many columns, which must not be read again. */
 void rn_grid_release(rn_grid *grid, size_t columns);
+/* Keeps only the numbers. */
+void rn_grid_free_labels(rn_grid *grid);
 void rn_grid_free(rn_grid *grid);
 
 /* For those who fill a grid themselves */

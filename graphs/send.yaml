@@ -13,7 +13,7 @@ parameters:
 nodes:
   loader: {partial: true}
   known: {node: pairs, known: true, when: known}
-  asked: {node: pairs, when: pairs}
+  asked: {node: pairs, keep-zeros: true, when: pairs}
   outlet: {}
 edges:
   - loader.samples -> outlet

@@ -18,4 +18,7 @@ int rn_design_files(rn_matrix *const *matrices, size_t count, const rn_sheet *sh
                     const rn_hints *hints, bool complete, rn_design *design);
 void rn_design_free(rn_design *design);
 
+/* Turns a table whose rows, not its columns, are what the sheet lists. */
+int rn_orient_by_sheet(rn_matrix *matrix, const rn_sheet *sheet);
+
 #endif

@@ -6,7 +6,7 @@
 #include "formats/expression/formats.h"
 #include "formats/expression/sheet.h"
 
-enum { MOST_KEYS = 200 };
+enum { MOST_KEYS = 200, MOST_CELLS = 5000000 };
 
 /* What the lines above the table say. Each characteristic is a row: its key, then its values. */
 typedef struct preamble {
@@ -23,8 +23,8 @@ static rn_row *row_for_key(preamble *above, const char *key, size_t line, rn_are
     for (size_t i = 0; i < above->key_count; i++)
         if (strcasecmp(above->characteristics[i].cells[0], key) == 0)
             return &above->characteristics[i];
-    const char **cells =
-        above->key_count < MOST_KEYS ? RN_NEW(arena, const char *, above->width) : NULL;
+    bool has_room = above->key_count < MOST_KEYS && above->key_count * above->width < MOST_CELLS;
+    const char **cells = has_room ? RN_NEW(arena, const char *, above->width) : NULL;
     if (!cells)
         return NULL;
     for (size_t i = 0; i < above->width; i++)

@@ -14,7 +14,7 @@
     "genesymbol symbol hgncsymbol mgisymbol externalgenename orf gene genename geneid " \
     "genestableid ensemblgeneid name"
 
-enum { LONGEST_ID = 255 };
+enum { LONGEST_ID = 255, IDS_TRIED = 2000 };
 
 static bool add_pair(rn_id_lookup *lookup, const char *key, const char *gene)
 {
@@ -156,12 +156,22 @@ static size_t find_id(const rn_id_lookup *lookup, const char *id)
     return number;
 }
 
-static size_t count_found(const rn_id_lookup *lookup, const rn_matrix *matrix)
+/* The share of the ids that are found, judged by a spread of them. */
+static double share_found(const rn_id_lookup *lookup, const rn_matrix *matrix)
 {
     size_t found = 0;
-    for (size_t i = 0; i < matrix->gene_count; i++)
+    size_t tried = 0;
+    for (size_t i = 0; i < matrix->gene_count; i += 1 + matrix->gene_count / IDS_TRIED, tried++)
         found += find_id(lookup, matrix->genes[i]) != RN_NONE;
-    return found;
+    return (double)found / (double)tried;
+}
+
+static bool finds_any(const rn_id_lookup *lookup, const rn_matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->gene_count; i++)
+        if (find_id(lookup, matrix->genes[i]) != RN_NONE)
+            return true;
+    return false;
 }
 
 static int apply_no_map(rn_matrix *matrix)
@@ -197,15 +207,15 @@ int rn_id_map_apply(const rn_id_map *map, rn_matrix *matrix, rn_error *error)
     if (!map)
         return apply_no_map(matrix);
     const rn_id_lookup *lookup = &map->forward;
-    size_t found = count_found(lookup, matrix);
+    double found = share_found(lookup, matrix);
     /* The columns may be the other way round; or the table has genes already, which are fewer. */
-    if (2 * found < matrix->gene_count && count_found(&map->backward, matrix) > found) {
+    if (found < 0.5 && share_found(&map->backward, matrix) > found) {
         if (map->backward.keys.count < map->forward.keys.count) {
             rn_matrix_note(matrix, "its ids are already the genes of %s", map->path);
             return RN_OK;
         }
         lookup = &map->backward;
-    } else if (found == 0) {
+    } else if (!finds_any(lookup, matrix)) {
         return fail_unmatched(map, matrix, error);
     }
     size_t total = matrix->gene_count;

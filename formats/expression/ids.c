@@ -1,10 +1,9 @@
 /* Rows that are no genes, and ids that other programs have changed. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "formats/expression/formats.h"
+#include "study/genes.h"
 
 static bool is_tally(const char *id, bool is_last)
 {
@@ -15,21 +14,6 @@ static bool is_tally(const char *id, bool is_last)
                            "nunmapped nmultimapping nnofeature nambiguous"))
             return true;
     return is_last && rn_word_in(id, "total totals sum grandtotal librarysize mean average");
-}
-
-/* Excel turns SEPT2 into 2-Sep. 1-Mar and 2-Mar each stand for two genes, and are left alone. */
-static const char *undo_date(const char *id, rn_arena *arena)
-{
-    static const char *const months[][2] = {
-        {"Mar", "MARCH"}, {"Sep", "SEPT"}, {"Oct", "OCT"}, {"Dec", "DEC"}, {"Apr", "APR"}};
-    if (!isdigit((unsigned char)id[0]))
-        return NULL;
-    char *end = NULL;
-    long day = strtol(id, &end, 10);
-    for (size_t i = 0; *end == '-' && day <= 31 && i < RN_COUNT(months); i++)
-        if (strcasecmp(end + 1, months[i][0]) == 0 && (i > 0 || day > 2))
-            return rn_arena_format(arena, "%s%ld", months[i][1], day);
-    return NULL;
 }
 
 /* Where a list of names ends its first. ARG5,6 is one gene, and "sp|P04637" is one id. */
@@ -49,16 +33,16 @@ int rn_tidy_ids(rn_matrix *matrix, bool is_stem)
     size_t lists = 0;
     for (size_t gene = 0; gene < matrix->gene_count; gene++) {
         const char *id = matrix->genes[gene];
-        const char *undone = undo_date(id, &matrix->arena);
+        char undone[RN_DATE_GENE_SIZE];
         size_t first = is_stem ? first_name_length(id) : 0;
         if (!id[0] || !strcmp(id, "NA") || !strcmp(id, "---") || (is_stem && !strcmp(id, "0"))) {
             matrix->genes[gene] = NULL;
         } else if (is_tally(id, gene + 1 == matrix->gene_count && gene > 0)) {
             rn_examples_add(&tallies, id);
             matrix->genes[gene] = NULL;
-        } else if (undone) {
+        } else if (rn_gene_undo_date(id, undone)) {
             rn_examples_add(&dates, undone);
-            matrix->genes[gene] = undone;
+            matrix->genes[gene] = rn_arena_text(&matrix->arena, undone);
         } else if (first > 0) {
             matrix->genes[gene] = rn_arena_format(&matrix->arena, "%.*s", (int)first, id);
             lists++;

@@ -53,10 +53,10 @@ int rn_intake_name_grid(rn_intake *intake, size_t id)
     rn_matrix *matrix = intake->matrix;
     const rn_grid *grid = &matrix->grid;
     int status = RN_OK;
-    matrix->genes = RN_NEW(&matrix->arena, const char *, grid->row_count);
-    matrix->gene_places = RN_NEW(&matrix->arena, size_t, grid->row_count);
+    matrix->genes = RN_NEW(&matrix->gene_arena, const char *, grid->row_count);
+    matrix->gene_places = RN_NEW(&matrix->gene_arena, size_t, grid->row_count);
     matrix->samples = RN_NEW(&matrix->arena, rn_sample, grid->number_count);
-    if (matrix->arena.failed)
+    if (matrix->arena.failed || matrix->gene_arena.failed)
         return RN_ERROR_MEMORY;
     size_t label = 0;
     for (size_t i = 0; !status && i < intake->plan.width; i++) {

@@ -17,6 +17,7 @@ void rn_matrix_free(rn_matrix *matrix)
     rn_grid_free(&matrix->grid);
     rn_names_free(&matrix->words);
     rn_buffer_free(&matrix->notes);
+    rn_arena_free(&matrix->gene_arena);
     rn_arena_free(&matrix->arena);
     *matrix = (rn_matrix){0};
 }
@@ -36,6 +37,28 @@ void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, dou
     }
     for (size_t gene = 0; sample->dye_swap && gene < matrix->gene_count; gene++)
         values[gene] = -values[gene];
+}
+
+bool rn_matrix_has_same_genes(const rn_matrix *a, const rn_matrix *b)
+{
+    if (a->gene_count != b->gene_count)
+        return false;
+    for (size_t i = 0; a->genes != b->genes && i < a->gene_count; i++)
+        if (strcmp(a->genes[i], b->genes[i]) != 0)
+            return false;
+    return true;
+}
+
+void rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model)
+{
+    if (matrix->annotations || matrix->sample_rows || matrix->purpose != RN_FOR_SERIES ||
+        matrix->lacks_times || !rn_matrix_has_same_genes(matrix, model) ||
+        memcmp(matrix->gene_places, model->gene_places, model->gene_count * sizeof(size_t)) != 0)
+        return;
+    matrix->genes = model->genes;
+    matrix->gene_places = model->gene_places;
+    rn_arena_free(&matrix->gene_arena);
+    rn_grid_free_labels(&matrix->grid);
 }
 
 int rn_matrix_transpose(rn_matrix *matrix)

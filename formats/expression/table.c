@@ -15,9 +15,6 @@
     "entrezgene entrezgeneid geneid genename symbol genesymbol id index rank mean average avg " \
     "median sum total sd stdev variance basemean aveexpr logfc log2fc log2foldchange foldchange " \
     "lfcse logcpm stat pvalue pval padj adjpval fdr qvalue"
-#define VALUE_WORDS \
-    "value values count counts reads readcount readcounts rawcount rawcounts expression expr " \
-    "signal intensity tpm fpkm rpkm cpm logratio log2ratio ratio x v1 v2"
 
 typedef struct first_rows {
     rn_column_look *looks;
@@ -69,7 +66,8 @@ static size_t choose_samples(rn_intake *intake, const rn_column_look *looks, siz
         const char *heading = intake->header.cells[i];
         bool may_be_sample = i > id || (i < id && rn_time_find(heading).sign > RN_TIME_LOOSE) ||
                              (i < id && looks[i].fractions > 0);
-        if (may_be_sample && is_sample_column(heading, &looks[i])) {
+        bool is_only_value = intake->header.count == 2 && !rn_holds_text(&looks[i]);
+        if (may_be_sample && (is_only_value || is_sample_column(heading, &looks[i]))) {
             intake->roles[i] = RN_ROLE_NUMBER;
             count++;
         } else if (i != id && heading[0]) {
@@ -127,6 +125,35 @@ static void name_samples_by_files(rn_matrix *matrix)
     if (matrix->sample_count > 1 && strcmp(matrix->samples[0].id, matrix->samples[1].id) == 0)
         for (size_t i = 0; i < matrix->sample_count; i++)
             matrix->samples[i].id = matrix->samples[i].title;
+}
+
+/* A file of one sample goes by its own name, unless only its heading tells the time. */
+static void name_only_sample(rn_intake *intake)
+{
+    rn_sample *sample = intake->matrix->samples;
+    const char *heading = sample->id;
+    rn_intake_keep_sample(intake, sample->place);
+    sample->title = heading;
+    rn_time_sign by_file = rn_time_find(sample->id).sign;
+    rn_time_sign by_heading = rn_time_find(heading).sign;
+    if (by_heading > by_file &&
+        (by_heading == RN_TIME_UNIT || (by_heading > RN_TIME_LOOSE && by_file <= RN_TIME_LOOSE))) {
+        sample->title = sample->id;
+        sample->id = heading;
+    }
+}
+
+static bool has_sample_rows(const rn_matrix *matrix, const char *corner)
+{
+    if (matrix->annotations || rn_is_gene_heading(corner) ||
+        rn_time_find(matrix->samples[0].id).sign > RN_TIME_LOOSE)
+        return false;
+    bool all_timed = true;
+    for (size_t row = 0; all_timed && row < matrix->gene_count; row++) {
+        rn_time_sign sign = rn_time_find(matrix->genes[row]).sign;
+        all_timed = sign == RN_TIME_UNIT || sign == RN_TIME_MARKED;
+    }
+    return all_timed || rn_is_sample_heading(corner);
 }
 
 static bool has_only_unit_times(const rn_matrix *matrix)
@@ -209,17 +236,13 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
         return status;
     if (intake->design_row_count > 0 && (status = rn_intake_take_design_rows(intake)))
         return status;
-    rn_sample *first = matrix->samples;
-    if (matrix->scale || strcasestr(first->id, ".bam"))
+    if (matrix->scale || strcasestr(matrix->samples[0].id, ".bam"))
         name_samples_by_files(matrix);
-    if (matrix->sample_count == 1 && rn_word_in(first->id, VALUE_WORDS))
-        rn_intake_keep_sample(intake, first->place);
-    else if (matrix->sample_count == 1)
-        first->title = rn_path_sample(matrix->path, &matrix->arena);
+    if (matrix->sample_count == 1)
+        name_only_sample(intake);
     if (matrix->purpose != RN_FOR_SERIES)
         status = rn_orient_static(intake);
-    else if (rn_is_sample_heading(intake->header.cells[id]) && !matrix->annotations &&
-             rn_time_find(first->id).sign <= RN_TIME_LOOSE)
+    else if (has_sample_rows(matrix, intake->header.cells[id]))
         status = rn_matrix_transpose(matrix);
     bool is_stem =
         format ? strcmp(format, "STEM") == 0 : separator == '\t' && has_only_unit_times(matrix);

@@ -1,6 +1,4 @@
 /* Files named in advance: all are read and placed before the first sample is sent. */
-#include <string.h>
-
 #include "nodes/loader/loader.h"
 
 static int list_files(rn_loader_stock *stock, rn_error *error)
@@ -92,16 +90,6 @@ static void check_for_course(rn_loader_stock *stock)
     }
 }
 
-static bool have_same_genes(const rn_matrix *a, const rn_matrix *b)
-{
-    if (!a || a->gene_count != b->gene_count)
-        return false;
-    for (size_t i = 0; a != b && i < a->gene_count; i++)
-        if (strcmp(a->genes[i], b->genes[i]) != 0)
-            return false;
-    return true;
-}
-
 /* Each sample's memory is given back as its frame leaves, so the matrix is never held twice. */
 static int send_samples(rn_job *job, rn_loader_stock *stock)
 {
@@ -114,8 +102,9 @@ static int send_samples(rn_job *job, rn_loader_stock *stock)
             const rn_sample *sample = &matrix->samples[i];
             if (!sample->series)
                 continue;
-            rn_frame *frame = rn_loader_sample_frame(stock->options, file, sample,
-                                                     !have_same_genes(last, matrix), false);
+            rn_frame *frame =
+                rn_loader_sample_frame(stock->options, file, sample,
+                                       !last || !rn_matrix_has_same_genes(last, matrix), false);
             if (!matrix->sample_rows)
                 rn_grid_release(&matrix->grid, sample->place + 1);
             last = matrix;
@@ -131,7 +120,7 @@ int rn_loader_run_batch(rn_job *job, rn_loader_stock *stock, rn_error *error)
     int status = list_files(stock, error);
     if (!status && options->samples)
         status = rn_sheet_read(options->samples, &options->hints, job, &stock->sheet, error);
-    if (status || (status = rn_loader_read(job, stock, error)) ||
+    if (status || (status = rn_loader_read(job, stock, true, error)) ||
         (status = check_refusals(job, stock, error)) ||
         (status = rn_loader_design(stock, true, error)))
         return status;

@@ -47,8 +47,9 @@ int rn_loader_add_path(rn_loader_stock *stock, const char *path, rn_purpose purp
 /* True for what tools leave beside their tables, and for the sheet and the map. */
 bool rn_loader_passes_over(const rn_loader_options *options, const char *path);
 /* Reads the map if that is still to do, and the unread files in parallel. Bad files get a refusal.
+ * The list is complete if no file will be added or read again.
  */
-int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error);
+int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error *error);
 /* Places the samples of all files that were read. */
 int rn_loader_design(rn_loader_stock *stock, bool complete, rn_error *error);
 void rn_loader_stock_free(rn_loader_stock *stock);

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,11 +127,13 @@ typedef struct reading_files {
     rn_job *job;
     rn_loader_stock *stock;
     rn_loader_file **files;
+    bool may_share;
+    _Atomic(const rn_matrix *) model; /* the first to be read, whose genes the others may borrow */
 } reading_files;
 
 static int read_file(void *context, size_t number)
 {
-    const reading_files *reading = context;
+    reading_files *reading = context;
     const rn_loader_options *options = reading->stock->options;
     rn_loader_file *file = reading->files[number];
     rn_matrix_free(&file->matrix);
@@ -138,16 +141,22 @@ static int read_file(void *context, size_t number)
     file->sent_design = file->sent_error = 0;
     int status = rn_matrix_read(file->path, file->purpose, &options->hints, reading->job,
                                 &file->matrix, &file->refusal);
+    if (!status && options->samples && file->purpose == RN_FOR_SERIES)
+        status = rn_orient_by_sheet(&file->matrix, &reading->stock->sheet);
     if (!status)
         status = rn_id_map_apply(options->map ? &reading->stock->map : NULL, &file->matrix,
                                  &file->refusal);
     file->unread = status == RN_ERROR_MEMORY || status == RN_ERROR_CANCELLED;
+    const rn_matrix *model = NULL;
     if (status)
         rn_grid_free(&file->matrix.grid);
+    else if (reading->may_share &&
+             !atomic_compare_exchange_strong(&reading->model, &model, &file->matrix))
+        rn_matrix_borrow_genes(&file->matrix, model);
     return file->unread ? status : RN_OK;
 }
 
-int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error)
+int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error *error)
 {
     const rn_loader_options *options = stock->options;
     if (options->map && !stock->map.path) {
@@ -157,7 +166,8 @@ int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error)
             return status;
         }
     }
-    reading_files reading = {job, stock, calloc(stock->count + 1, sizeof(rn_loader_file *))};
+    reading_files reading = {.job = job, .stock = stock, .may_share = complete};
+    reading.files = calloc(stock->count + 1, sizeof(rn_loader_file *));
     if (!reading.files)
         return RN_ERROR_MEMORY;
     size_t count = 0;

@@ -157,7 +157,7 @@ int rn_loader_run_watch(rn_job *job, rn_loader_stock *stock, rn_loader_watch *wa
     int status =
         stock->options->samples && !watch->sheet_is_current ? refresh_sheet(job, stock) : RN_OK;
     watch->sheet_is_current = !status;
-    if (status || (status = rn_loader_read(job, stock, error)) ||
+    if (status || (status = rn_loader_read(job, stock, false, error)) ||
         (status = rn_loader_design(stock, false, error)))
         return status;
     for (size_t i = 0; !status && i < stock->count; i++)

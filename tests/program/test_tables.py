@@ -1,0 +1,141 @@
+"""Awkward tables give their clean twin's result, and bad ones a message with line and cause."""
+
+import gzip
+import resource
+import zipfile
+
+import pytest
+from loading import field, load, refusal, write
+from program import runnel
+
+CLEAN = "gene|0|10|20\nA1|1234.5|-0.25|3\nB2|0.125||-7.5\nC3|2|1.5|4\n"
+BODY = CLEAN.split("\n", 1)[1]
+TWINS = {
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN[:-1],
+    "byte order mark": "\ufeff" + CLEAN,
+    "commas": CLEAN.replace("|", ","),
+    "separator line": "sep=;\n" + CLEAN.replace("|", ";"),
+    "decimal commas": CLEAN.replace("|", ";").replace(".", ","),
+    "quoted decimal commas": '"'
+    + CLEAN.replace(".", ",").replace("|", '","').replace("\n", '"\n"')
+    + '"',
+    "thousands": CLEAN.replace("1234.5", "1,234.5"),
+    "thousands points": CLEAN.replace(".", ",").replace("1234", "1.234"),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "padded cells": CLEAN.replace("|", " |\u00a0"),
+    "trailing separators": CLEAN.replace("\n", "||\n"),
+    "empty rows": CLEAN.replace("\nB2", "\n|||\n  \n\nB2") + "|||\n",
+    "title": "Heat shock, June|||\n\n" + CLEAN,
+    "comments": "# exported, today\n" + CLEAN + "# end\n",
+    "header behind a hash": "#" + CLEAN,
+    "header one short": "0|10|20\n" + BODY,
+    "empty corner": "|0|10|20\n" + BODY,
+    "time in the corner": "time|0|10|20\n" + BODY,
+    "names from R": "|X0|X10|X20\n" + BODY,
+    "row of times": "gene|a|b|c\ntime|0|10|20\n" + BODY,
+    "pandas index": "|gene|0|10|20\n0|A1|1234.5|-0.25|3\n1|B2|0.125||-7.5\n2|C3|2|1.5|4\n",
+    "ids last": "0|10|20|gene\n1234.5|-0.25|3|A1\n0.125||-7.5|B2\n2|1.5|4|C3\n",
+    "annotation": 'gene|0|10|20|mean|note\nA1|1234.5|-0.25|3|1|"two\nlines"\n'
+    'B2|0.125||-7.5|1|5" disc\nC3|2|1.5|4|1|\n',
+    "total": CLEAN + "Total|1236.625|1.25|-0.5\n",
+    "unnamed row": CLEAN + "|1|2|3\n",
+    "spreadsheet error": CLEAN.replace("||", "|#DIV/0!|"),
+    "infinite log": CLEAN.replace("||", "|-Inf|"),
+}
+
+
+def assert_clean(samples):
+    assert field(samples, "series", "time", "genes", "values") == [
+        ("heat", 0, ["A1", "B2", "C3"], [1234.5, 0.125, 2]),
+        ("heat", 10, ["A1", "B2", "C3"], [-0.25, None, 1.5]),
+        ("heat", 20, ["A1", "B2", "C3"], [3, -7.5, 4]),
+    ]
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_twin_gives_the_clean_result(tmp_path, name):
+    assert_clean(load(write(tmp_path / "heat.tsv", TWINS[name])))
+
+
+def test_other_encodings_need_their_name(tmp_path):
+    path = write(tmp_path / "heat.txt", CLEAN.replace("|", "\t").encode("utf-16"))
+    assert "--encoding UTF-16" in refusal(path)
+    assert_clean(load(path, "--encoding", "UTF-16"))
+    write(path, "gene,name,0,5\nB\u00e9,\u00b5,1,2\n".encode("cp1252"))
+    assert "heat.txt:2: a name is not valid UTF-8" in refusal(path)
+    assert load(path, "--encoding", "CP1252")[0]["genes"] == ["B\u00e9"]
+    write(path, "gene,name,0,5\nB,\u00b5,1,2\n".encode("cp1252"))
+    assert load(path)[0]["genes"] == ["B"]
+
+
+def test_mark_before_three_digits(tmp_path):
+    path = write(tmp_path / "t.tsv", "gene|0|5\nA|1,234|7\n")
+    assert "t.tsv:2" in refusal(path) and "--decimal" in refusal(path)
+    assert load(path, "--decimal", "comma")[0]["values"] == [1.234]
+    counts = [["gene", 0, 5], *([f"G{i}", f"{i}.500", i] for i in range(1, 50))]
+    assert load(write(path, counts, ";"))[0]["values"][0] == 1500
+
+
+def test_column_that_is_empty_for_long_is_still_numeric(tmp_path):
+    rows = [["gene", 0, 5], *([f"G{i}", i, ""] for i in range(3000)), ["last", 1, 2.5]]
+    assert load(write(tmp_path / "t.tsv", rows))[1]["values"][-2:] == [None, 2.5]
+
+
+def test_gene_names_that_became_dates(tmp_path):
+    path = write(tmp_path / "t.csv", "gene,0,5\n2-Sep,1,2\n5-Mar,1,2\n1-Mar,1,2\n")
+    assert load(path)[0]["genes"] == ["SEPT2", "MARCH5", "1-Mar"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "t.tsv: the file is empty"),
+        ("gene|0|10\n", "a header but no rows"),
+        (CLEAN + "D4|1|high|3\n", 't.tsv:5: "high" in column 3 is not a number'),
+        (CLEAN + "D4|1", "t.tsv:5: the row has 2 cells, but the table has 4"),
+        (CLEAN + "D4|1|2|3|4\n", "t.tsv:5: the row has 5 cells"),
+        ('gene,0,5\nA,1,2\n"B,1,2\nC,1,2\n', "t.tsv:3: a quote opens here"),
+        (BODY, "t.tsv:1: the table has no header"),
+        ("0|10|20\n0.5|1|2\n1.5|2|3\n", "no column of gene ids"),
+        ("sample|time|condition\na|0|x\nb|5|x\n", "--samples"),
+        (gzip.compress(CLEAN.encode())[:-12], "truncated"),
+        (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged"),
+    ],
+)
+def test_bad_file_is_refused_with_its_cause(tmp_path, content, message):
+    assert message in refusal(write(tmp_path / "t.tsv", content))
+
+
+def test_workbook_is_recognised(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.csv", "w") as book:
+        book.writestr("xl/workbook.xml", "<workbook/>")
+    message = refusal(tmp_path / "t.csv")
+    assert "workbook" in message and "Save As" in message
+
+
+def packed(head, block, repeats):
+    return gzip.compress(head) + gzip.compress(block) * repeats
+
+
+PAST_LIMITS = {
+    "line passes the limit": lambda: packed(b"gene\t0\t5\n", b"A" * (1 << 20), 100),
+    "limit of 1000000 columns": lambda: b"gene" + b"\t1" * 1_000_001 + b"\n",
+    "limit of 20000000 lines": lambda: packed(b"gene\t0\t5\n", b"A\t1\t2\n" * 100_000, 300),
+    "limit of 500000000 values": lambda: packed(
+        b"gene" + b"\t1h\t2h" * 500 + b"\n", (b"A" + b"\t1" * 1000 + b"\n") * 500, 2000
+    ),
+    "limit of 4 GiB": lambda: packed(b"gene\t0\t5\n", (b"#" * 9999 + b"\n") * 100, 6000),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("message", PAST_LIMITS)
+def test_input_past_a_limit_is_refused_within_little_memory_and_work(tmp_path, message):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+
+    path = write(tmp_path / "t.tsv", PAST_LIMITS[message]())
+    assert message in runnel("inspect", path, "--threads", 2, status=1, preexec_fn=cap).stderr
