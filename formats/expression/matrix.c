@@ -49,16 +49,17 @@ bool rn_matrix_has_same_genes(const rn_matrix *a, const rn_matrix *b)
     return true;
 }
 
-void rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model)
+bool rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model)
 {
     if (matrix->annotations || matrix->sample_rows || matrix->purpose != RN_FOR_SERIES ||
         matrix->lacks_times || !rn_matrix_has_same_genes(matrix, model) ||
         memcmp(matrix->gene_places, model->gene_places, model->gene_count * sizeof(size_t)) != 0)
-        return;
+        return false;
     matrix->genes = model->genes;
     matrix->gene_places = model->gene_places;
     rn_arena_free(&matrix->gene_arena);
     rn_grid_free_labels(&matrix->grid);
+    return true;
 }
 
 int rn_matrix_transpose(rn_matrix *matrix)

@@ -72,7 +72,7 @@ void rn_matrix_free(rn_matrix *matrix);
 void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, double *values);
 /* If the model lists the same genes, borrows its list and frees the matrix's own, which in a file
  * of one sample takes more room than the values. The model must then outlive the matrix's use. */
-void rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model);
+bool rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model);
 bool rn_matrix_has_same_genes(const rn_matrix *a, const rn_matrix *b);
 /* Makes the genes samples, and the samples genes. */
 int rn_matrix_transpose(rn_matrix *matrix);

@@ -92,9 +92,10 @@ static int number_rows(const rn_grid *grid, size_t gene_label, rn_names *genes, 
     for (size_t row = 0; !failed && row < grid->row_count; row++) {
         char *const *labels = grid->labels + row * grid->label_count;
         key.size = 0;
-        for (size_t i = 0; i < grid->label_count; i++)
-            if (i != gene_label)
-                rn_buffer_format(&key, "%s%s", key.size > 0 ? "_" : "", labels[i]);
+        for (size_t i = 0; i < grid->label_count; i++) {
+            rn_buffer_text(&key, i != gene_label && key.size > 0 ? "_" : "");
+            rn_buffer_text(&key, i != gene_label ? labels[i] : "");
+        }
         failed = key.failed ||
                  (gene_of[row] = rn_names_add(genes, labels[gene_label])) == RN_NONE ||
                  (sample_of[row] = rn_names_add(samples, key.bytes)) == RN_NONE;

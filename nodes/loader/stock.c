@@ -2,7 +2,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@
     "json log h5 html md pdf png jpg jpeg tif tiff bam bai sam fastq fq fasta fa gtf gff summary " \
     "yaml yml gal gmt gaf obo sh py r rds rdata tmp part crdownload md5"
 
-enum { DEEPEST_FOLDER = 4 };
+enum { DEEPEST_FOLDER = 4, MANY_FILES = 6 };
 
 int rn_loader_add_file(rn_loader_stock *stock, const char *path, rn_purpose purpose, bool in_folder)
 {
@@ -125,17 +124,23 @@ int rn_loader_add_path(rn_loader_stock *stock, const char *path, rn_purpose purp
 
 typedef struct reading_files {
     rn_job *job;
-    rn_loader_stock *stock;
+    const rn_loader_stock *stock;
     rn_loader_file **files;
-    bool may_share;
-    _Atomic(const rn_matrix *) model; /* the first to be read, whose genes the others may borrow */
+    const rn_matrix *model; /* whose genes, not yet mapped, the files may borrow */
 } reading_files;
 
-static int read_file(void *context, size_t number)
+/* Returns only the failures that are not the file's own. */
+static int take_outcome(rn_loader_file *file, int status)
 {
-    reading_files *reading = context;
+    file->unread = status == RN_ERROR_MEMORY || status == RN_ERROR_CANCELLED;
+    if (status)
+        rn_grid_free(&file->matrix.grid);
+    return file->unread ? status : RN_OK;
+}
+
+static int read_unmapped(const reading_files *reading, rn_loader_file *file)
+{
     const rn_loader_options *options = reading->stock->options;
-    rn_loader_file *file = reading->files[number];
     rn_matrix_free(&file->matrix);
     file->refusal = (rn_error){0};
     file->sent_design = file->sent_error = 0;
@@ -143,17 +148,45 @@ static int read_file(void *context, size_t number)
                                 &file->matrix, &file->refusal);
     if (!status && options->samples && file->purpose == RN_FOR_SERIES)
         status = rn_orient_by_sheet(&file->matrix, &reading->stock->sheet);
-    if (!status)
-        status = rn_id_map_apply(options->map ? &reading->stock->map : NULL, &file->matrix,
-                                 &file->refusal);
-    file->unread = status == RN_ERROR_MEMORY || status == RN_ERROR_CANCELLED;
-    const rn_matrix *model = NULL;
-    if (status)
-        rn_grid_free(&file->matrix.grid);
-    else if (reading->may_share &&
-             !atomic_compare_exchange_strong(&reading->model, &model, &file->matrix))
-        rn_matrix_borrow_genes(&file->matrix, model);
-    return file->unread ? status : RN_OK;
+    return status;
+}
+
+static int map_ids(const rn_loader_stock *stock, rn_loader_file *file)
+{
+    return rn_id_map_apply(stock->options->map ? &stock->map : NULL, &file->matrix, &file->refusal);
+}
+
+static int read_file(void *context, size_t number)
+{
+    const reading_files *reading = context;
+    rn_loader_file *file = reading->files[number];
+    int status = read_unmapped(reading, file);
+    if (!status && !(reading->model && rn_matrix_borrow_genes(&file->matrix, reading->model)))
+        status = map_ids(reading->stock, file);
+    return take_outcome(file, status);
+}
+
+/* Many files from one tool list the same ids, which are then kept and mapped only once. */
+static int read_after_model(reading_files *reading, size_t count)
+{
+    rn_loader_file *first = reading->files[0];
+    const rn_matrix *model = &first->matrix;
+    int status = take_outcome(first, read_unmapped(reading, first));
+    reading_files rest = *reading;
+    rest.files++;
+    rest.model = first->refusal.code ? NULL : model;
+    if (status || (status = rn_job_parallel(rest.job, count - 1, read_file, &rest)) || !rest.model)
+        return status;
+    status = take_outcome(first, map_ids(reading->stock, first));
+    for (size_t i = 1; i < count; i++) {
+        rn_matrix *matrix = &reading->files[i]->matrix;
+        if (matrix->genes == model->genes) {
+            matrix->gene_count = model->gene_count;
+            matrix->has_transcripts = model->has_transcripts;
+            matrix->lacks_ids = model->lacks_ids;
+        }
+    }
+    return status;
 }
 
 int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error *error)
@@ -166,7 +199,7 @@ int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error 
             return status;
         }
     }
-    reading_files reading = {.job = job, .stock = stock, .may_share = complete};
+    reading_files reading = {.job = job, .stock = stock};
     reading.files = calloc(stock->count + 1, sizeof(rn_loader_file *));
     if (!reading.files)
         return RN_ERROR_MEMORY;
@@ -174,7 +207,8 @@ int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error 
     for (size_t i = 0; i < stock->count; i++)
         if (stock->files[i]->unread)
             reading.files[count++] = stock->files[i];
-    int status = rn_job_parallel(job, count, read_file, &reading);
+    int status = complete && count >= MANY_FILES ? read_after_model(&reading, count)
+                                                 : rn_job_parallel(job, count, read_file, &reading);
     free(reading.files);
     return status;
 }

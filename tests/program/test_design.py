@@ -191,3 +191,13 @@ def test_files_of_one_sample_with_one_heading(tmp_path):
     assert field(load(tmp_path), "id", "series", "time", "values") == [
         (f"heat_{time}", "heat", time, [time]) for time in (0, 15, 30)
     ]
+
+
+def test_many_files_are_mapped_whether_or_not_they_list_the_same_ids(tmp_path):
+    for time in range(8):
+        rows = [["t1", time], ["t2", 20], ["t3", 30]]
+        write(tmp_path / "in" / f"{time}h.txt", rows[::-1] if time == 5 else rows)
+    samples = load(tmp_path / "in", "--map", write(tmp_path / "map", "t1|A\nt3|B\n"))
+    assert [dict(zip(s["genes"], s["values"], strict=True)) for s in samples] == [
+        {"A": time, "B": 30} for time in range(8)
+    ]
