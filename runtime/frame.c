@@ -73,7 +73,7 @@ static int create(const rn_scan *scan, const void *borrowed, char *owned, rn_fra
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory");
     }
     atomic_init(&frame->references, 1);
-    frame->bytes = owned ? owned : memcpy(frame->room + zone_size, borrowed, copied);
+    frame->bytes = borrowed ? memcpy(frame->room + zone_size, borrowed, copied) : owned;
     frame->owned = owned;
     frame->size = scan->size;
     frame->memory = sizeof *frame + scan->size + scan->text_bytes + zone_size;

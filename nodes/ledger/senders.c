@@ -13,13 +13,18 @@ static rn_ledger_genes *find(const rn_ledger_senders *senders, uint64_t sender)
     return NULL;
 }
 
+static void free_list(rn_ledger_genes *list)
+{
+    rn_frame_release(list->frame);
+    free(list->digests);
+}
+
 void rn_ledger_forget_sender(rn_ledger_senders *senders, uint64_t sender)
 {
     rn_ledger_genes *list = find(senders, sender);
     if (!list)
         return;
-    rn_frame_release(list->frame);
-    free(list->digests);
+    free_list(list);
     *list = senders->lists[--senders->count];
 }
 
@@ -69,8 +74,8 @@ int rn_ledger_resolve_genes(rn_ledger_senders *senders, uint64_t sender, const r
 
 void rn_ledger_senders_free(rn_ledger_senders *senders)
 {
-    while (senders->count > 0)
-        rn_ledger_forget_sender(senders, senders->lists[0].sender);
+    for (size_t i = 0; i < senders->count; i++)
+        free_list(&senders->lists[i]);
     free(senders->lists);
     *senders = (rn_ledger_senders){0};
 }

@@ -21,6 +21,7 @@ FAULTY = BUILD / "tests/faults/runnel"
 EXHAUSTIVE = "RUNNEL_EXHAUSTIVE" in os.environ
 CAUSES = {"memory": (b"out of memory", b"Cannot allocate memory"), "write": (b"No space left",)}
 PATIENCE = 60
+COMMANDS = "analyze activity lags network evaluate merge simulate inspect send node cat check"
 
 
 def start(arguments, fault, folder, **options):
@@ -104,10 +105,7 @@ def command_line(name, study, folder):
 
 
 @pytest.mark.parametrize("kind", CAUSES)
-@pytest.mark.parametrize(
-    "name",
-    ["analyze", "activity", "lags", "network", "evaluate", "merge", "simulate", "inspect", "send", "node", "cat", "check"],
-)
+@pytest.mark.parametrize("name", COMMANDS.split())
 def test_a_command_gives_the_right_answer_or_leaves_nothing(small_study, tmp_path, name, kind):
     arguments, out = command_line(name, small_study, tmp_path), tmp_path / "out"
 
@@ -134,13 +132,16 @@ def serve_with(fault, arguments, frames, folder):
     said = process.stderr.readline()
     if said.startswith(b"Ready"):
         # A test's own folder may be too deep for a socket's address.
-        with contextlib.chdir(folder), contextlib.suppress(ConnectionError, FileNotFoundError):
-            with contextlib.closing(Client("socket")) as client:
-                client.send(*frames, {"type": "subscribe"}, {"type": "end"})
-                for answer in client:
-                    if answer["type"] == "end" and not of_type(answers, "end"):
-                        process.send_signal(signal.SIGTERM)
-                    answers.append(answer)
+        with (
+            contextlib.chdir(folder),
+            contextlib.suppress(ConnectionError, FileNotFoundError),
+            contextlib.closing(Client("socket")) as client,
+        ):
+            client.send(*frames, {"type": "subscribe"}, {"type": "end"})
+            for answer in client:
+                if answer["type"] == "end" and not of_type(answers, "end"):
+                    process.send_signal(signal.SIGTERM)
+                answers.append(answer)
     finish(process, fault, said=said)
     return process.returncode, answers
 

@@ -96,7 +96,9 @@ def test_series_and_time_come_from_the_name(small_study, folder, tmp_path):
 def test_the_sheet_may_grow_after_its_files_have_come(small_study, folder, tmp_path):
     sheet = folder / "sheet.tsv"
     rows = []
-    for letter, (series, time, text) in zip("abcdefghijklmnop", one_sample_files(small_study)):
+    for letter, (series, time, text) in zip(
+        "abcdefghijklmnop", one_sample_files(small_study), strict=True
+    ):
         (folder / f"scan-{letter}.tsv").write_text(text)
         rows.append(f"scan-{letter}\t{series}\t{time}\n")
     sheet.write_text("sample\tcondition\ttime\n" + "".join(rows[:8]))

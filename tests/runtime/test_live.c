@@ -123,7 +123,7 @@ static void shuffled_input_in_two_engines_at_once_ends_at_the_batch_answer(void 
         rn_random random = rn_random_stream(1, "order", r);
         rn_random_order(&random, orders[r], count);
         start(&runs[r], true, (const char *[]){models, NULL}, r == 0 ? "1" : "2");
-        push(&runs[r], rn_test_await(&source, "sets", 0), NULL);
+        push(&runs[r], rn_test_await(&source, "sets", 0), &next_activity[r]);
     }
     for (size_t i = 0; i < count; i++)
         for (size_t r = 0; r < RN_COUNT(runs); r++)

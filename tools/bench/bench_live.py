@@ -22,11 +22,11 @@ GENES, PROCESSES, TIMES = 6000, 130, 20
 LONG_MCMC = ["--set", "network.method=edges", "--set", "network.keep=1000000000"]
 
 
-def relay_once(command: list[Any], block: bytes, repeats: int) -> tuple[float, float]:
+def relay_once(command: Any, block: bytes, repeats: int) -> tuple[float, float]:
     """Wall and processor seconds, between two socket pairs."""
     (sender, relay_in), (relay_out, receiver) = socket.socketpair(), socket.socketpair()
     with relay_in, relay_out:
-        relay = subprocess.Popen(command, stdin=relay_in, stdout=relay_out)
+        relay = subprocess.Popen(command, stdin=relay_in.fileno(), stdout=relay_out.fileno())
 
     def send() -> None:
         with sender:

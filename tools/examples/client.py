@@ -29,7 +29,7 @@ def main(path: str, table: Path) -> None:
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(path)
     frames = replies(connection)
-    processes = []
+    processes: list[str] = []
 
     def show(frame: dict[str, Any]) -> None:
         nonlocal processes

@@ -62,6 +62,7 @@ int main(void)
 {
     rn_engine *engine;
     rn_error error;
+    rn_use_one_blas_thread();
     bool failed =
         rn_engine_create(&(rn_config){.live = true, .on_frame = on_frame}, &engine, &error) ||
         rn_engine_load_text(engine, "example", graph, &error) || rn_engine_start(engine, &error) ||

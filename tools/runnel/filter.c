@@ -92,6 +92,8 @@ static int load_feeders(run *current, const rn_node_type *type, const text *take
 
 static int load_filter(run *current, const rn_node_type *type, bool live)
 {
+    if (type->on_loop)
+        return rn_fail(&current->error, RN_ERROR_USAGE, "%s is no filter", type->name);
     text taken = {" ", 1};
     for (const rn_port *port = type->inputs; port && port->name; port++)
         add(&taken, "%s ", port->types);
@@ -129,9 +131,7 @@ int node_command(char **arguments)
     if (status == RN_OK)
         status = arguments[0] ? find_node_type(&current, arguments[0], &type)
                               : rn_fail(&current.error, RN_ERROR_USAGE, "node needs a node's name");
-    if (status == RN_OK && type->on_loop)
-        status = rn_fail(&current.error, RN_ERROR_USAGE, "%s is no filter", type->name);
-    if (status == RN_OK) {
+    if (status == RN_OK && type) {
         current.command = typed;
         status = load_filter(&current, type, live);
     }
