@@ -109,13 +109,21 @@ static int send_locked(rn_node *node, size_t port, rn_frame **frame, uint64_t se
     return status;
 }
 
+int rn_emit_all(rn_node *node, size_t port, rn_frame **frames, size_t count, uint64_t sender)
+{
+    int status = RN_OK;
+    pthread_mutex_lock(&node->engine->lock);
+    for (size_t i = 0; status == RN_OK && i < count; i++)
+        status = send_locked(node, port, &frames[i], sender);
+    pthread_mutex_unlock(&node->engine->lock);
+    for (size_t i = 0; i < count; i++)
+        rn_frame_release(frames[i]);
+    return status;
+}
+
 int rn_emit_for(rn_node *node, size_t port, rn_frame *frame, uint64_t sender)
 {
-    pthread_mutex_lock(&node->engine->lock);
-    int status = send_locked(node, port, &frame, sender);
-    pthread_mutex_unlock(&node->engine->lock);
-    rn_frame_release(frame);
-    return status;
+    return rn_emit_all(node, port, &frame, 1, sender);
 }
 
 int rn_emit(rn_node *node, size_t port, rn_frame *frame)

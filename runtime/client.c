@@ -163,8 +163,7 @@ static int take(rn_client *client, rn_frame *frame)
         return ask_to_settle(client);
     }
     /* An outlet's first frame, and its last if it fails. */
-    if (rn_frame_is(frame, "begin") ||
-        (rn_frame_is(frame, "error") && rn_frame_flag(frame, "fatal"))) {
+    if (rn_frame_is(frame, "begin") || rn_is_fatal(frame)) {
         rn_frame_release(frame);
         return RN_OK;
     }

@@ -128,6 +128,9 @@ extern const rn_node_type rn_socket_node, rn_folder_node, rn_inlet_node, rn_outl
 /* engine.c. Gives an error that only has a status its message, and returns the status. */
 int rn_explain(rn_error *error, int status);
 
+/* channel.c. As rn_emit_for, with the lock taken once. */
+int rn_emit_all(rn_node *node, size_t port, rn_frame **frames, size_t count, uint64_t sender);
+
 /* node.c */
 void rn_node_settle_to(rn_node *node, uint64_t mark);
 

@@ -18,26 +18,38 @@ struct rn_frame {
     _Alignas(double) char room[];
 };
 
-static bool terminate_strings(msgpack_object *object, char **room)
+static bool terminate_inside(msgpack_object *container, char **room);
+
+/* Points each string to a copy with a terminator. False if one holds a NUL. */
+static inline bool terminate_strings(msgpack_object *object, char **room)
+{
+    if (object->type == MSGPACK_OBJECT_ARRAY || object->type == MSGPACK_OBJECT_MAP)
+        return terminate_inside(object, room);
+    if (object->type != MSGPACK_OBJECT_STR)
+        return true;
+    const char *from = object->via.str.ptr;
+    size_t length = object->via.str.size;
+    char *to = *room;
+    object->via.str.ptr = to;
+    *room += length + 1;
+    to[length] = '\0';
+    /* Most strings are too short to repay a call. */
+    for (size_t i = 0; i < length; i++)
+        if ((to[i] = from[i]) == '\0')
+            return false;
+    return true;
+}
+
+static bool terminate_inside(msgpack_object *container, char **room)
 {
     bool clean = true;
-    if (object->type == MSGPACK_OBJECT_STR) {
-        size_t length = object->via.str.size;
-        /* Most strings are too short to repay a call. */
-        const char *restrict from = object->via.str.ptr;
-        char *restrict to = *room;
-        for (size_t i = 0; clean && i < length; i++)
-            clean = (to[i] = from[i]) != '\0';
-        to[length] = '\0';
-        object->via.str.ptr = to;
-        *room += length + 1;
-    } else if (object->type == MSGPACK_OBJECT_ARRAY) {
-        for (size_t i = 0; clean && i < object->via.array.size; i++)
-            clean = terminate_strings(&object->via.array.ptr[i], room);
-    } else if (object->type == MSGPACK_OBJECT_MAP) {
-        for (size_t i = 0; clean && i < object->via.map.size; i++)
-            clean = terminate_strings(&object->via.map.ptr[i].key, room) &&
-                    terminate_strings(&object->via.map.ptr[i].val, room);
+    if (container->type == MSGPACK_OBJECT_ARRAY) {
+        for (size_t i = 0; clean && i < container->via.array.size; i++)
+            clean = terminate_strings(&container->via.array.ptr[i], room);
+    } else {
+        for (size_t i = 0; clean && i < container->via.map.size; i++)
+            clean = terminate_strings(&container->via.map.ptr[i].key, room) &&
+                    terminate_strings(&container->via.map.ptr[i].val, room);
     }
     return clean;
 }

@@ -18,6 +18,8 @@ typedef struct inlet {
     size_t handles;
     uint64_t sender;
     size_t frame_count;
+    rn_frame *batch[64]; /* read, and not yet emitted */
+    size_t batched;
     bool promised, done;
 } inlet;
 
@@ -81,21 +83,39 @@ static int take_end(inlet *self, const rn_frame *frame)
     return status;
 }
 
+static int obey(inlet *self, const rn_frame *frame, rn_error *error)
+{
+    if (rn_frame_is(frame, "begin"))
+        return take_begin(self, frame, error);
+    if (rn_frame_is(frame, "end"))
+        return take_end(self, frame);
+    if (rn_frame_is(frame, "from")) {
+        self->sender = whole_number(frame, "sender");
+        return RN_OK;
+    }
+    const char *cause = rn_frame_text(frame, "message");
+    return rn_fail_at(error, self->wire.name, 0, "the program that wrote it failed: %s",
+                      cause ? cause : "");
+}
+
+static int emit_batch(inlet *self)
+{
+    size_t count = self->batched;
+    self->batched = 0;
+    return rn_emit_all(self->node, 0, self->batch, count, self->sender);
+}
+
 /* Takes over the frame. */
 static int take(inlet *self, rn_frame *frame, rn_error *error)
 {
-    int status = RN_OK;
-    if (rn_frame_is(frame, "begin"))
-        status = take_begin(self, frame, error);
-    else if (rn_frame_is(frame, "end"))
-        status = take_end(self, frame);
-    else if (rn_frame_is(frame, "error") && rn_frame_flag(frame, "fatal"))
-        status = rn_fail_at(error, self->wire.name, 0, "the program that wrote it failed: %s",
-                            rn_frame_text(frame, "message") ? rn_frame_text(frame, "message") : "");
-    else if (self->options.cut && rn_frame_is(frame, "from"))
-        self->sender = whole_number(frame, "sender");
-    else
-        return rn_emit_for(self->node, 0, frame, self->sender);
+    if (!rn_frame_is(frame, "begin") && !rn_frame_is(frame, "end") && !rn_is_fatal(frame) &&
+        !(self->options.cut && rn_frame_is(frame, "from"))) {
+        self->batch[self->batched++] = frame;
+        return self->batched < RN_COUNT(self->batch) ? RN_OK : emit_batch(self);
+    }
+    int status = emit_batch(self);
+    if (status == RN_OK)
+        status = obey(self, frame, error);
     rn_frame_release(frame);
     return status;
 }
@@ -126,6 +146,8 @@ static void on_ready(rn_wire *wire, bool readable)
     inlet *self = wire->owner;
     rn_error error = {0};
     int status = take_all(self, &error);
+    if (emit_batch(self) != RN_OK && status == RN_OK)
+        status = RN_ERROR_MEMORY;
     if (status != RN_OK || self->done || wire->ended)
         stop_reading(self, status, &error);
     else

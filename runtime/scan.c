@@ -35,7 +35,8 @@ static void count_value(rn_scan *scan)
     scan->whole = scan->depth == 0;
 }
 
-int rn_frame_scan(rn_scan *scan, const void *bytes, size_t size, size_t size_limit, rn_error *error)
+int rn_frame_scan(rn_scan *restrict scan, const void *bytes, size_t size, size_t size_limit,
+                  rn_error *error)
 {
     while (!scan->whole && scan->size < size) {
         const uint8_t *at = (const uint8_t *)bytes + scan->size;

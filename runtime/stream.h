@@ -28,4 +28,9 @@ typedef struct rn_stream_options {
 
 rn_frame *rn_fatal_frame(const rn_error *outcome);
 
+static inline bool rn_is_fatal(const rn_frame *frame)
+{
+    return rn_frame_is(frame, "error") && rn_frame_flag(frame, "fatal");
+}
+
 #endif
