@@ -9,8 +9,10 @@ enum { MOST_CATEGORIES = 32 };
 
 /* Series whose mean amounts differ by more than this were not measured on one scale. */
 static const double COMPARABLE_RATIO = 4;
+static const double LEAST_KNOWN_SHARE = 1.0 / 3;
 
 typedef struct builder {
+    rn_job *job;
     const rn_study *study;
     rn_mcmc_data *data;
     size_t **columns; /* columns[s][i] is the matrix's sample for sample i, or RN_NONE */
@@ -109,6 +111,9 @@ static void lay_out(builder *self)
             add_track(self, s, NULL);
         if (data->track_count > tracks)
             data->series_names[data->series_count++] = series->name;
+        else
+            rn_job_note(self->job, "the series %s has one time, so the network cannot use it",
+                        series->name);
     }
     data->timed_count = data->sample_count;
     for (size_t s = 0; s < self->study->series_count; s++)
@@ -223,6 +228,21 @@ static int number_categories(rn_mcmc_data *data, rn_error *error)
     return RN_OK;
 }
 
+/* A gene that is mostly imputed would only copy its neighbours, and take their edges. */
+static void flatten_if_scarce(double *values, const bool *missing, size_t count)
+{
+    double sum = 0;
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!missing[i]) {
+            sum += values[i];
+            known++;
+        }
+    for (size_t i = 0; (double)known < LEAST_KNOWN_SHARE * (double)count && i < count; i++)
+        if (missing[i])
+            values[i] = known ? sum / (double)known : values[0];
+}
+
 static int fill_gaps(rn_job *job, rn_mcmc_imputation imputation, rn_mcmc_data *data,
                      rn_error *error)
 {
@@ -235,8 +255,15 @@ static int fill_gaps(rn_job *job, rn_mcmc_imputation imputation, rn_mcmc_data *d
         return number_categories(data, error);
     if (!data->missing_count)
         return RN_OK;
-    return rn_mcmc_impute(job, imputation, data->values, data->gene_count, data->sample_count,
-                          error);
+    int status =
+        rn_mcmc_impute(job, imputation, data->values, data->gene_count, data->sample_count, error);
+    for (size_t first = 0; !status && first < cells; first += data->sample_count) {
+        size_t steady = first + data->timed_count;
+        flatten_if_scarce(data->values + first, data->missing + first, data->timed_count);
+        flatten_if_scarce(data->values + steady, data->missing + steady,
+                          rn_mcmc_static_count(data));
+    }
+    return status;
 }
 
 int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
@@ -244,7 +271,7 @@ int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
                        rn_error *error)
 {
     *data = (rn_mcmc_data){0};
-    builder self = {study, data, RN_NEW(arena, size_t *, study->series_count)};
+    builder self = {job, study, data, RN_NEW(arena, size_t *, study->series_count)};
     size_t samples = 0, categorical = 0;
     for (size_t s = 0; self.columns && s < study->series_count; s++) {
         self.columns[s] = RN_NEW(arena, size_t, study->series[s].sample_count);

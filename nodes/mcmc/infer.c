@@ -275,6 +275,10 @@ int rn_mcmc_infer(rn_mcmc_inference *inference, const rn_mcmc_settings *settings
     bool joined = self.score == RN_MCMC_AUTO_SCORE && isnan(settings->mix) && !settings->mix_steps;
     bool steady = rn_mcmc_static_count(data) >= FEWEST_ROWS && !(dynamic && joined);
     inference->mix = !dynamic ? 1 : !steady ? 0 : isnan(settings->mix) ? 0.5 : settings->mix;
+    size_t unused = dynamic ? rn_mcmc_static_count(data) : data->timed_count;
+    if (unused && (!dynamic || unused < FEWEST_ROWS))
+        rn_job_note(plan->job, "the %zu %s are too few for a network of their own", unused,
+                    dynamic ? "static samples" : "samples in time");
     if (steady)
         status = infer_network(&self, &inference->steady, true, last ? &last->steady : NULL);
     if (dynamic && !status)

@@ -327,6 +327,21 @@ static int run_chains(sampler *self, double *estimates, rn_mcmc_target *targets)
     return status;
 }
 
+/* The two directions of an edge are estimated apart, but exclude each other. */
+static void cap_pairs(const rn_mcmc_model *model, rn_mcmc_target *targets)
+{
+    for (size_t j = 0; j < model->regulator_count; j++)
+        for (size_t i = 0; i < j; i++) {
+            rn_mcmc_target *one = &targets[model->regulators[j]],
+                           *other = &targets[model->regulators[i]];
+            float scale = 1 / fmaxf(one->probability[i] + other->probability[j], 1);
+            one->probability[i] *= scale;
+            one->first_half[i] *= scale;
+            other->probability[j] *= scale;
+            other->first_half[j] *= scale;
+        }
+}
+
 int rn_mcmc_sample_orders(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                           rn_mcmc_target *targets)
 {
@@ -335,6 +350,7 @@ int rn_mcmc_sample_orders(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
     double *estimates = RN_NEW(&arena, double, plan->chains * model->regulator_count);
     int status =
         open_sampler(&self, &arena) ? run_chains(&self, estimates, targets) : RN_ERROR_MEMORY;
+    cap_pairs(model, targets);
     for (size_t c = 0; c < plan->chains; c++) {
         for (size_t j = 0; !status && j < model->regulator_count; j++)
             plan->states[c * model->gene_count + model->regulators[j]] =

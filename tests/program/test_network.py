@@ -124,6 +124,23 @@ def test_a_mixture_is_the_weighted_sum_of_its_parts(tmp_path):
         assert mixed[edge] == pytest.approx(0.7 * dynamic[edge] + 0.3 * steady[edge], abs=1e-5)
 
 
+def test_a_gene_absent_from_the_static_samples_gets_no_static_edge(tmp_path, series):
+    static = write_static(tmp_path / "static.tsv")
+    network = Network(tmp_path / "out", series, "--static", static, "--mix", 1)
+    assert {gene for edge in network.likely() for gene in edge} <= set("ABCDE")
+    assert all(network[a, b] + network[b, a] < 1.00001 for a, b in network.rows)
+
+
+@pytest.mark.slow
+def test_shortlisted_parents_give_the_posterior_of_all_parents(tmp_path):
+    """Single-edge moves have no shortlist, and on weak data they mix well enough to compare."""
+    runnel("simulate", "network", "--genes", 18, "--static", 40, "--out", tmp_path / "study")
+    given = ["--static", tmp_path / "study" / "static.tsv", "--tolerance", 0]
+    orders = Network(tmp_path / "orders", *given)
+    single = Network(tmp_path / "single", *given, "--method", "edges")
+    assert max(abs(orders[edge] - single[edge]) for edge in orders.rows) < 0.08
+
+
 def test_knockouts_raise_the_edges_that_they_show(tmp_path, series):
     rng = random.Random(3)
     lines = ["\t".join(GENES)]

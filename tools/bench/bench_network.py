@@ -136,7 +136,7 @@ def real_time_series(bench: Bench) -> None:
 def steady_states(bench: Bench) -> None:
     rows = []
     for number in (1, 2, 3):
-        timed = [dream4(100, number, "timeseries")]
+        timed: list[object] = [dream4(100, number, "timeseries")]
         static = ["--static", dream4(100, number, "multifactorial")]
         knockouts = ["--knockouts", dream4(100, number, "knockouts")]
         truth = dream4(100, number, "Gold")
@@ -178,8 +178,8 @@ def static_samples(bench: Bench) -> None:
         rows.append([name, area, timing.seconds, "yes" if converged else "no", *peer])
     bench.table(
         "Networks from static samples",
-        "`runnel network --static FILE` beside bnlearn's tabu search on 200 bootstrap samples, on all"
-        " cores. Both times are of the whole command.",
+        "`runnel network --static FILE` beside bnlearn's tabu search on 200 bootstrap samples, on"
+        " all cores. Both times are of the whole command.",
         [
             "data",
             "AUPR",
@@ -222,8 +222,8 @@ def simulations(bench: Bench) -> None:
         rows.append([f"`{options}`", *means, f"{sum(confident)} of {len(confident)}"])
     bench.table(
         "Networks from other dynamics and sampling",
-        "Mean AUPR over four seeds, not used in development, of `runnel simulate network`: 14 genes,"
-        " 60 samples in time and 120 static ones.",
+        "Mean AUPR over four seeds, not used in development, of `runnel simulate network`:"
+        " 14 genes, 60 samples in time and 120 static ones.",
         [
             "simulation",
             "time series",
