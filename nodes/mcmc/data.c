@@ -284,7 +284,7 @@ int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
     data->series_names = RN_NEW(arena, const char *, study->series_count);
     data->times = RN_NEW(arena, double, samples);
     data->knockouts = RN_NEW(arena, size_t, samples);
-    if (arena->failed)
+    if (arena->failed || !self.columns)
         return RN_ERROR_MEMORY;
     if (categorical && categorical < study->series_count)
         return rn_remedy(error,

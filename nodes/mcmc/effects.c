@@ -90,10 +90,10 @@ static void add_errors(const rn_mcmc_design *design, const rn_mcmc_response *res
 {
     const rn_mcmc_regression *regression = &design->regression;
     const double *outcomes = response->columns + response->fixed_count * regression->row_count;
-    double gram[MOST_COLUMNS * MOST_COLUMNS], slopes[MOST_COLUMNS] = {0}, row[MOST_COLUMNS];
+    double gram[MOST_COLUMNS * MOST_COLUMNS] = {0}, slopes[MOST_COLUMNS] = {0}, row[MOST_COLUMNS];
     size_t count = read_row(regression, response, parents, 0, row);
-    for (size_t i = 0; i < count * count; i++)
-        gram[i] = i % (count + 1) == 0;
+    for (size_t a = 0; a < count; a++)
+        gram[a * count + a] = 1;
     for (size_t r = 0; r < regression->row_count; r++) {
         if (response->dropped[r])
             continue;

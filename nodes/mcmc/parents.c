@@ -82,7 +82,7 @@ static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, 
     size_t batch = rn_max(budget / 8, 32), burn_in = plan->warm ? batch / 4 : batch / 2;
     double *sums = RN_NEW(arena, double, plan->chains *stride);
     int status = sums ? RN_OK : RN_ERROR_MEMORY;
-    chain chains[RN_MCMC_MOST_CHAINS];
+    chain chains[RN_MCMC_MOST_CHAINS] = {0};
     for (size_t c = 0; !status && c < plan->chains; c++) {
         chains[c] = (chain){.random = rn_random_stream(plan->seed, model->genes[gene], c)};
         chains[c].parents[0] = first_state(

@@ -147,7 +147,7 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
     double *products = RN_NEW(arena, double, OWN_COLUMNS *width);
     const double **removed = RN_NEW(arena, const double *, rows + fixed);
     leftover alone = new_leftover(regression, arena);
-    if (arena->failed)
+    if (arena->failed || !alone.squares)
         return NULL;
     memcpy(columns, response->columns, (fixed + 1) * rows * sizeof(double));
     *self = (family){.regression = regression, .removed = removed, .alone = alone};

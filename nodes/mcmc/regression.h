@@ -36,12 +36,12 @@ void rn_mcmc_regression_end(rn_mcmc_regression *regression);
 const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
                                       const rn_mcmc_response *response, rn_arena *arena);
 void *rn_mcmc_regression_scratch(const rn_mcmc_regression *regression, rn_arena *arena);
-double rn_mcmc_regression_evaluate(const void *family, void *scratch, const rn_mcmc_set *parents,
+double rn_mcmc_regression_evaluate(const void *opened, void *room, const rn_mcmc_set *parents,
                                    float *gains);
 
 /* For each candidate, the covariance of its first term with the target, given the parents. Valid
  * until the scratch is used again. */
-const double *rn_mcmc_regression_effects(const void *family, void *scratch,
+const double *rn_mcmc_regression_effects(const void *opened, void *room,
                                          const rn_mcmc_set *parents);
 
 #endif
