@@ -197,9 +197,11 @@ static int measure_preamble(rn_reader *reader, size_t usual, preamble *above, rn
         bool hashed = first[0] == '#' && (first[1] < '0' || first[1] > '9');
         /* Above one column of values, R and pandas write a header of one name. */
         bool names_one_column = usual == 2 && row.width == 2;
+        bool is_key = first[0] && strchr(first, '\0')[-1] == ':';
         if (hashed || first[0] == '`') {
             comment_width = filled == row.width && (filled > 2 || first[1] != ' ') ? filled : 0;
-        } else if ((filled == 1 && usual > 1 && !names_one_column) || 2 * filled < usual) {
+        } else if ((filled == 1 && usual > 1 && !names_one_column) || 2 * filled < usual ||
+                   (filled < usual && is_key)) {
             comment_width = 0;
             above->titles++;
         } else {

@@ -15,9 +15,9 @@ bool rn_is_gene_heading(const char *heading)
     static const char *const parts[] = {
         "identifier", "systematic", "transcript", "accession", "external", "standard", "tracking",
         "ensembl",    "feature",    "protein",    "version",   "entrez",   "stable",   "symbol",
-        "target",     "clone",      "locus",      "probe",     "clid",     "gene",     "hgnc",
-        "name",       "spot",       "uniq",       "yorf",      "mgi",      "orf",      "ref",
-        "row",        "set",        "tag",        "uid",       "id",
+        "target",     "clone",      "locus",      "probe",     "clid",     "gene",     "gen",
+        "hgnc",       "name",       "spot",       "uniq",      "yorf",     "mgi",      "orf",
+        "ref",        "row",        "set",        "tag",       "uid",      "id",
     };
     char bare[LONGEST_HEADING + 1];
     size_t length = 0;

@@ -201,7 +201,8 @@ static bool look_like_times(rn_sheet_entry *const *entries, size_t count, size_t
     double first = entries[0]->time;
     bool counts_up = first == 1 && entries[count - 1]->time == (double)distinct;
     return distinct >= FEWEST_LOOSE_TIMES &&
-           (first == 0 || factor != 1 || (entries[0]->unit && !counts_up));
+           (first == 0 || factor != 1 ||
+            ((entries[0]->unit || entries[0]->replicate) && !counts_up));
 }
 
 /* Takes the times away from a series whose numbers are none, or that is one odd column. */

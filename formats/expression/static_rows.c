@@ -4,12 +4,15 @@
 #include <strings.h>
 
 #include "formats/expression/formats.h"
+#include "formats/expression/sheet.h"
 #include "formats/expression/times.h"
 
 #define REMARK_WORDS "remark remarks note notes comment comments description"
 
+enum { FEW_LEVELS = 3 };
+
 /* Whether the first rows repeat their first cells, as categories do and ids do not. */
-static int first_column_repeats(rn_intake *intake, bool *repeats)
+static int first_column_repeats(rn_intake *intake, bool among_words, bool *repeats)
 {
     rn_names seen = {0};
     size_t rows = 0;
@@ -22,7 +25,8 @@ static int first_column_repeats(rn_intake *intake, bool *repeats)
         rows++;
     }
     rn_reader_return(intake->reader, start);
-    *repeats = seen.count < rows && (2 * seen.count <= rows || seen.count <= 3);
+    *repeats =
+        2 * seen.count <= rows || (seen.count <= FEW_LEVELS && (seen.count < rows || among_words));
     rn_names_free(&seen);
     return status;
 }
@@ -102,6 +106,12 @@ static int name_knockouts(rn_intake *intake)
     return RN_OK;
 }
 
+/* A column "id" may as well name samples. */
+static bool names_genes(const char *heading)
+{
+    return rn_is_gene_heading(heading) && !rn_word_in(heading, "id name");
+}
+
 static int read_variables(rn_intake *intake, const rn_column_look *looks, bool named)
 {
     const rn_row *header = &intake->header;
@@ -110,12 +120,16 @@ static int read_variables(rn_intake *intake, const rn_column_look *looks, bool n
     size_t id = named ? 0 : RN_NONE;
     size_t variables = 0;
     bool worded = false;
+    bool measured = false;
+    for (size_t i = 0; i < header->count; i++)
+        measured = measured || looks[i].fractions > 0;
     for (size_t i = named; i < header->count; i++) {
         const char *heading = header->cells[i];
         bool is_text = rn_holds_text(&looks[i]);
         if (id == RN_NONE && is_text && rn_word_in(heading, "sample sampleid knockout")) {
             id = i;
-        } else if (!heading[0] || (looks[i].numbers == 0 && rn_word_in(heading, REMARK_WORDS))) {
+        } else if (!heading[0] || (looks[i].numbers == 0 && rn_word_in(heading, REMARK_WORDS)) ||
+                   (is_text && measured && rn_sheet_knows(heading))) {
             rn_examples_add(&remarks, heading);
         } else {
             intake->roles[i] = RN_ROLE_NUMBER;
@@ -143,10 +157,12 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
         worded += rn_holds_text(&looks[i]);
     bool mostly_words = 2 * worded >= header->count;
     bool repeats = false;
-    int status = looks[0].texts > 0 ? first_column_repeats(intake, &repeats) : RN_OK;
+    int status = looks[0].texts > 0 ? first_column_repeats(intake, mostly_words, &repeats) : RN_OK;
     bool named = !first[0] || rn_is_sample_heading(first) || rn_is_gene_heading(first) ||
                  (rn_holds_text(&looks[0]) && !repeats);
-    if (status || (!mostly_words && (named || rn_find_gene_column(header, looks) != RN_NONE)))
+    bool has_ids =
+        !rn_is_sample_heading(first) && (named || rn_find_gene_column(header, looks) != RN_NONE);
+    if (status || (has_ids && !mostly_words))
         return status;
     if (matrix->purpose == RN_FOR_SERIES) {
         /* Only a first column that cannot be ids shows such a table for what it is. */
@@ -156,7 +172,7 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
             return RN_OK;
     }
     status = read_variables(intake, looks, named);
-    if (!status && !(rn_is_gene_heading(first) && !rn_word_in(first, "id name")))
+    if (!status && !names_genes(first))
         status = rn_matrix_transpose(matrix);
     return status || (status = name_knockouts(intake)) ? status : rn_tidy_ids(matrix, false);
 }
@@ -178,8 +194,7 @@ int rn_orient_static(rn_intake *intake)
 {
     rn_matrix *matrix = intake->matrix;
     const char *first = intake->header.cells[0];
-    bool by_sample =
-        rn_is_sample_heading(first) || (!rn_is_gene_heading(first) && rows_are_numbered(matrix));
+    bool by_sample = !names_genes(first) && rows_are_numbered(matrix);
     int status = RN_OK;
     if (!by_sample && matrix->purpose == RN_FOR_KNOCKOUTS) {
         /* Rows are the knockouts, unless the columns are plainly so. */

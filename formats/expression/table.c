@@ -184,7 +184,7 @@ static size_t recognise(rn_intake *intake, const rn_column_look *looks)
 {
     const rn_row *header = &intake->header;
     rn_matrix *matrix = intake->matrix;
-    bool second_is_text = header->count > 2 && rn_holds_text(&looks[1]);
+    bool second_has_text = header->count > 2 && looks[1].texts > 0;
     if (rn_word_in(header->cells[0], "gid") && header->count > 2) {
         matrix->format = "CDT";
         intake->plan.short_rows = true;
@@ -199,7 +199,7 @@ static size_t recognise(rn_intake *intake, const rn_column_look *looks)
                rn_word_in(rn_cell(header, 5), "length")) {
         matrix->format = "featureCounts";
         matrix->scale = "counts";
-    } else if (rn_word_in(header->cells[0], "spot spotid") && second_is_text) {
+    } else if (rn_word_in(header->cells[0], "spot spotid") && second_has_text) {
         matrix->format = "STEM";
         intake->plan.short_rows = true;
         return 1;
@@ -249,6 +249,19 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
     return status ? status : rn_tidy_ids(matrix, is_stem);
 }
 
+/* R's write.table gives the column of row names no heading. If the last sample begins with gaps,
+ * its cells look like separators that trail, and only the first name tells. */
+static bool is_one_short(const rn_row *header, const first_rows *seen)
+{
+    const char *first = header->cells[0];
+    if (!first[0] || rn_word_in(first, "gene geneid id"))
+        return false;
+    if (2 * seen->overhanging > seen->rows)
+        return true;
+    return seen->one_longer == seen->rows && header->count == header->width &&
+           !rn_is_gene_heading(first) && (seen->overhanging > 0 || strpbrk(first, "0123456789"));
+}
+
 int rn_read_table(rn_intake *intake)
 {
     rn_matrix *matrix = intake->matrix;
@@ -260,11 +273,7 @@ int rn_read_table(rn_intake *intake)
         status = rn_intake_read_subheadings(intake, &header);
     if (status || (status = look_at_rows(intake, &header, &seen)))
         return status;
-    /* R's write.table gives the column of row names no heading. */
-    bool shifted = 2 * seen.overhanging > seen.rows ||
-                   (seen.overhanging > 0 && seen.one_longer == seen.rows &&
-                    header.count == header.width && !rn_is_gene_heading(header.cells[0]));
-    shifted = shifted && header.cells[0][0] && !rn_word_in(header.cells[0], "gene geneid id");
+    bool shifted = is_one_short(&header, &seen);
     if (is_data && !shifted)
         return rn_read_bare_counts(intake, header.width);
     if ((status = rn_reader_skip_to(intake->reader, header.line + 1, intake->error)) ||

@@ -80,6 +80,10 @@ static rn_unit scan_unit(const char *text, size_t at, size_t *end)
     size_t gap = strncmp(text + at, "\xC2\xA0", 2) == 0 ? 2 : text[at] && strchr(" _-.", text[at]);
     size_t length = text[at] == '\'' ? 1 : count_letters(text + at + gap);
     rn_unit unit = rn_unit_parse(text + at + gap, length);
+    /* In 6hA the capital is a replicate. */
+    if (!unit && gap == 0 && length > 1 && islower((unsigned char)text[at + length - 2]) &&
+        isupper((unsigned char)text[at + length - 1]))
+        unit = rn_unit_parse(text + at, --length);
     /* In 5_D1 the letter begins another word, and in 5_M it may be one. */
     bool detached = gap > 0 && (is_digit(text[at + gap + length]) ||
                                 (length == 1 && text[at] != ' ' && text[at + gap] != 'h'));

@@ -19,6 +19,8 @@ def table(path, names):
         ("0 0.1 9 9.1", [("t", 0, None, None)] * 2 + [("t", 9, None, None)] * 2),
         ("0 0.1 0.2", [("t", time, None, None) for time in (0, 0.1, 0.2)]),
         ("heat0 heat5 heat12", [("t", time, None, None) for time in (0, 5, 12)]),
+        ("0hA 6hB", [("t", 0, "h", "A"), ("t", 6, "h", "B")]),
+        ("1_r1 2_r1 4_r1", [("t", time, None, "r1") for time in (1, 2, 4)]),
         ("D0 D3 D7", [("t", time, "d", None) for time in (0, 3, 7)]),
         (
             "WT.t0 wt.t5 WT.t9 KO.t0 KO.t5",

@@ -270,6 +270,8 @@ def test_geo_says_why_it_has_no_values(tmp_path):
         "GeneA|GeneB\n0.5|2\n1.5|3\n2.5|4\n",
         '""|GeneA|GeneB\n"1"|0.5|2\n"2"|1.5|3\n"3"|2.5|4\n',
         "sample|GeneA|GeneB\nx|0.5|2\ny|1.5|3\nz|2.5|4\n",
+        "sample|group|GeneA|GeneB\nx|ctl|0.5|2\ny|ctl|1.5|3\nz|drug|2.5|4\n",
+        "id|GeneA|GeneB\n1|0.5|2\n2|1.5|3\n3|2.5|4\n",
         "gene|x|y|z\nGeneA|0.5|1.5|2.5\nGeneB|2|3|4\n",
         "GeneA|GeneB|Remarks\n-|-|\n0.5|2|fine\n1.5|3|\n2.5|4|redo\n",
     ],

@@ -28,6 +28,7 @@ TWINS = {
     "trailing separators": CLEAN.replace("\n", "||\n"),
     "empty rows": CLEAN.replace("\nB2", "\n|||\n  \n\nB2") + "|||\n",
     "title": "Heat shock, June|||\n\n" + CLEAN,
+    "details": "Source:|our lab\n" + CLEAN,
     "comments": "# exported, today\n" + CLEAN + "# end\n",
     "header behind a hash": "#" + CLEAN,
     "header one short": "0|10|20\n" + BODY,
@@ -81,6 +82,11 @@ def test_mark_before_three_digits(tmp_path):
 def test_column_that_is_empty_for_long_is_still_numeric(tmp_path):
     rows = [["gene", 0, 5], *([f"G{i}", i, ""] for i in range(3000)), ["last", 1, 2.5]]
     assert load(write(tmp_path / "t.tsv", rows))[1]["values"][-2:] == [None, 2.5]
+
+
+def test_short_header_above_a_last_column_of_gaps(tmp_path):
+    samples = load(write(tmp_path / "t.tsv", "0h|1h|2h\nA|1|2|\nB|3|4|\n"))
+    assert field(samples, "time", "values") == [(0, [1, 3]), (1, [2, 4])]
 
 
 def test_gene_names_that_became_dates(tmp_path):
