@@ -33,9 +33,11 @@ static void play_round(const calibration *c, size_t round, rn_lag_view *views, r
     const rn_lag_model *model = c->model;
     rn_random random = rn_random_stream(model->settings.seed, "decoys", round);
     bool known = round < c->known_rounds;
-    rn_lag_pair pair =
-        known ? model->targets.known[round * model->targets.known_count / c->known_rounds]
-              : (rn_lag_pair){rn_random_below(&random, model->shapes.gene_count), RN_NONE, 0};
+    rn_lag_pair pair = {0, RN_NONE, 0};
+    if (known)
+        pair = model->targets.known[round * model->targets.known_count / c->known_rounds];
+    else if (model->learned_count > 0)
+        pair.regulator = model->learned[rn_random_below(&random, model->learned_count)].regulator;
     size_t genes[RN_LANES] = {pair.target};
     size_t count = c->counts[round] = draw_decoys(model, pair.regulator, &random, genes, known);
     if (count == 0)

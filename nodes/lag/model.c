@@ -67,9 +67,7 @@ static int choose_and_learn(rn_job *job, const size_t *regulators, size_t regula
                             rn_lag_model *model)
 {
     const rn_lag_targets *targets = &model->targets;
-    rn_lag_pair *pairs = calloc(MOST_LEARNED, sizeof *pairs);
-    if (!pairs)
-        return RN_ERROR_MEMORY;
+    rn_lag_pair *pairs = model->learned;
     size_t count = rn_min(targets->known_count, MOST_LEARNED);
     for (size_t p = 0; p < count; p++)
         pairs[p] = targets->known[p * targets->known_count / count];
@@ -79,10 +77,8 @@ static int choose_and_learn(rn_job *job, const size_t *regulators, size_t regula
         count += model->found_count;
         qsort(pairs, count, sizeof *pairs, rn_lag_compare_pairs);
     }
-    if (status == RN_OK && count > 0)
-        status = learn_timing(job, pairs, count, model);
-    free(pairs);
-    return status;
+    model->learned_count = count;
+    return status == RN_OK && count > 0 ? learn_timing(job, pairs, count, model) : status;
 }
 
 /* Rates are shares of a series' length. Factors are in real time, with a geometric mean of 1 over
@@ -125,6 +121,7 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
                      const size_t *regulators, size_t regulator_count, rn_arena *arena,
                      rn_lag_model *model)
 {
+    model->learned = RN_NEW(arena, rn_lag_pair, MOST_LEARNED);
     model->timescales = RN_NEW(arena, rn_lag_timescale, model->shapes.series_count);
     int status = rn_lag_timing_start(job, &model->shapes, activating_share(known, known_count),
                                      model->settings.seed, arena, &model->timing);

@@ -34,7 +34,9 @@ typedef struct rn_lag_model {
     rn_lag_targets targets;
     rn_lag_odds odds;
     rn_lag_held_out held_out;
-    size_t found_count; /* pairs that were found in the data, to learn from too few known ones */
+    /* The pairs that the timing is learned from. Some are found in the data if few are known. */
+    rn_lag_pair *learned;
+    size_t learned_count, found_count;
     rn_lag_timescale *timescales;
     double step; /* one step of canonical lag in real time, at factor 1 */
 } rn_lag_model;

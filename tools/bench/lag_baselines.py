@@ -1,0 +1,108 @@
+"""The methods that the MDTC paper compares itself with, and a screen in NumPy.
+
+A baseline takes, for each series, the regulators' and the targets' values (pairs x times). It gives
+one or more scores for each pair, whose accuracies are averaged. The thresholds are the paper's.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.interpolate import CubicSpline
+from scipy.special import logsumexp
+
+Curves = Sequence[Sequence[np.ndarray]]
+LAGS = 24
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    return centred / (centred.std(axis=-1, keepdims=True) + 1e-9)
+
+
+def single_series(curves: Curves) -> list[np.ndarray]:
+    """Qian et al. 2001: the best local alignment without gaps, of either sign, in each series."""
+    scores = []
+    for regulator, target in curves:
+        first, second = standardise(regulator), standardise(target)
+        best = np.zeros(len(first))
+        for sign in (1, -1):
+            run = np.zeros_like(first)  # by lag
+            for t in range(first.shape[1]):
+                run = np.maximum(
+                    run[:, : first.shape[1] - t] + sign * first[:, [t]] * second[:, t:], 0
+                )
+                best = np.maximum(best, run.max(axis=1))
+        scores.append(best)
+    return scores
+
+
+def mutual_information(regulator: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """In bits, between being above the mean and being so one time point later."""
+    first, second = standardise(regulator)[:, :-1] > 0, standardise(target)[:, 1:] > 0
+    bits = np.zeros(len(first))
+    for a in (first, ~first):
+        for b in (second, ~second):
+            joint = (a & b).mean(axis=1)
+            bits += joint * np.log2((joint + 1e-12) / (a.mean(axis=1) * b.mean(axis=1) + 1e-12))
+    return bits > 0.2
+
+
+def mssa(regulator: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The largest entry of the lag-covariance matrix in which the regulator leads."""
+    count = regulator.shape[1]
+    best = np.zeros(len(regulator))
+    for lag in range(1, count // 2 + 1):
+        for start in range(count // 2 + 1 - lag):
+            first, second = regulator[:, start : count - lag], target[:, start + lag :]
+            best = np.maximum(best, abs((standardise(first) * standardise(second)).mean(axis=1)))
+    return best > 0.6
+
+
+def recurrence(regulator: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The longest diagonal of the cross recurrence matrix."""
+    first, second = standardise(regulator), standardise(target)
+    best, run = np.zeros(len(first)), np.zeros_like(first)
+    for t in range(first.shape[1]):
+        run = (run[:, : first.shape[1] - t] + 1) * (abs(first[:, [t]] - second[:, t:]) < 0.1)
+        best = np.maximum(best, run.max(axis=1))
+    return best >= 4
+
+
+def count_series(
+    passes: Callable[[np.ndarray, np.ndarray], np.ndarray],
+) -> Callable[[Curves], list[np.ndarray]]:
+    return lambda curves: [np.sum([passes(*pair) for pair in curves], axis=0)]
+
+
+BASELINES = {
+    "single series, on average": single_series,
+    "mutual information": count_series(mutual_information),
+    "MSSA": count_series(mssa),
+    "cross recurrence": count_series(recurrence),
+}
+
+
+def numpy_screen(series: Sequence[pd.DataFrame], regulators: np.ndarray) -> np.ndarray:
+    """Log Bayes factors of regulators x genes by sums on a grid, with all targets at once."""
+    points = np.linspace(0, 1, 2 * LAGS)
+    curves = []
+    for table in series:
+        times = table.columns.to_numpy(float)
+        spline = CubicSpline((times - times[0]) / np.ptp(times), table.to_numpy(), axis=1)
+        curves.append(standardise(spline(points)))
+    delays = np.exp(-0.5 * (np.arange(LAGS)[:, None] - 0.7 * np.arange(LAGS)) ** 2)
+    delays /= delays.sum(axis=0)
+    evidence = []
+    for regulator in regulators:
+        logs = np.zeros((2, len(series[0]), LAGS))
+        for curve in curves:
+            delayed = np.array(
+                [np.pad(curve[regulator], (lag, 0))[: 2 * LAGS] for lag in range(LAGS)]
+            )
+            products = curve @ delayed.T / len(points)
+            errors = 1 + (delayed**2).mean(axis=1) - 2 * np.array([products, -products])
+            ratios = np.exp(8 * (0.5 - np.log(0.5) / 2 - errors))
+            logs += np.log(0.7 + 0.3 * ratios @ delays)
+        evidence.append(logsumexp(logs, axis=(0, 2)) - np.log(2 * LAGS))
+    return np.array(evidence)
