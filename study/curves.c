@@ -5,6 +5,14 @@
 
 #include "study/values.h"
 
+/* Aligned, so that readers need no copy. */
+static void pack_cells(rn_packer *packer, const char *key, const double *cells, size_t count)
+{
+    double *room = rn_pack_reserve(packer, key, count);
+    if (room)
+        memcpy(room, cells, count * sizeof *cells);
+}
+
 rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves)
 {
     size_t cells = curves->time_count * curves->gene_count;
@@ -12,9 +20,9 @@ rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves)
     rn_pack_text(packer, "unit", curves->unit);
     rn_pack_texts(packer, "genes", curves->genes, curves->gene_count);
     rn_pack_vector(packer, "times", curves->times, curves->time_count);
-    rn_pack_vector(packer, "levels", curves->levels, cells);
-    rn_pack_vector(packer, "slopes", curves->slopes, cells);
-    rn_pack_vector(packer, "observed", curves->observed, cells);
+    pack_cells(packer, "levels", curves->levels, cells);
+    pack_cells(packer, "slopes", curves->slopes, cells);
+    pack_cells(packer, "observed", curves->observed, cells);
     rn_pack_number(packer, "freedom", curves->freedom);
     rn_pack_number(packer, "noise", curves->noise);
     rn_pack_flag(packer, "absolute", curves->absolute);
