@@ -23,8 +23,8 @@ RN_VECTORIZED static void weigh_lags(const rn_lag_timing *timing, const rn_lag_r
         float gap = (float)l - mean;
         float prior = rn_lag_exp(-0.5f * precision * (gap * gap - nearest * nearest));
         total += prior;
-        weights[l] = prior * rn_lag_exp(response->offset[l] - response->penalty * match->energy[l] +
-                                        (float)sign * response->slope[l] * match->product[l]);
+        weights[l] = prior * rn_lag_exp(response->offset - response->penalty * match->energy[l] +
+                                        (float)sign * response->slope * match->product[l]);
     }
     for (size_t l = 0; l < RN_LAGS; l++)
         weights[l] /= total;

@@ -74,7 +74,7 @@ RN_VECTORIZED static double fit_share(const rn_lag_lesson *lesson, const rn_lane
 
 static bool fits_a_float(const rn_lag_response *response)
 {
-    return response->offset[0] + response->slope[0] - response->penalty <= RN_LAG_MOST_LOG;
+    return response->offset + response->slope - response->penalty <= RN_LAG_MOST_LOG;
 }
 
 /* Tries a sharper and a blunter response, each with its own best share. */
@@ -86,7 +86,7 @@ static int fit_response(const learning *l, size_t series, double stride)
     rn_lag_response responses[RN_COUNT(tried)];
     rn_lag_trial trials[RN_COUNT(tried)];
     for (size_t t = 0; t < RN_COUNT(tried); t++) {
-        rn_lag_response_at(l->timing, series, tried[t], &responses[t]);
+        responses[t] = rn_lag_response_at(l->timing, series, tried[t]);
         trials[t] = (rn_lag_trial){&responses[t], &clock->delays};
     }
     int status = rn_lag_lesson_try(&l->lesson, series, trials, RN_COUNT(tried), l->ratios);

@@ -23,8 +23,8 @@ RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_view *v
         rn_lag_multiply_band((const float *)view->weights + lag, 0, rank, record + RN_LAG_WEIGHTS,
                              products + lag);
     for (size_t l = 0; l < RN_LAGS; l++) {
-        float offset = response->offset[l] - response->penalty * view->energy[l];
-        float slope = response->slope[l];
+        float offset = response->offset - response->penalty * view->energy[l];
+        float slope = response->slope;
 #pragma omp simd
         for (size_t i = 0; i < RN_LANES; i++) {
             float product = products[l].at[i] * record[RN_LAG_SCALES + l].at[i];

@@ -58,20 +58,15 @@ static double log_normaliser(double sharpness, double freedom)
     return log(sum);
 }
 
-void rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness,
-                        rn_lag_response *response)
+rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness)
 {
-    const rn_lag_shapes *shapes = timing->shapes;
-    double freedom = shapes->series[series].curves->freedom;
-    response->penalty = shapes->published ? (float)(sharpness / 2) : 0;
-    for (size_t l = 0; l < RN_LAGS; l++) {
-        double overlap = shapes->published ? 1 : 1 - shapes->reach * shapes->places[l];
-        response->slope[l] = (float)(sharpness * overlap);
-        response->offset[l] =
-            (float)(shapes->published ? (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2
-                                      : -log_normaliser(sharpness * overlap,
-                                                        timing->clocks[series].null_freedom[l]));
-    }
+    if (!timing->shapes->published)
+        return (rn_lag_response){
+            (float)-log_normaliser(sharpness, timing->clocks[series].null_freedom),
+            (float)sharpness, 0};
+    double freedom = timing->shapes->series[series].curves->freedom;
+    double offset = (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2;
+    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2};
 }
 
 void rn_lag_timing_refresh(rn_lag_timing *timing)
@@ -79,7 +74,7 @@ void rn_lag_timing_refresh(rn_lag_timing *timing)
     for (size_t s = 0; s < timing->shapes->series_count; s++) {
         rn_lag_clock *clock = &timing->clocks[s];
         rn_lag_delays_at(timing, clock->rate, &clock->delays);
-        rn_lag_response_at(timing, s, clock->sharpness, &clock->response);
+        clock->response = rn_lag_response_at(timing, s, clock->sharpness);
     }
 }
 
@@ -90,7 +85,7 @@ double rn_lag_usual_sharpness(const rn_lag_timing *timing, size_t series)
 }
 
 typedef struct null_sums {
-    double count, squares[RN_LAGS];
+    double count, squares;
 } null_sums;
 
 typedef struct null_sample {
@@ -104,7 +99,7 @@ static void add_matches(const rn_lag_match *matches, size_t count, null_sums *su
     for (size_t s = 0; s < count; s++) {
         sums[s].count += matches[s].present;
         for (size_t l = 0; l < RN_LAGS; l++)
-            sums[s].squares[l] += matches[s].product[l] * matches[s].product[l];
+            sums[s].squares += matches[s].product[l] * matches[s].product[l] / RN_LAGS;
     }
 }
 
@@ -132,18 +127,15 @@ static int sample_null(void *context, size_t block)
 
 /* What the curves' degrees of freedom predict counts as a few pairs, in case there are no others.
  */
-static void measure_null(const null_sample *sample, size_t series, rn_lag_clock *clock)
+static double null_freedom(const null_sample *sample, size_t series)
 {
     const rn_lag_shapes *shapes = sample->shapes;
-    for (size_t l = 0; l < RN_LAGS; l++) {
-        double count = 4, squares = count / shapes->series[series].curves->freedom;
-        for (size_t block = 0; block < NULL_BLOCKS; block++) {
-            const null_sums *sums = &sample->sums[block * shapes->series_count + series];
-            count += sums->count;
-            squares += sums->squares[l];
-        }
-        clock->null_freedom[l] = count / squares;
+    double count = 4, squares = count / shapes->series[series].curves->freedom;
+    for (size_t block = 0; block < NULL_BLOCKS; block++) {
+        count += sample->sums[block * shapes->series_count + series].count;
+        squares += sample->sums[block * shapes->series_count + series].squares;
     }
+    return count / squares;
 }
 
 int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activating, uint64_t seed,
@@ -175,8 +167,8 @@ int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activat
             .high = NAN,
             .share = USUAL_SHARE,
             .sharpness = rn_lag_usual_sharpness(timing, s),
+            .null_freedom = null_freedom(&sample, s),
         };
-        measure_null(&sample, s, &timing->clocks[s]);
     }
     rn_lag_timing_refresh(timing);
     return RN_OK;

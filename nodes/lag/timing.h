@@ -27,8 +27,7 @@ typedef struct rn_lag_delays {
 
 /* The log likelihood ratio of acting at a lag: offset + sign slope product - penalty energy. */
 typedef struct rn_lag_response {
-    rn_lag_row slope, offset;
-    float penalty;
+    float offset, slope, penalty;
 } rn_lag_response;
 
 typedef struct rn_lag_clock {
@@ -37,7 +36,9 @@ typedef struct rn_lag_clock {
     /* How closely a target follows. As published, the curve's degrees of freedom over the noise
      * variance; otherwise the concentration of a von Mises-Fisher distribution. */
     double sharpness;
-    double null_freedom[RN_LAGS]; /* 1 / the variance of unrelated genes' correlations */
+    /* 1 / the variance of unrelated genes' correlations. It is one for all lags: its own at each
+     * would favour the longer overlaps, and so shorten every lag. */
+    double null_freedom;
     rn_lag_delays delays;
     rn_lag_response response;
 } rn_lag_clock;
@@ -61,8 +62,7 @@ int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activat
 /* Brings each clock's delays and response up to date. */
 void rn_lag_timing_refresh(rn_lag_timing *timing);
 void rn_lag_delays_at(const rn_lag_timing *timing, double rate, rn_lag_delays *delays);
-void rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness,
-                        rn_lag_response *response);
+rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness);
 double rn_lag_usual_sharpness(const rn_lag_timing *timing, size_t series);
 /* For qsort: by regulator, then target. */
 int rn_lag_compare_pairs(const void *a, const void *b);

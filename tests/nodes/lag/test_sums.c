@@ -78,10 +78,9 @@ static double plain_ratio(const rn_lag_clock *clock, const rn_lag_match *match, 
 {
     double ratio = clock->delays.beyond[d];
     for (size_t l = 0; l < RN_LAGS; l++)
-        ratio +=
-            clock->delays.cells[l][d] *
-            exp(clock->response.offset[l] - (double)clock->response.penalty * match->energy[l] +
-                sign * (double)clock->response.slope[l] * match->product[l]);
+        ratio += clock->delays.cells[l][d] *
+                 exp(clock->response.offset - (double)clock->response.penalty * match->energy[l] +
+                     sign * (double)clock->response.slope * match->product[l]);
     return match->present ? ratio : 1;
 }
 
