@@ -44,6 +44,20 @@ static int add_gene(rn_reader *reader, const rn_row *row, size_t column, size_t 
     return gene < known ? RN_OK : rn_reader_check_name(reader, row->line, name, error);
 }
 
+/* R pads short rows with NA. */
+static bool is_gene(const char *cell)
+{
+    return cell[0] && strcmp(cell, "NA") != 0;
+}
+
+static bool has_genes(const rn_row *row)
+{
+    for (size_t i = 2; i < row->width; i++)
+        if (is_gene(row->cells[i]))
+            return true;
+    return false;
+}
+
 static int read_gmt_row(rn_reader *reader, const rn_row *row, rn_collection *collection,
                         rn_error *error)
 {
@@ -54,7 +68,7 @@ static int read_gmt_row(rn_reader *reader, const rn_row *row, rn_collection *col
     bool described = rn_reader_check_name(reader, row->line, row->cells[1], NULL) == RN_OK;
     size_t set = rn_collection_add_set(collection, row->cells[0], described ? row->cells[1] : "");
     for (size_t i = 2; !status && i < row->width; i++)
-        if (row->cells[i][0] && strcmp(row->cells[i], "NA") != 0)
+        if (is_gene(row->cells[i]))
             status = add_gene(reader, row, i, set, collection, error);
     return set == RN_NONE ? RN_ERROR_MEMORY : status;
 }
@@ -68,10 +82,12 @@ static int read_gmt(rn_reader *reader, rn_collection *collection, rn_error *erro
         if (rows == 0 && rn_word_in(rn_cell(&row, 2), "genes gene1 members genesymbols"))
             if (rn_word_in(row.cells[0], "name setname id " RN_REGULATOR_WORDS))
                 continue;
-        empty += row.width < 3;
-        rows += row.width >= 3;
-        if (row.width >= 3)
-            status = read_gmt_row(reader, &row, collection, error);
+        if (!has_genes(&row)) {
+            empty++;
+            continue;
+        }
+        rows++;
+        status = read_gmt_row(reader, &row, collection, error);
     }
     if (status)
         return status;

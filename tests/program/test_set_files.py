@@ -344,6 +344,7 @@ def test_predictions_are_ranked_by_absolute_weight_but_by_plain_score(save):
         ("pairs", b"A\tB\nA\tg\xe8ne\n", ":2: a name is not valid UTF-8"),
         ("truth", "A,B,C\n0,1,0\n0,0,1\n", ": a matrix without row names must be square"),
         ("truth", "A,B,C\n0,1,0\n0,0,1\n0,0", ":4: the row has 2 cells"),
+        ("sets", "s\tabout\tNA\tNA\n", ": the file holds no gene set"),
         ("sets", "TP53\nMYC\n", ": the file holds no gene set"),
         ("sets", "s\tt\nna\tna\nX\tY\n", ":2: this is a GMX"),
         ("sets", OBO, ":1: this is a Gene Ontology file"),
