@@ -129,7 +129,8 @@ static void draw_pairs(rn_report *report, rn_view pairs, rn_view curves)
         report, "Smoothed curves, in the series that supports each pair best. If the regulator "
                 "drives the target, the dashed curve (turned over for a repressor) follows the "
                 "blue one. <i>Probability</i> weighs all series and the regulator's known targets; "
-                "<i>confidence</i> is from this series' curves alone. Neither proves a cause.");
+                "<i>confidence</i> is from this series' curves alone. Neither proves a cause, and "
+                "in a cycling series a lag can be out by a whole cycle.");
 }
 
 static void draw_timescales(rn_report *report, rn_view scales)

@@ -84,7 +84,10 @@ const char *rn_report_brief_name(rn_report *report, const char *name)
     const double longest = 30; /* about 60 letters */
     name = rn_report_short_name(report, name);
     size_t size = rn_report_text_fit(name, 1, longest);
-    return name[size] ? rn_arena_format(&report->arena, "%.*s…", (int)size, name) : name;
+    if (!name[size])
+        return name;
+    const char *space = memrchr(name, ' ', size);
+    return rn_arena_format(&report->arena, "%.*s…", space ? (int)(space - name) : (int)size, name);
 }
 
 const char *rn_report_plural(size_t count)
