@@ -13,6 +13,8 @@ static const double KINETIC_SQUARES = 0.05, KINETIC_DEGREES = 1;
 static const double INPUT_VARIANCE = 5, OWN_VARIANCE = 0.1;
 /* The least variance of a series, against the mean of all. */
 static const double LEAST_NOISE = 0.01;
+/* What a usual step leaves of the memory of a gene's past. */
+static const double FADING = 0.3;
 static const double MEAN_OF_ABS_Z = 0.8;
 
 RN_VECTORIZED static void log_all(double *values, size_t count)
@@ -317,17 +319,32 @@ static bool is_dropped(const rn_mcmc_design *design, size_t gene, const rn_mcmc_
     return !rn_mcmc_is_observed(data, gene, row->to);
 }
 
+/* How far a gene is from a fading mean of its past. A smooth curve goes on as it went, and without
+ * this term any gene in step with it would seem to be the cause. */
+static void fill_momentum(const rn_mcmc_design *design, const double *scores, double *column)
+{
+    const double *parts = design->form.parts;
+    double scale = sqrt(parts[RN_MCMC_MOMENTUM] * parts[RN_MCMC_SPREAD]), past = 0;
+    for (size_t r = 0; r < design->regression.row_count; r++) {
+        const rn_mcmc_row *row = &design->rows[r];
+        if (!r || row->track != row[-1].track)
+            past = scores[row->from];
+        column[r] = (scores[row->from] - past) * row->reach * scale;
+        past += (scores[row->from] - past) * (1 - pow(FADING, row->gap));
+    }
+}
+
 int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena *arena,
                             rn_mcmc_response *response, double **scores)
 {
     size_t rows = design->regression.row_count, samples = design->data->sample_count;
-    size_t fixed = 1 + design->with_own_past;
+    const double *parts = design->form.parts;
+    size_t fixed = parts[RN_MCMC_MOMENTUM] > 0 ? 3 : 1U + design->with_own_past;
     double *z = *scores = RN_NEW(arena, double, 2 * samples);
     *response = (rn_mcmc_response){RN_NEW(arena, double, (fixed + 1) * rows), fixed,
                                    RN_NEW(arena, bool, rows), 0};
     if (arena->failed)
         return RN_ERROR_MEMORY;
-    const double *parts = design->form.parts;
     double sd = standardize(design, gene, z, z + samples), *columns = response->columns;
     double own_scale =
         sqrt(design->form.kinetic ? OWN_VARIANCE * parts[RN_MCMC_SPREAD] : 1 / BGE_SQUARES);
@@ -349,6 +366,8 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
         }
     }
     response->log_jacobian += log(slopes);
+    if (parts[RN_MCMC_MOMENTUM] > 0)
+        fill_momentum(design, z, columns + 2 * rows);
     for (size_t c = 0; c < fixed; c++)
         whiten(design, columns + c * rows);
     fill_outcome(design, z, columns + fixed * rows);

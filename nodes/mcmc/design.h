@@ -22,13 +22,14 @@ typedef enum rn_mcmc_clock {
 
 /* The parts of the kinetic model that the evidence sets. At 0 a part is off. */
 typedef enum rn_mcmc_part {
-    RN_MCMC_INPUT_END,   /* the share of each series for which unknown perturbations act */
-    RN_MCMC_TRANSFORM,   /* an rn_mcmc_transform */
-    RN_MCMC_SPREAD,      /* the prior variance of an effect, against the noise */
-    RN_MCMC_CLOCK,       /* an rn_mcmc_clock */
-    RN_MCMC_WEIGHTED,    /* each series has its own noise level */
-    RN_MCMC_BEND,        /* the prior variance of the term |x|, against that of x */
-    RN_MCMC_SMOOTHING,   /* of the regulators: the penalty on their first differences */
+    RN_MCMC_INPUT_END, /* the share of each series for which unknown perturbations act */
+    RN_MCMC_TRANSFORM, /* an rn_mcmc_transform */
+    RN_MCMC_MOMENTUM,  /* the prior variance for a gene's own recent change, against an effect's */
+    RN_MCMC_SPREAD,    /* the prior variance of an effect, against the noise */
+    RN_MCMC_CLOCK,     /* an rn_mcmc_clock */
+    RN_MCMC_WEIGHTED,  /* each series has its own noise level */
+    RN_MCMC_BEND,      /* the prior variance of the term |x|, against that of x */
+    RN_MCMC_SMOOTHING, /* of the regulators: the penalty on their first differences */
     RN_MCMC_MEASUREMENT, /* the variance of a measurement, against that of a usual step */
     RN_MCMC_DELAY,       /* the share of an effect that comes a step later */
     RN_MCMC_SATURATION,  /* regulators act through x / sqrt(1 + this * x^2) */

@@ -4,7 +4,7 @@
 #include "numerics/linear.h"
 
 enum { BLOCK = 16, MOST_GENES = 32, BURN_IN = 32, DRAWS = 6, SPACING = 8 };
-enum { MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE + 2 };
+enum { MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE + RN_MCMC_MOST_FIXED };
 
 typedef struct signer {
     const rn_mcmc_model *model;

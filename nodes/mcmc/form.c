@@ -16,6 +16,7 @@ static const struct {
 } CHOICES[RN_MCMC_PART_COUNT] = {
     [RN_MCMC_INPUT_END] = {7, {0, 0.125, 0.25, 0.375, 0.5, 0.75, 1}},
     [RN_MCMC_TRANSFORM] = {4, {RN_MCMC_AS_GIVEN, RN_MCMC_ROOT, RN_MCMC_SOFT_LOG, RN_MCMC_LOG}},
+    [RN_MCMC_MOMENTUM] = {2, {0, 0.5}},
     [RN_MCMC_SPREAD] = {4, {0.4, 1.5, 6, 24}},
     [RN_MCMC_CLOCK] = {3, {RN_MCMC_EQUAL_STEPS, RN_MCMC_OWN_CLOCKS, RN_MCMC_ONE_CLOCK}},
     [RN_MCMC_WEIGHTED] = {2, {0, 1}},
@@ -24,7 +25,7 @@ static const struct {
     [RN_MCMC_MEASUREMENT] = {3, {0, 0.6, 3}},
     [RN_MCMC_DELAY] = {2, {0, 0.25}},
     [RN_MCMC_SATURATION] = {2, {0, 0.5}},
-    [RN_MCMC_DECAY] = {3, {0.2, 0.5, 0.8}},
+    [RN_MCMC_DECAY] = {4, {0.05, 0.2, 0.5, 0.8}},
 };
 
 rn_mcmc_form rn_mcmc_plain_kinetic_form(void)
@@ -187,11 +188,12 @@ const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena)
             : "";
     if (!inputs)
         return NULL;
-    return rn_arena_format(arena, "%s%s%s effects%s%s%s%s%s%s",
+    return rn_arena_format(arena, "%s%s%s effects%s%s%s%s%s%s%s",
                            parts[RN_MCMC_DELAY] > 0 ? "delayed " : "",
                            parts[RN_MCMC_SATURATION] > 0 ? "saturating " : "",
                            parts[RN_MCMC_BEND] > 0 ? "bent" : "straight", transform,
                            clocks[(size_t)parts[RN_MCMC_CLOCK]], inputs,
+                           parts[RN_MCMC_MOMENTUM] > 0 ? ", momentum" : "",
                            parts[RN_MCMC_WEIGHTED] > 0 ? ", a noise level for each series" : "",
                            parts[RN_MCMC_SMOOTHING] > 0 ? ", smoothed regulators" : "",
                            parts[RN_MCMC_MEASUREMENT] > 0 ? ", measurement noise" : "");

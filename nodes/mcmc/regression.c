@@ -9,7 +9,12 @@
 #include <string.h>
 
 /* Rows are combined a GROUP at a time, to load and store less. */
-enum { LANES = 16, GROUP = 4, OWN_COLUMNS = 3, MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE };
+enum {
+    LANES = 16,
+    GROUP = 4,
+    OWN_COLUMNS = RN_MCMC_MOST_FIXED + 1,
+    MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE
+};
 
 /* What the covariates so far leave unexplained. Each vector has an entry for each column. */
 typedef struct leftover {
@@ -109,26 +114,20 @@ static void take_out_fixed(family *self, const double *columns, size_t fixed, do
 
 /* For so few columns, BLAS would spend its time packing the features. */
 RN_VECTORIZED static void multiply_columns(const rn_mcmc_regression *regression,
-                                           const double *columns, double *products)
+                                           const double *columns, size_t count, double *products)
 {
     size_t rows = regression->row_count, width = regression->width;
-    double *first = products, *second = products + width, *third = products + 2 * width;
     for (size_t r = 0; r < rows; r += GROUP) {
         const double *f[GROUP];
-        double a[GROUP], b[GROUP], c[GROUP];
-        for (size_t i = 0; i < GROUP; i++) {
-            bool real = r + i < rows;
-            f[i] = regression->features + (real ? r + i : r) * width;
-            a[i] = real ? columns[r + i] : 0;
-            b[i] = real ? columns[rows + r + i] : 0;
-            c[i] = real ? columns[2 * rows + r + i] : 0;
-        }
+        for (size_t i = 0; i < GROUP; i++)
+            f[i] = regression->features + rn_min(r + i, rows - 1) * width;
+        for (size_t c = 0; c < count; c++) {
+            double a[GROUP], *product = products + c * width;
+            for (size_t i = 0; i < GROUP; i++)
+                a[i] = r + i < rows ? columns[c * rows + r + i] : 0;
 #pragma omp simd
-        for (size_t j = 0; j < width; j++) {
-            double w = f[0][j], x = f[1][j], y = f[2][j], z = f[3][j];
-            first[j] += a[0] * w + a[1] * x + a[2] * y + a[3] * z;
-            second[j] += b[0] * w + b[1] * x + b[2] * y + b[3] * z;
-            third[j] += c[0] * w + c[1] * x + c[2] * y + c[3] * z;
+            for (size_t j = 0; j < width; j++)
+                product[j] += a[0] * f[0][j] + a[1] * f[1][j] + a[2] * f[2][j] + a[3] * f[3][j];
         }
     }
 }
@@ -143,13 +142,13 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
 {
     size_t rows = regression->row_count, width = regression->width, fixed = response->fixed_count;
     family *self = RN_NEW(arena, family, 1);
-    double *columns = RN_NEW(arena, double, OWN_COLUMNS *rows);
-    double *products = RN_NEW(arena, double, OWN_COLUMNS *width);
+    double *columns = RN_COPY(arena, double, response->columns, (fixed + 1) * rows);
+    double *products = RN_NEW(arena, double, (fixed + 1) * width);
     const double **removed = RN_NEW(arena, const double *, rows + fixed);
     leftover alone = new_leftover(regression, arena);
     if (arena->failed || !alone.squares)
         return NULL;
-    memcpy(columns, response->columns, (fixed + 1) * rows * sizeof(double));
+
     *self = (family){.regression = regression, .removed = removed, .alone = alone};
     for (size_t j = 0; j < width; j++)
         alone.squares[j] = regression->gram[j * width + j];
@@ -164,7 +163,7 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
         take_out(regression, regression->features + r * width, 0, &self->alone, &self->alone);
     }
     self->rows = (double)(rows - self->removed_count);
-    multiply_columns(regression, columns, products);
+    multiply_columns(regression, columns, fixed + 1, products);
     memcpy(alone.cross, products + fixed * width, width * sizeof(double));
     take_out_fixed(self, columns, fixed, products);
     self->alone.residual *= 1 + regression->misfit;

@@ -7,6 +7,8 @@
 
 #include "nodes/mcmc/model.h"
 
+enum { RN_MCMC_MOST_FIXED = 3 };
+
 typedef struct rn_mcmc_regression {
     size_t row_count, candidate_count;
     size_t terms;  /* 1 or 2 for each candidate */
@@ -23,7 +25,7 @@ typedef struct rn_mcmc_regression {
 /* Columns of row_count numbers, one after another: the covariates that are always in, then y. */
 typedef struct rn_mcmc_response {
     double *columns;
-    size_t fixed_count;  /* 1 or 2 */
+    size_t fixed_count;  /* from 1 to RN_MCMC_MOST_FIXED */
     bool *dropped;       /* rows that say nothing of this target; their columns are ignored */
     double log_jacobian; /* of the change from the data to y */
 } rn_mcmc_response;

@@ -218,6 +218,20 @@ def test_noise_gives_no_confident_edge(tmp_path):
     assert max(network[edge] for edge in network.rows) < 0.8
 
 
+def test_unrelated_waves_are_explained_by_their_own_momentum(tmp_path):
+    rng = random.Random(5)
+    lines = ["\t".join(["Time", *(f"g{gene}" for gene in range(20))])]
+    for _ in range(4):
+        waves = [(rng.uniform(0.25, 1), rng.uniform(0, math.tau)) for _ in range(20)]
+        lines.append("")
+        for time in range(15):
+            values = (math.sin(rate * time + phase) + rng.gauss(0, 0.1) for rate, phase in waves)
+            lines.append("\t".join([str(time), *(f"{value:.3f}" for value in values)]))
+    network = Network(tmp_path / "out", text_file(tmp_path / "waves.tsv", "\n".join(lines)))
+    assert "momentum" in network.run["network"]["model"]
+    assert sum(network[edge] > 0.9 for edge in network.rows) <= 2
+
+
 def test_chains_that_differ_are_reported(tmp_path, series):
     network = Network(tmp_path / "out", series, "--method", "edges", "--set", "network.keep=5")
     verdict = network.run["convergence"]

@@ -85,7 +85,8 @@ static void kinetic_score_equals_a_dense_density(void **state)
     study.values[7 * 5 + 2] = study.values[30 * 5 + 2] = study.values[11 * 5 + 1] = NAN;
     rn_mcmc_model model = small_model(&study, &arena, &data);
     rn_mcmc_form form = rn_mcmc_plain_kinetic_form();
-    form.parts[RN_MCMC_INPUT_END] = form.parts[RN_MCMC_SATURATION] = 0.5;
+    form.parts[RN_MCMC_MOMENTUM] = form.parts[RN_MCMC_INPUT_END] = form.parts[RN_MCMC_SATURATION] =
+        0.5;
     form.parts[RN_MCMC_BEND] = form.parts[RN_MCMC_MEASUREMENT] = form.parts[RN_MCMC_SMOOTHING] =
         0.3;
     const rn_mcmc_design *design = rn_mcmc_use_gaussian_score(&model, &data, &form, &arena);
