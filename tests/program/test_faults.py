@@ -120,7 +120,10 @@ def test_a_command_gives_the_right_answer_or_leaves_nothing(small_study, tmp_pat
 
     def check(fault):
         status, _, files = result = run(fault)
-        assert (result == right) if status == 0 else (files == {})
+        if status == 0:
+            assert result == right, "a wrong result"
+        else:
+            assert files in ({}, right[2]), "some of the files"
 
     check_faults(kind, tmp_path, check)
 

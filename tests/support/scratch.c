@@ -10,7 +10,8 @@
 
 int rn_scratch_make(void **folder)
 {
-    *folder = strdup(P_tmpdir "/runnel-test-XXXXXX");
+    const char *parent = getenv("TMPDIR");
+    *folder = strdup(rn_scratch_path(parent ? parent : P_tmpdir, "runnel-test-XXXXXX"));
     return *folder && mkdtemp(*folder) ? 0 : -1;
 }
 
