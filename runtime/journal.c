@@ -4,16 +4,17 @@
  * CRC-32 as in zlib.
  *
  *     header   "RUNNELJ\n", the format's version, the checksum of those 12 bytes
- *     record   the frame's size, the frame's checksum, the checksum of those 8 bytes, the frame
+ *     record   the frame's size, the frame's checksum, the checksum of those 8 bytes, the frame,
+ *              "END\n"
  *
  * Records follow the header without gaps, and are only ever appended. A record's head has a
  * checksum of its own so that a damaged size is not mistaken for a file that ends early.
  *
  * A record that fails is a torn tail, which is cut, only if a crash explains it:
- *   - its head is good and the file ends inside its frame;
- *   - its head is good, and the file is all zeros from a sector boundary inside its frame
- *     (the size reached the disk and the data did not); or
- *   - it has no good head, and neither a whole frame nor a good head follows.
+ *   - its head is good and the file ends inside it;
+ *   - its head is good, and the file is all zeros from its "END\n" on, which is what that mark is
+ *     for: the file's size reached the disk and the data did not; or
+ *   - it has no good head, none follows, and the file does not end with the mark.
  * Anything else is damage, and leaves the file as it is. */
 #include <dirent.h>
 #include <endian.h>
@@ -31,8 +32,9 @@
 
 #include "runnel_node.h"
 
-enum { VERSION = 1, HEADER_SIZE = 16, HEAD_SIZE = 12, SECTOR = 512 };
+enum { VERSION = 1, HEADER_SIZE = 16, HEAD_SIZE = 12, MARK_SIZE = 4 };
 static const char magic[8] = {'R', 'U', 'N', 'N', 'E', 'L', 'J', '\n'};
+static const unsigned char mark[MARK_SIZE] = {'E', 'N', 'D', '\n'};
 
 struct rn_journal {
     int file;
@@ -61,27 +63,34 @@ static void store(unsigned char *bytes, uint32_t number)
 
 /* Writing */
 
-/* Adds both parts or neither. */
-static int append(rn_journal *journal, const void *head, size_t head_size, const void *body,
-                  size_t body_size, rn_error *error)
+typedef struct contents {
+    const unsigned char *bytes;
+    size_t size;
+} contents;
+
+/* 0, or an errno value. */
+static int write_at(int file, contents part, size_t at)
 {
-    if (journal->ragged && ftruncate(journal->file, (off_t)journal->end) != 0)
-        return rn_fail_system(error, journal->path, "write", errno);
-    journal->ragged = false;
-    for (size_t done = 0; done < head_size + body_size;) {
-        bool in_head = done < head_size;
-        const char *from =
-            in_head ? (const char *)head + done : (const char *)body + done - head_size;
-        size_t size = (in_head ? head_size : head_size + body_size) - done;
-        ssize_t written = pwrite(journal->file, from, size, (off_t)(journal->end + done));
-        if (written < 0 && errno != EINTR) {
-            int reason = errno;
-            journal->ragged = ftruncate(journal->file, (off_t)journal->end) != 0;
-            return rn_fail_system(error, journal->path, "write", reason);
-        }
+    for (size_t done = 0; done < part.size;) {
+        ssize_t written = pwrite(file, part.bytes + done, part.size - done, (off_t)(at + done));
+        if (written < 0 && errno != EINTR)
+            return errno;
         done += written < 0 ? 0 : (size_t)written;
     }
-    journal->end += head_size + body_size;
+    return 0;
+}
+
+/* Adds all the parts or none. */
+static int append(rn_journal *journal, const contents *parts, size_t count, rn_error *error)
+{
+    size_t end = journal->end;
+    int reason = journal->ragged && ftruncate(journal->file, (off_t)end) != 0 ? errno : 0;
+    for (size_t i = 0; reason == 0 && i < count; end += parts[i++].size)
+        reason = write_at(journal->file, parts[i], end);
+    journal->ragged = reason != 0 && ftruncate(journal->file, (off_t)journal->end) != 0;
+    if (reason != 0)
+        return rn_fail_system(error, journal->path, "write", reason);
+    journal->end = end;
     return RN_OK;
 }
 
@@ -93,7 +102,8 @@ int rn_journal_append(rn_journal *journal, const rn_frame *frame, rn_error *erro
     store(head, (uint32_t)size);
     store(head + 4, checksum(bytes, size));
     store(head + 8, checksum(head, 8));
-    return append(journal, head, sizeof head, bytes, size, error);
+    const contents parts[] = {{head, sizeof head}, {bytes, size}, {mark, sizeof mark}};
+    return append(journal, parts, sizeof parts / sizeof parts[0], error);
 }
 
 int rn_journal_sync(const rn_journal *journal, rn_error *error)
@@ -104,46 +114,39 @@ int rn_journal_sync(const rn_journal *journal, rn_error *error)
 
 /* Reading */
 
-typedef struct contents {
-    const unsigned char *bytes;
-    size_t size;
-} contents;
-
 static bool has_head(contents file, size_t at)
 {
     return file.size - at >= HEAD_SIZE && load(file.bytes + at + 8) == checksum(file.bytes + at, 8);
 }
 
-static bool has_record(contents file, size_t at)
+/* Of a record whose head is good. */
+static size_t end_of(contents file, size_t at)
 {
-    if (!has_head(file, at))
-        return false;
-    size_t size = load(file.bytes + at);
-    return size <= file.size - at - HEAD_SIZE &&
-           load(file.bytes + at + 4) == checksum(file.bytes + at + HEAD_SIZE, size);
+    return at + HEAD_SIZE + load(file.bytes + at) + MARK_SIZE;
 }
 
-/* For a record that failed: RN_OK if it is a torn tail, RN_ERROR_INPUT if it is damage. */
-static int judge(contents file, size_t at)
+static bool has_record(contents file, size_t at)
+{
+    return has_head(file, at) && end_of(file, at) <= file.size &&
+           load(file.bytes + at + 4) ==
+               checksum(file.bytes + at + HEAD_SIZE, load(file.bytes + at)) &&
+           memcmp(file.bytes + end_of(file, at) - MARK_SIZE, mark, MARK_SIZE) == 0;
+}
+
+/* For a record that failed, or the end of the file. */
+static bool is_damage(contents file, size_t at)
 {
     if (has_head(file, at)) {
-        size_t end = at + HEAD_SIZE + load(file.bytes + at);
-        size_t zeros = file.size;
-        while (zeros > at && file.bytes[zeros - 1] == 0)
-            zeros--;
-        bool unwritten = (zeros + SECTOR - 1) / SECTOR * SECTOR + sizeof(double) < end;
-        return end > file.size || unwritten ? RN_OK : RN_ERROR_INPUT;
+        size_t written = file.size;
+        while (written > at && file.bytes[written - 1] == 0)
+            written--;
+        size_t end = end_of(file, at);
+        return end <= file.size && written > end - MARK_SIZE;
     }
-    if (file.size - at <= HEAD_SIZE)
-        return RN_OK;
     for (size_t later = at + 1; later < file.size; later++)
         if (has_head(file, later))
-            return RN_ERROR_INPUT;
-    rn_frame *frame = NULL;
-    int status =
-        rn_frame_decode(file.bytes + at + HEAD_SIZE, file.size - at - HEAD_SIZE, &frame, NULL);
-    rn_frame_release(frame);
-    return status == RN_OK ? RN_ERROR_INPUT : status == RN_ERROR_MEMORY ? status : RN_OK;
+            return true;
+    return at < file.size && memcmp(file.bytes + file.size - MARK_SIZE, mark, MARK_SIZE) == 0;
 }
 
 static void make_header(unsigned char header[HEADER_SIZE])
@@ -174,13 +177,12 @@ static int find_end(rn_journal *journal, contents file, rn_error *error)
 {
     size_t at = HEADER_SIZE, count = 0;
     for (; has_record(file, at); count++)
-        at += HEAD_SIZE + load(file.bytes + at);
+        at = end_of(file, at);
     journal->end = at;
-    int status = judge(file, at);
-    if (status != RN_ERROR_INPUT)
-        return status;
-    rn_fail_at(error, journal->path, 0, "record %zu, at byte %zu of %zu, is damaged", count + 1, at,
-               file.size);
+    if (!is_damage(file, at))
+        return RN_OK;
+    int status = rn_fail_at(error, journal->path, 0, "record %zu, at byte %zu of %zu, is damaged",
+                            count + 1, at, file.size);
     return rn_remedy(
         error, status,
         "nothing was discarded; restore the file from a copy, or set a copy aside, "
@@ -190,7 +192,7 @@ static int find_end(rn_journal *journal, contents file, rn_error *error)
 
 static int replay(const rn_journal *journal, contents file, const rn_replay *to, rn_error *error)
 {
-    for (size_t at = HEADER_SIZE; at < journal->end; at += HEAD_SIZE + load(file.bytes + at)) {
+    for (size_t at = HEADER_SIZE; at < journal->end; at = end_of(file, at)) {
         rn_frame *frame = NULL;
         rn_error cause = {0};
         int status =
@@ -215,7 +217,7 @@ static int resume(rn_journal *journal, contents file, const rn_replay *to, rn_er
     unsigned char header[HEADER_SIZE];
     make_header(header);
     if (file.size < HEADER_SIZE && (file.size == 0 || !memcmp(file.bytes, header, file.size)))
-        return append(journal, header, sizeof header, "", 0, error);
+        return append(journal, &(contents){header, sizeof header}, 1, error);
     int status = check_header(journal, file, error);
     if (status == RN_OK)
         status = find_end(journal, file, error);

@@ -73,7 +73,7 @@ static int read_replies(outlet *self, rn_error *error)
     if (status == RN_OK && self->wire.ended && !self->confirmed)
         return rn_fail_at(error, self->wire.name, 0, "closed before it had taken everything");
     if (status == RN_OK && self->confirmed && self->refusals > 0)
-        return rn_fail_at(error, self->wire.name, 0, "refused %zu of the frames, and took the rest",
+        return rn_fail_at(error, self->wire.name, 0, "answered %zu of the frames with an error",
                           self->refusals);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "runnel_node.h"
 #include "tests/support/scratch.h"
 
-enum { HEADER = 16, HEAD = 12 };
+enum { HEADER = 16, HEAD = 12, MARK = 4 };
 
 static void *folder;
 
@@ -43,7 +43,7 @@ static void seal(uint8_t *file, size_t size)
         if (head[2] == 0)
             head[2] = (uint32_t)crc32(0, (const Bytef *)head, 8);
         memcpy(file + at, head, HEAD);
-        at += HEAD + (size_t)head[0];
+        at += HEAD + (size_t)head[0] + MARK;
     }
 }
 

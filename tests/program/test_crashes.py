@@ -25,7 +25,7 @@ def stored_keys(journal):
     while at < len(stream):
         end = at + 12 + struct.unpack_from("<I", stream, at)[0]
         keys += map(key, unpack(stream[at + 12 : end]))
-        at = end
+        at = end + len("END\n")
     return keys
 
 

@@ -174,3 +174,19 @@ def test_a_server_keeps_what_it_has_acknowledged(small_study, tmp_path, kind):
         assert tables_in(out) == right
 
     check_faults(kind, tmp_path, check)
+
+
+def test_an_ack_waits_for_the_sync_after_the_write(small_study, tmp_path):
+    """The last call whose failure withholds the ack comes when the record is in the file."""
+    state = tmp_path / "state"
+    arguments = ["--graph", "activity", *small_study.sets, "--state", state]
+    for number in range(1, 100):
+        shutil.rmtree(state, ignore_errors=True)
+        status, answers = serve_with(
+            f"write {number}", arguments, small_study.samples[:1], tmp_path
+        )
+        if of_type(answers, "ack"):
+            break
+        journal = state / "journal"
+        unacknowledged = status, journal.exists() and journal.read_bytes().endswith(b"END\n")
+    assert unacknowledged == (1, True)

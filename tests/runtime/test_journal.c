@@ -37,8 +37,9 @@ static opening open_journal(const char *folder)
 
 static int append(rn_journal *journal, const char *type, size_t n, size_t padding)
 {
-    char filler[4096];
-    memset(filler, 'x', sizeof filler);
+    /* Zeros, as counts may be, so that a whole frame looks as much like an unwritten one as it can.
+     */
+    static const char filler[4096];
     rn_packer *packer = rn_pack_begin(type);
     rn_pack_integer(packer, "n", (int64_t)n);
     rn_pack_bytes(packer, "filler", filler, padding);
@@ -114,10 +115,12 @@ static void what_a_power_cut_leaves_at_the_end_is_cut(void **folder)
     expect_resumed(*folder, bytes, size, RECORDS - 1);
 }
 
-static void zeros_in_the_middle_are_damage(void **folder)
+static void zeros_do_not_hide_damage(void **folder)
 {
     char bytes[16384];
     size_t size = fill(*folder, 2000, bytes, sizeof bytes);
+    bytes[size - 1000] = 1;
+    expect_refused(*folder, bytes, size, "record 3");
     memset(bytes + HEADER + (size - HEADER) / RECORDS, 0, 1024);
     expect_refused(*folder, bytes, size, "record 2");
 }
@@ -127,7 +130,8 @@ static void version_1_is_read_and_a_later_one_refused(void **folder)
     char bytes[] = "RUNNELJ\n"
                    "\x01\x00\x00\x00\x56\x19\x46\x8a"
                    "\x0b\x00\x00\x00\x2a\x31\x66\xc4\x4a\xc9\xc0\x7d"
-                   "\x82\xa4\x74\x79\x70\x65\xa1\x74\xa1\x6e\x00";
+                   "\x82\xa4\x74\x79\x70\x65\xa1\x74\xa1\x6e\x00"
+                   "END\n";
     expect_resumed(*folder, bytes, sizeof bytes - 1, 1);
     bytes[8] = 2;
     uint32_t checksum = (uint32_t)crc32(0, (const Bytef *)bytes, 12);
@@ -180,7 +184,7 @@ int main(void)
         rn_scratch_test(a_file_cut_at_any_byte_keeps_its_whole_records),
         rn_scratch_test(a_changed_byte_anywhere_is_reported_with_its_place),
         rn_scratch_test(what_a_power_cut_leaves_at_the_end_is_cut),
-        rn_scratch_test(zeros_in_the_middle_are_damage),
+        rn_scratch_test(zeros_do_not_hide_damage),
         rn_scratch_test(version_1_is_read_and_a_later_one_refused),
         rn_scratch_test(a_record_that_cannot_be_used_refuses_the_start),
         rn_scratch_test(a_write_that_does_not_fit_leaves_nothing),

@@ -81,7 +81,7 @@ def endless(samples: list[dict[str, Any]]) -> Iterator[bytes]:
     chance = np.random.default_rng(1)
     for number in range(sys.maxsize):
         sample = dict(samples[number % len(samples)], series=f"run{number // TIMES}")
-        values = np.frombuffer(sample["values"]) + chance.normal(0, 0.1, GENES)
+        values = np.frombuffer(sample["values"]) + chance.normal(0, 0.1, len(sample["genes"]))
         sample["values"] = values.tobytes()
         if number > 0:
             del sample["genes"]
@@ -116,7 +116,15 @@ def serving(bench: Bench, name: str, *more: object) -> Iterator[Any]:
         server.kill()
 
 
-def measure_answers(bench: Bench, samples: list[dict[str, Any]]) -> None:
+def simulate(bench: Bench, genes: int) -> list[dict[str, Any]]:
+    """Also writes the sets that the next server reads."""
+    sizes = ["--genes", genes, "--processes", PROCESSES, "--series", 5, "--times", TIMES]
+    time_runnel("simulate", "activity", *sizes, "--out", bench.scratch / "study", repeats=1)
+    return samples_of(*sorted(bench.scratch.glob("study/series*.tsv")))
+
+
+def measure_answers(bench: Bench) -> None:
+    samples = simulate(bench, GENES)
     rows = []
 
     def add(case: str, times: Any) -> None:
@@ -129,6 +137,11 @@ def measure_answers(bench: Bench, samples: list[dict[str, Any]]) -> None:
         times = time_answers(client, frames, 10000, 0.001)
         add("`--graph activity`, the first samples", times[:1000])
         add("the same, the last of 10,000", times[-1000:])
+        server.kill()
+        start = time.perf_counter()
+        server.start()
+        time_answers(server.connect(), iter([msgpack.packb(samples[0])]), 1, 0)
+        restart = time.perf_counter() - start
     with serving(bench, "whole") as server:
         client, frames = server.connect(), endless(samples)
         time_answers(client, frames, 5 * TIMES, 0)
@@ -139,6 +152,11 @@ def measure_answers(bench: Bench, samples: list[dict[str, Any]]) -> None:
         server.connect().send({"type": "end"})
         time.sleep(3)
         add("the whole graph, while MCMC runs", time_answers(client, frames, 1000, 0.005))
+    samples = simulate(bench, 10 * GENES)
+    with serving(bench, "wide", "--graph", "activity") as server:
+        client, frames = server.connect(), endless(samples)
+        time_answers(client, frames, 1, 0)
+        add(f"`--graph activity`, {10 * GENES:,} genes", time_answers(client, frames, 500, 0.005))
     bench.table(
         "From a sample to its answers",
         f"`runnel serve` with {PROCESSES} sets. A Python client sends {GENES:,}-gene samples one "
@@ -146,19 +164,21 @@ def measure_answers(bench: Bench, samples: list[dict[str, Any]]) -> None:
         ["case", "samples", "estimate, median ms", "p99", "ack, median ms", "p99"],
         rows,
     )
+    bench.say(f"After a kill, a restart on those 10,000 samples answers again in {restart:.1f} s.")
 
 
-def measure_stalled_reader(bench: Bench, samples: list[dict[str, Any]]) -> None:
+def measure_stalled_reader(bench: Bench) -> None:
+    samples = simulate(bench, GENES)
     rows = []
     for stalled in (0, 20):
         with serving(bench, f"stalled{stalled}", "--graph", "activity") as server:
             for _ in range(stalled):
                 server.connect().send({"type": "subscribe"})
             client, frames = server.connect(), endless(samples)
-            client.socket.sendall(b"".join(next(frames) for _ in range(5 * TIMES)))
+            time_answers(client, frames, 5 * TIMES, 0)
             row: list[object] = [stalled]
             for _ in range(3):
-                for revision in range(20):
+                for revision in range(10):
                     client.ask(samples[0] | {"replace": True, "replicate": str(revision)})
                 row.append(megabytes_of(server))
             rows.append(row)
@@ -166,15 +186,12 @@ def measure_stalled_reader(bench: Bench, samples: list[dict[str, Any]]) -> None:
         "Memory beside stalled readers",
         "Subscribers that never read, while one sample is replaced and all results are revised "
         "again and again. Resident megabytes of the server.",
-        ["stalled subscribers", "after 20 revisions", "40", "60"],
+        ["stalled subscribers", "after 10 revisions", "20", "30"],
         rows,
     )
 
 
 def main(bench: Bench) -> None:
     measure_relay(bench)
-    sizes = ["--genes", GENES, "--processes", PROCESSES, "--series", 5, "--times", TIMES]
-    time_runnel("simulate", "activity", *sizes, "--out", bench.scratch / "study", repeats=1)
-    samples = samples_of(*sorted(bench.scratch.glob("study/series*.tsv")))
-    measure_answers(bench, samples)
-    measure_stalled_reader(bench, samples)
+    measure_answers(bench)
+    measure_stalled_reader(bench)
