@@ -179,7 +179,8 @@ def test_a_server_keeps_what_it_has_acknowledged(small_study, tmp_path, kind):
 def test_an_ack_waits_for_the_sync_after_the_write(small_study, tmp_path):
     """The last call whose failure withholds the ack comes when the record is in the file."""
     state = tmp_path / "state"
-    arguments = ["--graph", "activity", *small_study.sets, "--state", state]
+    (tmp_path / "gate.yaml").write_text("nodes: {ledger: {}}\nedges: [input -> ledger]\n")
+    arguments = ["--graph", "gate.yaml", "--state", state]
     for number in range(1, 100):
         shutil.rmtree(state, ignore_errors=True)
         status, answers = serve_with(
