@@ -32,21 +32,21 @@ static void pin_references(const rn_kalman_course *course, size_t n, rn_kalman_p
 
 /* All that the smoother takes as given, from the data with straight lines across the gaps. */
 static int fit_parameters(const fitting *f, const rn_kalman_course *course, const double *filled,
-                          rn_kalman_basis *basis, rn_kalman_step *steps, rn_arena *scratch)
+                          rn_kalman_basis *basis, rn_arena *scratch, rn_kalman_residuals *residuals,
+                          rn_kalman_step *steps)
 {
     size_t cells = course->time_count * basis->count;
     double *totals = RN_NEW(scratch, double, cells), *z = RN_NEW(scratch, double, cells);
     if (scratch->failed)
         return RN_ERROR_MEMORY;
     rn_kalman_observe(f->weights, basis, filled, course->time_count, totals, z);
-    rn_kalman_residuals residuals;
-    int status = rn_kalman_residuals_new(course, f->weights, basis, filled, z, scratch, &residuals);
+    int status = rn_kalman_residuals_new(course, f->weights, basis, filled, z, scratch, residuals);
     if (status == RN_OK)
-        status = rn_kalman_noise_steps(course, &residuals, f->plain, steps);
+        status = rn_kalman_noise_steps(course, residuals, f->plain, steps);
     if (status == RN_OK)
         status = rn_kalman_fit_dynamics(course, basis, z, f->plain, steps);
     if (status == RN_OK && !f->plain)
-        status = rn_kalman_join_redundant(f->weights, &residuals, scratch, basis);
+        status = rn_kalman_join_redundant(f->weights, residuals, scratch, basis);
     return status;
 }
 
@@ -54,6 +54,7 @@ static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalma
                       rn_arena *scratch)
 {
     rn_kalman_basis basis;
+    rn_kalman_residuals residuals;
     rn_kalman_posterior *posterior = &fit->posterior;
     posterior->filled = rn_kalman_course_filled(course, &fit->arena);
     fit->steps = RN_NEW(&fit->arena, rn_kalman_step, course->time_count);
@@ -63,12 +64,15 @@ static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalma
     int status =
         rn_kalman_basis_new(f->weights, course->present, scales, f->plain, scratch, &basis);
     if (status == RN_OK)
-        status = fit_parameters(f, course, posterior->filled, &basis, fit->steps, scratch);
+        status =
+            fit_parameters(f, course, posterior->filled, &basis, scratch, &residuals, fit->steps);
     rn_kalman_model model = {f->weights, &basis, scales, fit->steps};
     if (status == RN_OK)
         status = rn_kalman_smooth(f->job, course, &model, f->accuracy, &fit->arena, posterior);
-    if (status == RN_OK && !f->plain)
+    if (status == RN_OK && !f->plain) {
+        rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
         status = rn_kalman_add_replicate_variance(course, f->weights, posterior->sd);
+    }
     if (status == RN_OK)
         pin_references(course, basis.count, posterior);
     return status;

@@ -2,21 +2,25 @@
 
 #include "numerics/vectorize.h"
 
+/* Sums are taken from the first value, so that one pass loses no digits and a flat row gives 0. */
 RN_VECTORIZED static rn_kalman_spread measure_spread(const double *values, size_t count)
 {
-    double seen = 0, sum = 0, squares = 0;
-#pragma omp simd reduction(+ : seen, sum)
+    size_t first = 0;
+    while (first < count && isnan(values[first]))
+        first++;
+    if (first == count)
+        return (rn_kalman_spread){0};
+    double origin = values[first], seen = 0, sum = 0, squares = 0;
+#pragma omp simd simdlen(16) reduction(+ : seen, sum, squares)
     for (size_t i = 0; i < count; i++) {
-        seen += isnan(values[i]) ? 0.0 : 1.0;
-        sum += isnan(values[i]) ? 0.0 : values[i];
-    }
-    double mean = sum / fmax(seen, 1);
-#pragma omp simd reduction(+ : squares)
-    for (size_t i = 0; i < count; i++) {
-        double deviation = isnan(values[i]) ? 0.0 : values[i] - mean;
+        double deviation = values[i] - origin;
+        seen += isnan(deviation) ? 0.0 : 1.0;
+        deviation = isnan(deviation) ? 0.0 : deviation;
+        sum += deviation;
         squares += deviation * deviation;
     }
-    return (rn_kalman_spread){seen, mean, squares / fmax(seen - 1, 1)};
+    double variance = fmax(squares - sum * sum / seen, 0) / fmax(seen - 1, 1);
+    return (rn_kalman_spread){seen, origin + sum / seen, variance};
 }
 
 rn_kalman_spread rn_kalman_spread_of(const double *values, size_t count)
@@ -27,7 +31,7 @@ rn_kalman_spread rn_kalman_spread_of(const double *values, size_t count)
 RN_VECTORIZED static rn_kalman_products multiply(const double *a, const double *b, size_t count)
 {
     double seen = 0, aa = 0, ab = 0, bb = 0;
-#pragma omp simd reduction(+ : seen, aa, ab, bb)
+#pragma omp simd simdlen(16) reduction(+ : seen, aa, ab, bb)
     for (size_t i = 0; i < count; i++) {
         double x = a[i], y = b[i], sum = x + y;
         x = isnan(sum) ? 0.0 : x;

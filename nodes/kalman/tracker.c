@@ -41,30 +41,45 @@ rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *aren
                               .z = RN_NEW(arena, double, n)};
 }
 
-RN_VECTORIZED static void add_rows(const double *rows, size_t n, size_t first,
-                                   const double *amounts, double *levels)
+/* sums = the rows of an n x n matrix, or their squares, times the amounts. Taking four rows at a
+ * time spares most of the stores. */
+RN_INLINE void combine_rows(const double *rows, size_t n, const double *amounts, bool squared,
+                            double *sums)
 {
-    for (size_t k = first; k < n; k++)
+    memset(sums, 0, n * sizeof *sums);
+    for (size_t k = 0; k < n; k += 4) {
+        const double *row[4];
+        double amount[4];
+        for (size_t i = 0; i < 4; i++) {
+            row[i] = rows + rn_min(k + i, n - 1) * n;
+            amount[i] = k + i < n ? amounts[k + i] : 0;
+        }
 #pragma omp simd
-        for (size_t j = 0; j < n; j++)
-            levels[j] += amounts[k] * rows[k * n + j];
+        for (size_t j = 0; j < n; j++) {
+            double sum = sums[j];
+            for (size_t i = 0; i < 4; i++)
+                sum += amount[i] * (squared ? row[i][j] * row[i][j] : row[i][j]);
+            sums[j] = sum;
+        }
+    }
 }
 
 /* Of least squares, as in residuals.h. */
-static void find_residuals(const rn_kalman_lens *lens, const double *values, double centre,
-                           rn_kalman_moment *moment)
+RN_VECTORIZED static void find_residuals(const rn_kalman_lens *lens, const double *values,
+                                         double centre, rn_kalman_moment *moment)
 {
     const rn_kalman_basis *basis = &lens->basis;
-    size_t n = basis->count;
-    double *amounts = lens->room, *levels = lens->room + n;
-    for (size_t k = n - lens->fitted; k < n; k++)
-        amounts[k] = moment->z[k] / basis->loading[k];
-    memset(levels, 0, n * sizeof *levels);
-    add_rows(basis->modes, n, n - lens->fitted, amounts, levels);
-    memcpy(moment->residuals, values, lens->weights.gene_count * sizeof *values);
-    rn_add_scaled(moment->residuals, rn_dot(basis->centre, levels, n) - centre, lens->linked,
-                  lens->weights.gene_count);
-    rn_kalman_expand(&lens->weights, levels, -1, moment->residuals);
+    size_t n = basis->count, genes = lens->weights.gene_count;
+    double *amounts = lens->room, *levels = lens->room + n, *residuals = moment->residuals;
+    for (size_t k = 0; k < n; k++)
+        amounts[k] = k >= n - lens->fitted ? moment->z[k] / basis->loading[k] : 0;
+    combine_rows(basis->modes, n, amounts, false, levels);
+    double offset = centre - rn_dot(basis->centre, levels, n);
+    const double *linked = lens->linked;
+#pragma omp simd
+    for (size_t g = 0; g < genes; g++)
+        residuals[g] = (values[g] - offset) * linked[g];
+    rn_kalman_expand(&lens->weights, levels, -1, residuals);
 }
 
 /* At first, missing genes are taken to be like the rest of their sets, and a wholly missing set to
@@ -149,23 +164,14 @@ bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
 RN_VECTORIZED static void read_out(const double *readout, size_t n, const double *state,
                                    double *activity, double *variance)
 {
-    for (size_t k = 0; k < n; k++) {
-        double x = state[RN_KALMAN_X * n + k], xx = state[RN_KALMAN_XX * n + k];
-        const double *row = readout + k * n;
-#pragma omp simd
-        for (size_t j = 0; j < n; j++) {
-            activity[j] += x * row[j];
-            variance[j] += xx * row[j] * row[j];
-        }
-    }
+    combine_rows(readout, n, state + RN_KALMAN_X * n, false, activity);
+    combine_rows(readout, n, state + RN_KALMAN_XX * n, true, variance);
 }
 
 void rn_kalman_moment_read(const rn_kalman_lens *lens, const rn_kalman_moment *moment,
                            double *activity, double *sd)
 {
     size_t n = lens->basis.count;
-    memset(activity, 0, n * sizeof *activity);
-    memset(sd, 0, n * sizeof *sd);
     read_out(lens->basis.readout, n, moment->state, activity, sd);
     for (size_t j = 0; j < n; j++) {
         double seen = moment->sizes[j];

@@ -120,6 +120,30 @@ int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residu
     return RN_OK;
 }
 
+void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
+                           double *sd)
+{
+    size_t n = weights->set_count;
+    for (size_t t = 0; t < residuals->time_count; t++) {
+        const double *row = residuals->values + t * weights->gene_count;
+        double usual = rn_kalman_spread_of(row, weights->gene_count).variance;
+        for (size_t j = 0; j < n; j++) {
+            double squares = 0, size = 0, count = 0;
+            for (size_t m = weights->start[j]; m < weights->start[j + 1]; m++) {
+                double weight = weights->links[m].weight, residual = row[weights->links[m].gene];
+                if (!isnan(residual)) {
+                    squares += weight * weight * residual * residual;
+                    size += weight * weight;
+                    count++;
+                }
+            }
+            double excess = count > 1 ? squares / size - usual * (1 + 2 * sqrt(2 / count)) : 0;
+            if (excess > 0)
+                sd[t * n + j] = sqrt(sd[t * n + j] * sd[t * n + j] + excess / size);
+        }
+    }
+}
+
 int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
                                      const rn_kalman_weights *weights, double *sd)
 {

@@ -14,7 +14,11 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
 int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residuals *residuals,
                           bool plain, rn_kalman_step *steps);
 
-/* Widens sd (times x sets) for processes whose genes differ between replicates together. */
+/* Widens sd (times x sets) where a process's genes clearly scatter more than other genes, as they
+ * do when only some of them respond. */
+void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
+                           double *sd);
+/* Widens it for processes whose genes differ between replicates together. */
 int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
                                      const rn_kalman_weights *weights, double *sd);
 

@@ -94,19 +94,24 @@ void rn_kalman_expand(const rn_kalman_weights *weights, const double *levels, do
     }
 }
 
+/* A set's total and size side by side, which one instruction can add. */
+typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+
+static inline pair add_link(pair sums, const rn_kalman_link *link, const double *values,
+                            double centre)
+{
+    double value = values[link->gene] - centre;
+    return isnan(value) ? sums : sums + link->weight * (pair){value, link->weight};
+}
+
 void rn_kalman_average(const rn_kalman_weights *weights, const double *values, double centre,
                        double *levels, double *sizes)
 {
     for (size_t s = 0; s < weights->set_count; s++) {
-        double total = 0, size = 0;
-        for (size_t m = weights->start[s]; m < weights->start[s + 1]; m++) {
-            double weight = weights->links[m].weight, value = values[weights->links[m].gene];
-            if (!isnan(value)) {
-                total += weight * (value - centre);
-                size += weight * weight;
-            }
-        }
-        levels[s] = size > 0 ? total / size : 0;
-        sizes[s] = size;
+        pair sums = {0, 0};
+        for (size_t m = weights->start[s]; m < weights->start[s + 1]; m++)
+            sums = add_link(sums, &weights->links[m], values, centre);
+        levels[s] = sums[1] > 0 ? sums[0] / sums[1] : 0;
+        sizes[s] = sums[1];
     }
 }

@@ -1,0 +1,217 @@
+"""Process activity: accuracy, calibration and speed, beside peers and the paper's baselines."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import activity_baselines as baselines
+import numpy as np
+import pandas as pd
+from harness import BUILD, DATA, Bench, time_call, time_command, time_runnel
+from scipy.linalg import cho_factor, cho_solve
+
+YEAST = DATA / "yeast"
+GO = ["--gaf", YEAST / "go/gene_association.sgd.gz", "--obo", YEAST / "go/gene_ontology.1_2.obo.gz"]
+PEERS = Path(__file__).with_name("activity_peers.R")
+
+
+def read(folder: Path, name: str) -> pd.DataFrame:
+    return pd.read_csv(folder / f"{name}.tsv", sep="\t")
+
+
+def scores(folder: Path) -> pd.Series:
+    return read(folder, "evaluation").set_index(["task", "method", "metric"]).value
+
+
+def read_gmt(path: Path) -> dict[str, list[str]]:
+    lines = (line.split("\t") for line in path.read_text().splitlines())
+    return {fields[0]: fields[2:] for fields in lines}
+
+
+def read_study(files: Iterable[Path], gmt: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The values and the memberships of the genes that are in a set. Gaps are 0."""
+    sets = read_gmt(gmt)
+    members = pd.DataFrame({name: pd.Series(1.0, genes) for name, genes in sorted(sets.items())})
+    values = pd.concat([pd.read_csv(path, sep="\t", index_col=0) for path in files], axis=1)
+    return values.reindex(members.index).fillna(0).to_numpy(), members.fillna(0).to_numpy()
+
+
+def simulate_once(bench: Bench, memberships: float, noise: float) -> list[object]:
+    folder, out = bench.scratch / "simulated", bench.scratch / "out"
+    options = ["--memberships", memberships, "--noise", noise, "--processes", 20, "--seed", 7]
+    time_runnel("simulate", "activity", *options, "--out", folder, repeats=1)
+    files = sorted(folder.glob("series*.tsv"))
+    truth = read(folder, "truth_activity")
+    true = truth.pivot(index="process", columns=["series", "time"], values="activity").to_numpy()
+
+    def fit(method: str) -> pd.DataFrame:
+        inputs = [*files, "--sets", folder / "sets.gmt", "--method", method, "--folds", 0]
+        time_runnel("activity", *inputs, "--out", out, repeats=1)
+        return read(out, "activity").pivot(index="process", columns=["series", "time"])
+
+    default, published = fit("anchored"), fit("published")
+    estimates = [default.activity, published.activity, default.average]
+    values, members = read_study(files, folder / "sets.gmt")
+    for cluster in baselines.CLUSTERINGS.values():
+        estimates.append(baselines.cluster_activity(values, members, cluster(values, 20)))
+    errors = [float(np.mean((np.asarray(estimate) - true) ** 2)) for estimate in estimates]
+    covered = np.abs(default.activity.to_numpy() - true) < 1.96 * default.sd.to_numpy()
+    return [memberships, noise, float(100 * covered.mean()), *errors]
+
+
+def simulation(bench: Bench) -> None:
+    bench.table(
+        "The paper's simulation",
+        "Squared error of the activities, for `runnel simulate activity --processes 20` (800 genes, "
+        "uneven times). Coverage is of the default's 95% intervals.",
+        ["sets a gene", "noise", "coverage, %", "default", "published", "averaging"]
+        + list(baselines.CLUSTERINGS),
+        [simulate_once(bench, m, noise) for m in (1.0, 2.0, 3.0) for noise in (0.5, 1.5)],
+    )
+
+
+def calibration(bench: Bench, files: list[Path]) -> None:
+    sets = read_gmt(YEAST / "go/goslim_process.gmt")
+    gmt, out = bench.scratch / "mixed.gmt", bench.scratch / "out"
+    measured = pd.read_csv(files[0], sep="\t", index_col=0).index
+    annotated = sorted({gene for genes in sets.values() for gene in genes})
+
+    def shares(inputs: list[Path]) -> pd.DataFrame:
+        time_runnel("activity", *inputs, "--sets", gmt, "--folds", 0, "--out", out, repeats=1)
+        activity, processes = read(out, "activity"), read(out, "processes")
+        excludes, small = activity.activity.abs() > 1.96 * activity.sd, processes.q < 0.05
+        kinds = [table.process.str.startswith("random") for table in (activity, processes)]
+        columns = [
+            hits[kind == random].groupby(table.series).mean()
+            for random in (True, False)
+            for hits, table, kind in zip((excludes, small), (activity, processes), kinds)
+        ]
+        return 100 * pd.concat(columns, axis=1)
+
+    rows = []
+    for name, pool in (("all", measured), ("annotated", annotated)):
+        random = np.random.default_rng(99)
+        sizes = random.choice([len(genes) for genes in sets.values() if len(genes) >= 10], 100)
+        mixed = sets | {
+            f"random{i}": list(random.choice(pool, n, False)) for i, n in enumerate(sizes)
+        }
+        gmt.write_text("".join("\t".join([k, "-", *genes]) + "\n" for k, genes in mixed.items()))
+        singly = pd.concat(shares([path]) for path in files)
+        for how, found in (("singly", singly), ("together", shares(files))):
+            worst = [*found.max()[:2], *found.min()[2:]]
+            rows.append([name, how, *(f"{a:.1f} ({b:.1f})" for a, b in zip(found.mean(), worst))])
+    bench.table(
+        "Random sets",
+        "100 random sets among the yeast GO slim's. Percent of intervals that exclude 0 and of sets "
+        "with q below 0.05: the mean of the 28 series, and the worst series.",
+        ["drawn from", "series run", "random, interval", "random, q", "real, interval", "real, q"],
+        rows,
+    )
+
+
+def yeast(bench: Bench, files: list[Path]) -> None:
+    out, other = bench.scratch / "yeast", bench.scratch / "out"
+    ours = time_runnel("activity", *files, *GO, "--out", out)
+    rows: list[list[object]] = [["runnel activity", ours.seconds, ours.megabytes, 1.0]]
+    for name, method in (("decoupleR run_mlm", "mlm"), ("GSVA", "gsva")):
+        arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *files]
+        peer = time_command("Rscript", PEERS, *arguments, repeats=1)
+        rows.append([name, peer.seconds, peer.megabytes, peer.seconds / ours.seconds])
+    bench.table(
+        "From files to tables",
+        "The 28 yeast series. runnel also selects the GO processes, learns weights, predicts "
+        "memberships and writes its report; the peers are given its sets.",
+        ["program", "seconds", "MB", "times runnel's"],
+        rows,
+    )
+
+    options = ["--method", "published", "--out", other]
+    time_runnel("activity", *files, *GO, *options, repeats=1)
+    values, members = read_study(files, out / "sets.gmt")
+    found = scores(out)["memberships"]
+    rows = [
+        ["default", found["runnel", "aupr"]],
+        ["published, by weight", scores(other)["memberships", "published", "aupr"]],
+        ["averaging", found["averaging", "aupr"]],
+        ["SVM, in 2 of the folds", baselines.svm_precision(values, members, 2)],
+    ]
+    for name, cluster in baselines.CLUSTERINGS.items():
+        rows.append([name, baselines.cluster_precision(members, cluster(values, 60))])
+    bench.table(
+        "Hidden GO annotations",
+        "8 folds over the annotated genes, from the 28 yeast series.",
+        ["method", "average precision"],
+        [*rows, ["chance", found["runnel", "chance"]]],
+    )
+
+
+def numpy_step(genes: int, processes: int, missing: float) -> float:
+    """Microseconds for a Kalman step in information form, with W'W formed once."""
+    random = np.random.default_rng(0)
+    weights = (random.random((genes, processes)) < 45 / genes).astype(float)
+    gram, identity = weights.T @ weights, np.eye(processes)
+    values = np.where(random.random(genes) < missing, np.nan, random.normal(size=genes))
+
+    def run() -> None:
+        mean, covariance = np.zeros(processes), identity
+        for _ in range(50):
+            gaps = np.isnan(values)
+            lost = weights[gaps]
+            prior = cho_solve(cho_factor(covariance + 0.1 * identity), identity)
+            covariance = cho_solve(cho_factor(prior + gram - lost.T @ lost), identity)
+            mean = covariance @ (prior @ mean + np.where(gaps, 0, values) @ weights)
+
+    return time_call(run) / 50 * 1e6
+
+
+def online(bench: Bench) -> None:
+    rows = []
+    for genes, processes, percent in ((6000, 108, 0), (6000, 108, 5), (60000, 108, 0)):
+        program = BUILD / "tools/bench/online_step"
+        ours = float(time_command(program, genes, processes, percent).stdout)
+        peer = numpy_step(genes, processes, percent / 100)
+        rows.append([genes, processes, percent, ours, peer, peer / ours])
+    bench.table(
+        "One online update",
+        "Microseconds a sample. runnel's figure is through the C API, and includes the frames, the "
+        "variances and the check for a surprise; NumPy's is the bare filter step.",
+        ["genes", "processes", "missing, %", "runnel", "NumPy", "ratio"],
+        rows,
+    )
+
+
+def sizes(bench: Bench) -> None:
+    rows = []
+    for genes, sets, series, times in (
+        (6000, 125, 28, 14),
+        (60000, 125, 28, 14),
+        (6000, 1250, 28, 14),
+        (6000, 125, 280, 14),
+        (6000, 125, 28, 140),
+        (20000, 2000, 1, 100),
+        (20000, 2000, 10, 10),
+    ):
+        folder = bench.scratch / f"size{len(rows)}"
+        shape = ["--genes", genes, "--processes", sets, "--series", series, "--times", times]
+        mix = ["--memberships", max(1, 50 * sets / genes), "--missing", 0.02]
+        time_runnel("simulate", "activity", *shape, *mix, "--out", folder, repeats=1)
+        inputs = [*folder.glob("series*.tsv"), "--sets", folder / "sets.gmt"]
+        run = time_runnel("activity", *inputs, "--out", folder / "out", repeats=1)
+        rows.append([genes, sets, series, series * times, run.seconds, run.megabytes])
+        shutil.rmtree(folder)
+    bench.table(
+        "Size",
+        "`runnel activity` on simulated files with 2% of the values missing.",
+        ["genes", "sets", "series", "samples", "seconds", "MB"],
+        rows,
+    )
+
+
+def main(bench: Bench) -> None:
+    simulation(bench)
+    if bench.has_data():
+        files = sorted(YEAST.glob("series/*.tsv.gz"))
+        calibration(bench, files)
+        yeast(bench, files)
+    online(bench)
+    sizes(bench)
