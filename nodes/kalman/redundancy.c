@@ -1,6 +1,7 @@
 #include "nodes/kalman/redundancy.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "nodes/kalman/rows.h"
@@ -100,30 +101,46 @@ static void join_to(const judge *g, size_t j, double *shares)
     shares[j] = 1;
 }
 
+/* As a sparse matrix, with processes in place of genes. The caller frees its links. */
+static int find_shares(const judge *g, rn_arena *scratch, rn_kalman_weights *joined)
+{
+    size_t n = g->basis->count, capacity = 0;
+    double *shares = RN_NEW(scratch, double, n);
+    if (scratch->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t j = 0; j < n; j++) {
+        join_to(g, j, shares);
+        if (!RN_GROW(joined->links, capacity, joined->count + n))
+            return RN_ERROR_MEMORY;
+        for (size_t k = 0; k < n; k++)
+            if (shares[k] != 0)
+                joined->links[joined->count++] = (rn_kalman_link){j, k, shares[k], 0};
+    }
+    return rn_kalman_weights_index(joined, scratch);
+}
+
 int rn_kalman_join_redundant(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
                              rn_arena *arena, rn_kalman_basis *basis)
 {
     size_t n = basis->count, genes = weights->gene_count;
     size_t times = residuals ? residuals->time_count : 0;
     rn_arena scratch = {0};
-    judge g = {weights,
-               residuals,
-               basis,
-               0,
-               RN_NEW(&scratch, double, n),
-               RN_NEW(&scratch, double, n *times)};
-    double *joined = RN_NEW(&scratch, double, n *n);
-    basis->readout = RN_NEW(arena, double, n *n);
-    int status = scratch.failed || arena->failed ? RN_ERROR_MEMORY : RN_OK;
-    for (size_t t = 0; status == RN_OK && t < times; t++) {
+    judge g = {.weights = weights,
+               .residuals = residuals,
+               .basis = basis,
+               .energies = RN_NEW(&scratch, double, n),
+               .shared = RN_NEW(&scratch, double, n *times)};
+    for (size_t t = 0; !scratch.failed && t < times; t++) {
         g.noise += rn_kalman_spread_of(residuals->values + t * genes, genes).variance;
         for (size_t j = 0; j < n; j++)
             g.energies[j] += residuals->levels[t * n + j] * residuals->levels[t * n + j];
     }
-    for (size_t j = 0; status == RN_OK && j < n; j++)
-        join_to(&g, j, joined + j * n);
-    if (status == RN_OK)
-        rn_multiply(RN_ABt, n, n, n, 1, basis->modes, n, joined, n, 0, basis->readout, n);
+    rn_kalman_weights joined = {.set_count = n, .gene_count = n};
+    basis->readout = RN_NEW(arena, double, n *n);
+    int status = basis->readout ? find_shares(&g, &scratch, &joined) : RN_ERROR_MEMORY;
+    for (size_t k = 0; status == RN_OK && k < n; k++)
+        rn_kalman_project(&joined, basis->modes + k * n, basis->readout + k * n);
+    free(joined.links);
     rn_arena_free(&scratch);
     return status;
 }

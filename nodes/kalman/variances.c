@@ -6,6 +6,8 @@
 
 /* No process is held closer to 0, a priori, than this share of the variance of a random set. */
 #define SMALLEST_SCALE 0.3
+/* Each also gets this share of the mean movement of all, as its own may hide behind another's. */
+#define BORROWED 0.4
 /* Each time's noise leans on the whole series' as if that had this many genes. */
 #define PRIOR_GENES 10.0
 
@@ -35,7 +37,7 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
     for (size_t j = 0; j < n; j++) {
         scales[j] = fmax(scales[j] - chance[j], 0) / fmax(counts[j], 1);
         chance[j] /= fmax(counts[j], 1);
-        typical += scales[j] / (double)n;
+        typical += BORROWED * scales[j] / (double)n;
         largest = fmax(largest, scales[j] + chance[j]);
     }
     /* Of a set without a measured gene, nothing is known. */

@@ -51,7 +51,9 @@ def curves(out, column="activity"):
 def write_design(folder, samples):
     """Each sample is (condition, time, donor, values)."""
     names = [f"s{i}" for i in range(len(samples))]
-    matrix = pd.DataFrame({name: sample[3] for name, sample in zip(names, samples)}, index=GENES)
+    matrix = pd.DataFrame(
+        {name: sample[3] for name, sample in zip(names, samples, strict=True)}, index=GENES
+    )
     matrix.to_csv(folder / "matrix.tsv", sep="\t", index_label="gene")
     sheet = pd.DataFrame([s[:3] for s in samples], names, ["condition", "time", "donor"])
     sheet.to_csv(folder / "sheet.tsv", sep="\t", index_label="sample")

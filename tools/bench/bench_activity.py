@@ -62,8 +62,8 @@ def simulate_once(bench: Bench, memberships: float, noise: float) -> list[object
 def simulation(bench: Bench) -> None:
     bench.table(
         "The paper's simulation",
-        "Squared error of the activities, for `runnel simulate activity --processes 20` (800 genes, "
-        "uneven times). Coverage is of the default's 95% intervals.",
+        "Squared error of the activities, for `runnel simulate activity --processes 20` (800 "
+        "genes, uneven times). Coverage is of the default's 95% intervals.",
         ["sets a gene", "noise", "coverage, %", "default", "published", "averaging"]
         + list(baselines.CLUSTERINGS),
         [simulate_once(bench, m, noise) for m in (1.0, 2.0, 3.0) for noise in (0.5, 1.5)],
@@ -84,7 +84,9 @@ def calibration(bench: Bench, files: list[Path]) -> None:
         columns = [
             hits[kind == random].groupby(table.series).mean()
             for random in (True, False)
-            for hits, table, kind in zip((excludes, small), (activity, processes), kinds)
+            for hits, table, kind in zip(
+                (excludes, small), (activity, processes), kinds, strict=True
+            )
         ]
         return 100 * pd.concat(columns, axis=1)
 
@@ -99,11 +101,17 @@ def calibration(bench: Bench, files: list[Path]) -> None:
         singly = pd.concat(shares([path]) for path in files)
         for how, found in (("singly", singly), ("together", shares(files))):
             worst = [*found.max()[:2], *found.min()[2:]]
-            rows.append([name, how, *(f"{a:.1f} ({b:.1f})" for a, b in zip(found.mean(), worst))])
+            rows.append(
+                [
+                    name,
+                    how,
+                    *(f"{a:.1f} ({b:.1f})" for a, b in zip(found.mean(), worst, strict=True)),
+                ]
+            )
     bench.table(
         "Random sets",
-        "100 random sets among the yeast GO slim's. Percent of intervals that exclude 0 and of sets "
-        "with q below 0.05: the mean of the 28 series, and the worst series.",
+        "100 random sets among the yeast GO slim's. Percent of intervals that exclude 0 and of "
+        "sets with q below 0.05: the mean of the 28 series, and the worst series.",
         ["drawn from", "series run", "random, interval", "random, q", "real, interval", "real, q"],
         rows,
     )
@@ -181,7 +189,7 @@ def online(bench: Bench) -> None:
 
 
 def sizes(bench: Bench) -> None:
-    rows = []
+    rows: list[list[object]] = []
     for genes, sets, series, times in (
         (6000, 125, 28, 14),
         (60000, 125, 28, 14),
