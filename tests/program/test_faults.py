@@ -181,13 +181,11 @@ def test_an_ack_waits_for_the_sync_after_the_write(small_study, tmp_path):
     state = tmp_path / "state"
     (tmp_path / "gate.yaml").write_text("nodes: {ledger: {}}\nedges: [input -> ledger]\n")
     arguments = ["--graph", "gate.yaml", "--state", state]
-    for number in range(1, 100):
+    sent, journal, withheld = small_study.samples[:1], state / "journal", []
+    serve_with("write 0", arguments, sent, tmp_path)
+    for number in range(1, int((tmp_path / "count").read_text()) + 1):
         shutil.rmtree(state, ignore_errors=True)
-        status, answers = serve_with(
-            f"write {number}", arguments, small_study.samples[:1], tmp_path
-        )
-        if of_type(answers, "ack"):
-            break
-        journal = state / "journal"
-        unacknowledged = status, journal.exists() and journal.read_bytes().endswith(b"END\n")
-    assert unacknowledged == (1, True)
+        status, answers = serve_with(f"write {number}", arguments, sent, tmp_path)
+        if not of_type(answers, "ack"):
+            withheld.append((status, journal.exists() and journal.read_bytes().endswith(b"END\n")))
+    assert withheld[-1] == (1, True)
