@@ -17,8 +17,8 @@ typedef struct answering {
 
 /* One thread's room, and the regulator that it is set up for. */
 typedef struct desk {
-    const rn_lag_model *model;
     rn_lag_regulon regulon;
+    const rn_lag_model *model;
     rn_lag_view *views;
     rn_lanes *tile;
     rn_lag_match *matches;
