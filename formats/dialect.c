@@ -28,7 +28,7 @@ static void count_separators(const char *line, size_t *lines_with)
 static char choose_separator(const size_t *lines_with, size_t lines)
 {
     size_t best = lines_with[SEMICOLON] >= lines_with[COMMA] ? SEMICOLON : COMMA;
-    if (lines_with[TAB] > 0 && 2 * lines_with[TAB] >= lines_with[best])
+    if (lines == 0 || (lines_with[TAB] > 0 && 2 * lines_with[TAB] >= lines_with[best]))
         return '\t';
     if (2 * lines_with[best] >= lines)
         return separators[best];
@@ -36,7 +36,7 @@ static char choose_separator(const size_t *lines_with, size_t lines)
         return '|';
     if (2 * lines_with[SPACE] > lines)
         return ' ';
-    return lines_with[best] > 0 ? separators[best] : '\t';
+    return separators[lines_with[best] > 0 ? best : TAB];
 }
 
 static int find_separator(rn_reader *reader, bool *has_commas, rn_error *error)
@@ -70,7 +70,7 @@ static int find_separator(rn_reader *reader, bool *has_commas, rn_error *error)
         status = rn_reader_next(reader, &row, error);
     *settings = given;
     if (!given.separator)
-        settings->separator = lines > 0 ? choose_separator(lines_with, lines) : '\t';
+        settings->separator = choose_separator(lines_with, lines);
     if (!status && lines + comments == 0 && rn_reader_is_near(reader, start))
         return rn_fail_at(error, rn_reader_path(reader), 0, "the file is empty");
     return status;

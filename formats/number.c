@@ -87,7 +87,7 @@ static bool read_with_mark(const char *text, char mark, double *value)
     memcpy(bare, text, size);
     bool may_group = size >= 1 && size <= 3 && *text != '0';
     text += size;
-    char group = *text == ' ' ? ' ' : mark == '.' ? ',' : '.';
+    int group = *text == ' ' ? ' ' : mark == '.' ? ',' : '.';
     for (; may_group && *text == group && strspn(text + 1, digits) == 3; text += 4, size += 3)
         memcpy(bare + size, text + 1, 3);
     memcpy(bare + size, text, strlen(text) + 1);

@@ -28,7 +28,7 @@ typedef struct rn_reading {
 typedef struct rn_reader rn_reader;
 
 /* An empty file is an error. Close the reader even after a failure. */
-int rn_reader_open(const char *path, const rn_reading *reading, rn_reader **reader,
+int rn_reader_open(const char *path, const rn_reading *reading, rn_reader **opened,
                    rn_error *error);
 void rn_reader_close(rn_reader *reader);
 

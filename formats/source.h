@@ -9,7 +9,7 @@ typedef struct rn_source rn_source;
 
 /* The path "-" is standard input, and a NULL encoding is UTF-8. The path must outlive the source,
  * which is to be closed even after a failure. */
-int rn_source_open(const char *path, const char *encoding, const rn_job *job, rn_source **source,
+int rn_source_open(const char *path, const char *encoding, const rn_job *job, rn_source **opened,
                    rn_error *error);
 /* Adds some more bytes to the text, or sets `ended`. */
 int rn_source_read(rn_source *source, rn_buffer *text, bool *ended, rn_error *error);

@@ -11,7 +11,7 @@
 /* Words that tools add to the name of a file. */
 #define TOOL_WORDS "counts count quant htseq salmon kallisto rsem star raw expression expr bam"
 
-enum { ACCESSION_DIGITS = 5, FEWEST_LOOSE_TIMES = 3, MOST_WORDS = 64 };
+enum { ACCESSION_DIGITS = 5, FEWEST_LOOSE_TIMES = 3, MOST_WORDS = 24 };
 
 typedef struct name_parts {
     rn_time time;
@@ -133,9 +133,8 @@ static bool split_name(naming *state, size_t number, const char *name)
     rn_sheet_entry *entry = &state->sheet->entries[number];
     name_parts *parts = &state->parts[number];
     char *text = rn_arena_text(arena, name);
-    const char *words[MOST_WORDS];
-    parts->words = words;
-    if (!text)
+    const char **words = parts->words = RN_NEW(arena, const char *, MOST_WORDS);
+    if (!text || !words)
         return false;
     memset(text + parts->time.start, ' ', parts->time.end - parts->time.start);
     size_t length = 0;
@@ -159,15 +158,14 @@ static bool split_name(naming *state, size_t number, const char *name)
             words[parts->word_count++] = word;
         }
     }
-    parts->words = RN_COPY(arena, const char *, words, parts->word_count);
-    return parts->words;
+    return true;
 }
 
 /* Leaves out the words that all columns share, and the codes that only one has. */
 static const char *join_series(const naming *state, const name_parts *parts, size_t timed_count)
 {
     const char *series = NULL;
-    for (size_t i = 0; i < parts->word_count; i++) {
+    for (size_t i = 0; state->uses && i < parts->word_count; i++) {
         const char *word = parts->words[i];
         size_t uses = state->uses[rn_names_find(&state->words, word)];
         bool is_code =

@@ -240,6 +240,8 @@ static int read_rows(rn_reader *reader, rn_sheet *sheet, rn_row *headings, rn_ro
 static int build(rn_sheet *sheet, rn_fields *fields, const rn_hints *hints, rn_error *error)
 {
     const rn_row *headings = &fields->headings;
+    if (!fields->rows) /* a header alone, which rows may yet follow */
+        return RN_OK;
     if (headings->width == 0)
         return rn_fail_at(error, sheet->path, headings->line, "the header names no column");
     int status = align_headings(sheet, fields, error);
@@ -248,8 +250,8 @@ static int build(rn_sheet *sheet, rn_fields *fields, const rn_hints *hints, rn_e
         return status;
     sheet->entries = RN_NEW(&sheet->arena, rn_sheet_entry, sheet->count);
     bool *used = RN_NEW(&sheet->arena, bool, headings->count);
-    if (sheet->arena.failed || sheet->count == 0)
-        return sheet->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    if (sheet->arena.failed)
+        return RN_ERROR_MEMORY;
     if ((status = rn_sheet_interpret(sheet, fields, hints, used)))
         return status;
     size_t id = find_id_column(fields, used);

@@ -52,7 +52,7 @@ static void measure_spots(rn_intake *intake, const scan *columns)
         background[i] = numbers_of(intake, columns->background[i]);
     }
     size_t missing = 0;
-    for (size_t spot = 0; spot < matrix->grid.row_count; spot++) {
+    for (size_t spot = 0; signal[0] && spot < matrix->grid.row_count; spot++) {
         double net[2] = {1, 1};
         for (size_t i = 0; i < 2 && signal[i]; i++)
             net[i] =
