@@ -140,8 +140,10 @@ static bool is_empty(const rn_record *record, char separator)
 {
     for (size_t i = 0; i < record->size; i++) {
         char letter = record->text[i];
-        if (letter != separator && letter != ' ' && letter != '\t' && letter != '"' &&
-            letter != '\x1A')
+        if (letter == '\xC2' && record->text[i + 1] == '\xA0') /* a no-break space */
+            i++;
+        else if (letter != separator && letter != ' ' && letter != '\t' && letter != '"' &&
+                 letter != '\x1A')
             return false;
     }
     return true;

@@ -26,7 +26,7 @@ TWINS = {
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "padded cells": CLEAN.replace("|", " |\u00a0"),
     "trailing separators": CLEAN.replace("\n", "||\n"),
-    "empty rows": CLEAN.replace("\nB2", "\n|||\n  \n\nB2") + "|||\n",
+    "empty rows": CLEAN.replace("\nB2", "\n|||\n \u00a0\n\nB2") + "|||\n",
     "title": "Heat shock, June|||\n\n" + CLEAN,
     "details": "Source:|our lab\n" + CLEAN,
     "comments": "# exported, today\n" + CLEAN + "# end\n",
