@@ -83,6 +83,13 @@ int rn_read_gct(rn_intake *intake)
         status = read_annotations(intake, counts[SAMPLE_ANNOTATIONS], first_sample);
     if (status || (status = rn_intake_read_body(intake, id < first_sample ? id : 0)))
         return status;
+    if (matrix->gene_count < counts[ROWS]) {
+        rn_fail_at(intake->error, matrix->path, line,
+                   "this line counts %zu rows, but only %zu follow: the file may be truncated",
+                   counts[ROWS], matrix->gene_count);
+        return rn_remedy(intake->error, RN_ERROR_INPUT,
+                         "if rows were removed on purpose, correct the count");
+    }
     if (matrix->gene_count != counts[ROWS] || samples != counts[SAMPLES])
         rn_matrix_note(matrix,
                        "line %zu counts %zu rows and %zu samples, but the table has %zu and %zu",

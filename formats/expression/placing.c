@@ -41,7 +41,8 @@ static const rn_sheet_entry *find_listed(const rn_designing *state, const rn_mat
     return NULL;
 }
 
-static void fail_time_cell(rn_matrix *matrix, const rn_sheet *source, const rn_sheet_entry *entry)
+static void fail_time_cell(rn_matrix *matrix, const rn_sample *sample, const rn_sheet *source,
+                           const rn_sheet_entry *entry)
 {
     if (rn_number_parse(entry->time_text, source->decimal, &(double){0}) == RN_SPELLS_AMBIGUOUS) {
         rn_fail_at(&matrix->problem, source->path, entry->line,
@@ -54,7 +55,8 @@ static void fail_time_cell(rn_matrix *matrix, const rn_sheet *source, const rn_s
         rn_fail_at(&matrix->problem, source->path, entry->line, "\"%.60s\" is not a time",
                    entry->time_text);
     else
-        rn_fail_at(&matrix->problem, source->path, entry->line, "a sample has no time");
+        rn_fail_at(&matrix->problem, source->path, entry->line, "the sample \"%s\" has no time",
+                   sample->id);
     rn_remedy(&matrix->problem, RN_ERROR_INPUT,
               "write a number such as 6 or 30min, or choose the column with --time-column");
 }
@@ -94,7 +96,7 @@ static void apply_sheet(const rn_designing *state, rn_placing *file)
         state->listed[entry - sheet->entries] = true;
         lay_over(sample, sheet, entry, arena);
         if (sheet->has_time && isnan(entry->time) && !matrix->problem.code)
-            fail_time_cell(matrix, sheet, entry);
+            fail_time_cell(matrix, sample, sheet, entry);
     }
     matrix->paired = sheet->has_replicates ? sheet->paired : matrix->paired;
     file->series_from_sheet = sheet->has_series;
@@ -221,7 +223,7 @@ static void apply_annotations(const rn_designing *state, rn_matrix *matrix)
         lay_over(&matrix->samples[i], &source, entry, &state->design->arena);
         if (source.has_time && isnan(entry->time) && !state->sheet && !state->hints->times &&
             !matrix->problem.code)
-            fail_time_cell(matrix, annotations, entry);
+            fail_time_cell(matrix, &matrix->samples[i], annotations, entry);
     }
     matrix->paired = annotations->has_replicates ? annotations->paired : matrix->paired;
 }

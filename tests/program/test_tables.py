@@ -103,6 +103,7 @@ def test_gene_names_that_became_dates(tmp_path):
         (CLEAN + "D4|1", "t.tsv:5: the row has 2 cells, but the table has 4"),
         (CLEAN + "D4|1|2|3|4\n", "t.tsv:5: the row has 5 cells"),
         ('gene,0,5\nA,1,2\n"B,1,2\nC,1,2\n', "t.tsv:3: a quote opens here"),
+        ("#1.2\n2|2\nName|Description|0|5\nA|a|1|2\n", "t.tsv:2: this line counts 2 rows"),
         (BODY, "t.tsv:1: the table has no header"),
         ("0|10|20\n0.5|1|2\n1.5|2|3\n", "no column of gene ids"),
         ("sample|time|condition\na|0|x\nb|5|x\n", "--samples"),
