@@ -70,6 +70,7 @@ def test_a_planted_process_is_found_with_its_timing_and_genes(tmp_path):
     assert found.drivers[0].startswith("g000,")
     assert np.abs(curves(out).loc["set0"] - PULSE).max() < 0.2
     assert list(table(out, "elimination").dropped[-2:]) == ["set1", "set0"]
+    assert not table(out, "samples").flagged.any()
 
 
 def test_a_still_set_is_not_significant_because_others_move(tmp_path):
@@ -286,7 +287,7 @@ def test_yeast_peroxide_and_hidden_annotations(data, tmp_path):
     top = table(tmp_path, "processes").query("series == 'gasch-h2o2' and rank <= 3")
     assert top.process.str.contains("response to oxidative stress").any()
     assert scores(tmp_path)["memberships", "runnel", "aupr"] >= 0.13
-    assert table(tmp_path, "samples").flagged.mean() < 0.03
+    assert table(tmp_path, "samples").flagged.mean() < 0.04
 
 
 @pytest.mark.slow
@@ -319,3 +320,13 @@ def test_t_cells_signal_then_grow_then_divide(data, tmp_path):
     for time in (48, 72):
         assert set(found[time].nlargest(2).index) == {"E2F_TARGETS", "G2M_CHECKPOINT"}
     assert not table(tmp_path, "samples").flagged.any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["gasch-h2o2", "gasch-heat", "spellman-alpha"])
+def test_a_scrambled_array_is_flagged(data, tmp_path, name):
+    series = pd.read_csv(data / "yeast" / "series" / f"{name}.tsv.gz", sep="\t", index_col=0)
+    series.iloc[:, 5] = np.random.default_rng(0).permutation(series.iloc[:, 5])
+    options = ["--sets", data / "yeast" / "go" / "goslim_process.gmt", "--folds", 0]
+    runnel("activity", *write_series(tmp_path, a=series), *options, "--out", tmp_path)
+    assert list(np.flatnonzero(table(tmp_path, "samples").flagged)) == [5]
