@@ -16,7 +16,8 @@ RN_VECTORIZED static void weigh_lags(const rn_lag_timing *timing, const rn_lag_r
                                      const rn_lag_match *match, int sign, double expected,
                                      float *restrict weights)
 {
-    float mean = (float)expected * (RN_LAGS - 1), precision = 1 / (float)pow(timing->jitter, 2);
+    float mean = (float)fmin(expected, 4) * (RN_LAGS - 1),
+          precision = 1 / (float)pow(timing->jitter, 2);
     float nearest = mean > RN_LAGS - 1 ? mean - (RN_LAGS - 1) : 0, total = 0;
 #pragma omp simd reduction(+ : total)
     for (int l = 0; l < RN_LAGS; l++) {

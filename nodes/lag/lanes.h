@@ -18,36 +18,36 @@ typedef struct rn_lag_sheet {
     rn_lanes of[RN_SIGNS][RN_LAGS];
 } rn_lag_sheet;
 
-/* exp(x) to 4 parts in a million, for x within the bounds of a log ratio; else that of the bound.
- * A call to libmvec would cost more than all the rest of a screen. */
+/* exp(x) to 1 part in 100,000, held within the powers of 2 that a ratio may have. |x| must be under
+ * a million. A call to libmvec would cost more than all the rest of a screen. */
 RN_INLINE float rn_lag_exp(float x)
 {
-    x = x > RN_LAG_LEAST_LOG ? x : RN_LAG_LEAST_LOG;
-    x = x < RN_LAG_MOST_LOG ? x : RN_LAG_MOST_LOG;
     /* Adding this rounds to an integer, which lands in the low bits. */
     const float rounder = 0x1.8p23f;
+    const int32_t rounder_bits = 0x4b400000;
     float rounded = x * 1.44269504f + rounder;
     float rest = x - (rounded - rounder) * 0.693147181f;
     float power =
         (((0.0414586f * rest + 0.1679090f) * rest + 0.5000436f) * rest + 0.9999634f) * rest +
         0.9999993f;
-    uint32_t bits, exponent;
-    memcpy(&bits, &power, sizeof bits);
+    int32_t exponent;
+    uint32_t bits;
     memcpy(&exponent, &rounded, sizeof exponent);
-    bits += exponent << 23;
+    exponent =
+        exponent > rounder_bits + RN_LAG_LEAST_POWER ? exponent : rounder_bits + RN_LAG_LEAST_POWER;
+    exponent =
+        exponent < rounder_bits + RN_LAG_MOST_POWER ? exponent : rounder_bits + RN_LAG_MOST_POWER;
+    memcpy(&bits, &power, sizeof bits);
+    bits += (uint32_t)exponent << 23;
     memcpy(&power, &bits, sizeof power);
     return power;
 }
 
-/* One band of out[column] = sum over rows of matrix[row][column] in[row]. Eight sums at once keep
- * the multipliers busy, and have names so that they stay in registers. */
+/* One band of out[column] = sum over some rows, at least one, of matrix[row][column] in[row]. Eight
+ * sums at once keep the multipliers busy, and have names so that they stay in registers. */
 RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last,
                                     const rn_lanes *restrict in, rn_lanes *restrict out)
 {
-    for (size_t c = 0; first == last && c < RN_LAG_BAND; c++)
-        out[c] = (rn_lanes){0};
-    if (first >= last)
-        return;
 #pragma omp simd
     for (size_t i = 0; i < RN_LANES; i++) {
         float s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;

@@ -74,7 +74,7 @@ RN_VECTORIZED static double fit_share(const rn_lag_lesson *lesson, const rn_lane
 
 static bool fits_a_float(const rn_lag_response *response)
 {
-    return response->offset + response->slope - response->penalty <= RN_LAG_MOST_LOG;
+    return response->offset + response->slope - response->penalty <= RN_LAG_MOST_POWER * M_LN2;
 }
 
 /* Tries a sharper and a blunter response, each with its own best share. */

@@ -6,7 +6,7 @@
 #include "numerics/statistics.h"
 
 /* Regulators that take turns on a tile of targets while it is in the cache. */
-enum { GROUP = 4, TILES_PER_BLOCK = 16 };
+enum { GROUP = 8, TILES_PER_BLOCK = 16 };
 
 typedef struct screen {
     rn_job *job;

@@ -78,6 +78,10 @@ RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_v
         const rn_lanes *record = tile + series->offset;
         rn_lag_sheet ratios, means;
         find_ratios(&clock->response, &regulator[s], series->rank, record, &ratios);
+        /* The next record arrives from memory while this one is summed. */
+        if (s + 1 < timing->shapes->series_count)
+            for (size_t k = 0; k < RN_LAG_WEIGHTS + series[1].rank; k++)
+                __builtin_prefetch(tile + series[1].offset + k);
         rn_lag_average(&clock->delays, &ratios, &means);
         update(clock, &record[RN_LAG_PRESENT], &means, beliefs, &total);
 #pragma omp simd

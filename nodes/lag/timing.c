@@ -15,7 +15,8 @@ enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16, NULL_TARGETS = 16 };
 static void find_bands(rn_lag_delays *matrix)
 {
     for (size_t band = 0; band < RN_LAG_BANDS; band++) {
-        matrix->first[band] = matrix->last[band] = 0;
+        matrix->first[band] = 0;
+        matrix->last[band] = 1;
         for (size_t row = RN_LAGS; row-- > 0;)
             for (size_t c = 0; c < RN_LAG_BAND; c++)
                 if (matrix->cells[row][band * RN_LAG_BAND + c] > 0) {

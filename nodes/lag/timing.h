@@ -13,9 +13,8 @@ enum { RN_LAG_BAND = 8, RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND };
 /* Most canonical lags are under this many steps, and the rest of the grid is headroom. */
 #define RN_LAG_USUAL_STEPS 14.0
 #define RN_LAG_USUAL_RATE (0.4 / RN_LAG_USUAL_STEPS)
-/* Log likelihood ratios are kept within these, so that their products fit a float. */
-#define RN_LAG_LEAST_LOG (-30.0f)
-#define RN_LAG_MOST_LOG 40.0f
+/* Likelihood ratios are kept within these powers of 2, so that their products fit a float. */
+enum { RN_LAG_LEAST_POWER = -43, RN_LAG_MOST_POWER = 58 };
 
 /* The probability of each lag, given each canonical lag. */
 typedef struct rn_lag_delays {

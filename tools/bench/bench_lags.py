@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import BUILD, DATA, Bench, time_call, time_runnel
-from lag_baselines import BASELINES, numpy_screen
+from lag_baselines import BASELINES, numpy_evidence, sample_curves
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 YEAST = DATA / "yeast"
@@ -186,23 +186,23 @@ def yeast_speed(bench: Bench, series: list[pd.DataFrame]) -> None:
     regulators = genes.get_indexer(genes.intersection(read(listed).tf))
     peak = float(subprocess.check_output([BUILD / "tools" / "bench" / "float_peak"]))
     floor = len(regulators) * len(genes) * len(series) * OPERATIONS / peak
-    few, more = (
-        time_call(lambda n=n: numpy_screen(series, regulators[:n]), repeats=1)  # type: ignore[misc]
-        for n in (1, 9)
-    )
-    numpy = few + (more - few) * (len(regulators) - 1) / 8
+    curves = sample_curves(series)
+    whole = time_call(lambda: numpy_evidence(curves, regulators[0], slice(None))) * len(regulators)
+    single = time_call(lambda: numpy_evidence(curves, regulators[0], slice(1)), repeats=50)
+    single *= len(regulators) * len(genes)
     bench.table(
         "A screen of yeast",
         f"`runnel lags --known --regulators`: {len(regulators)} regulators against {len(genes):,} "
         f"genes in {len(series)} series, files to tables, learning included. The floor is "
         f"{OPERATIONS:,} operations for each pair and series at this machine's float32 peak on "
-        f"all cores, {peak / 1e9:.0f} GFLOP/s. NumPy does only splines and sums, with given "
-        "timescales, and is extrapolated from 9 regulators.",
+        f"all cores, {peak / 1e9:.0f} GFLOP/s. NumPy does only the sums, with given "
+        "timescales, and is extrapolated from one regulator or one pair.",
         ["", "seconds", "times runnel's"],
         [
             ["runnel", run.seconds, 1.0],
             ["arithmetic floor", floor, floor / run.seconds],
-            ["NumPy", numpy, numpy / run.seconds],
+            ["NumPy, all targets at once", whole, whole / run.seconds],
+            ["NumPy, a pair at a time", single, single / run.seconds],
         ],
     )
 

@@ -9,10 +9,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 from scipy.interpolate import CubicSpline
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 Curves = Sequence[Sequence[np.ndarray]]
-LAGS = 24
+LAGS, POINTS = 24, 48
+SHIFTS = np.maximum(np.arange(POINTS) - np.arange(LAGS)[:, None], -1)
+DELAYS = softmax(-0.5 * (np.arange(LAGS)[:, None] - 0.7 * np.arange(LAGS)) ** 2, axis=0)
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
@@ -83,26 +85,22 @@ BASELINES = {
 }
 
 
-def numpy_screen(series: Sequence[pd.DataFrame], regulators: np.ndarray) -> np.ndarray:
-    """Log Bayes factors of regulators x genes by sums on a grid, with all targets at once."""
-    points = np.linspace(0, 1, 2 * LAGS)
+def sample_curves(series: Sequence[pd.DataFrame]) -> list[np.ndarray]:
     curves = []
     for table in series:
         times = table.columns.to_numpy(float)
         spline = CubicSpline((times - times[0]) / np.ptp(times), table.to_numpy(), axis=1)
-        curves.append(standardise(spline(points)))
-    delays = np.exp(-0.5 * (np.arange(LAGS)[:, None] - 0.7 * np.arange(LAGS)) ** 2)
-    delays /= delays.sum(axis=0)
-    evidence = []
-    for regulator in regulators:
-        logs = np.zeros((2, len(series[0]), LAGS))
-        for curve in curves:
-            delayed = np.array(
-                [np.pad(curve[regulator], (lag, 0))[: 2 * LAGS] for lag in range(LAGS)]
-            )
-            products = curve @ delayed.T / len(points)
-            errors = 1 + (delayed**2).mean(axis=1) - 2 * np.array([products, -products])
-            ratios = np.exp(8 * (0.5 - np.log(0.5) / 2 - errors))
-            logs += np.log(0.7 + 0.3 * ratios @ delays)
-        evidence.append(logsumexp(logs, axis=(0, 2)) - np.log(2 * LAGS))
-    return np.array(evidence)
+        curves.append(standardise(spline(np.linspace(0, 1, POINTS))))
+    return curves
+
+
+def numpy_evidence(curves: Sequence[np.ndarray], regulator: int, targets: slice) -> np.ndarray:
+    """The targets' log Bayes factors, by the same sums on a grid with given timescales."""
+    logs = np.zeros((2, len(curves[0][targets]), LAGS))
+    for curve in curves:
+        delayed = np.append(curve[regulator], 0)[SHIFTS]
+        products = curve[targets] @ delayed.T / POINTS
+        errors = 1 + (delayed**2).mean(axis=1) - 2 * np.array([products, -products])
+        ratios = np.exp(8 * (0.5 - np.log(0.5) / 2 - errors))
+        logs += np.log(0.7 + 0.3 * ratios @ DELAYS)
+    return logsumexp(logs, axis=(0, 2)) - np.log(2 * LAGS)

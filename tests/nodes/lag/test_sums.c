@@ -23,11 +23,12 @@ static void explain(planted *study, size_t regulator, size_t target, one_pair *p
 static void the_fast_exponential_is_close(void **state)
 {
     (void)state;
-    for (int step = -3000; step <= 4000; step++) {
+    for (int step = -2900; step <= 4000; step++) {
         float x = (float)step / 100;
         assert_close(rn_lag_exp(x) / exp(x), 1, 1e-5);
     }
-    assert_close(rn_lag_exp(-1e30f), rn_lag_exp(RN_LAG_LEAST_LOG), 0);
+    assert_close(log2f(rn_lag_exp(-9e5f)), RN_LAG_LEAST_POWER, 1);
+    assert_close(log2f(rn_lag_exp(9e5f)), RN_LAG_MOST_POWER, 1);
 }
 
 enum { POINTS = 400 };
