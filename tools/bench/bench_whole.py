@@ -23,7 +23,7 @@ YEAST_LIKE = {
     "series": 28,
     "times": 13,
     "regulators": 100,
-    "pairs": 1000,
+    "pairs": 500,
 }
 READ_WITH_PANDAS = (
     "import sys, pandas; [pandas.read_csv(f, sep='\\t', index_col=0) for f in sys.argv[1:]]"
