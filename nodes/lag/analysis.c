@@ -59,9 +59,9 @@ static void note_limits(rn_job *job, const rn_lag_model *model)
                          "probabilities are not calibrated");
     if (model->found_count > 0)
         rn_job_note(job,
-                    "%zu known pairs are too few for the timescales, which also rest on the %zu "
-                    "pairs whose curves match best",
-                    model->targets.known_count, model->found_count);
+                    "for want of known pairs, timescales are learned from the %zu pairs whose "
+                    "curves match best",
+                    model->found_count);
     size_t undetermined = 0;
     for (size_t s = 0; s < model->shapes.series_count; s++)
         undetermined += !model->timescales[s].determined && !isnan(model->timescales[s].low);

@@ -100,6 +100,8 @@ static void find_timescales(rn_lag_model *model)
     for (size_t s = 0; s < shapes->series_count; s++) {
         const rn_lag_clock *clock = &model->timing.clocks[s];
         double scale = shapes->series[s].duration / typical;
+        /* A factor is a ratio: one series alone has no other to be compared with. */
+        model->timescales[s].determined &= counts[1] > 1;
         model->timescales[s].factor = clock->rate * scale;
         model->timescales[s].low = clock->low * scale;
         model->timescales[s].high = clock->high * scale;

@@ -49,6 +49,20 @@ static bool is_of(const rn_table *table, size_t row, const rn_tally_condition *c
     return series && strcmp(series, condition->series) == 0;
 }
 
+void rn_tally_note_strangers(rn_job *job, const rn_tally_conditions *conditions,
+                             const rn_table *timescales)
+{
+    for (size_t row = 0; row < timescales->row_count; row++) {
+        bool listed = false;
+        for (size_t c = 0; c < conditions->count; c++)
+            listed |= is_of(timescales, row, &conditions->items[c]);
+        const char *series = rn_column_text(rn_table_column(timescales, "series"), row);
+        if (!listed && series)
+            rn_job_note(job, "the conditions do not list series %s, so it has no group or period",
+                        series);
+    }
+}
+
 rn_frame *rn_tally_cycles(rn_job *job, const rn_tally_conditions *conditions,
                           const rn_table *timescales)
 {

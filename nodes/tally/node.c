@@ -86,6 +86,8 @@ static int judge_conditions(const tally_node *self, rn_tally *tally, const table
     int status =
         rn_tally_read_conditions(self->conditions, &reading, &tally->arena, &conditions, error);
     if (status == RN_OK)
+        rn_tally_note_strangers(tally->job, &conditions, &t->timescales);
+    if (status == RN_OK)
         status =
             rn_job_emit(tally->job, 0, rn_tally_cycles(tally->job, &conditions, &t->timescales));
     if (status == RN_OK)

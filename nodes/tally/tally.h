@@ -49,6 +49,9 @@ rn_frame *rn_tally_enrichment(rn_tally *tally, const bool *real, const bool *bou
 
 int rn_tally_read_conditions(const char *path, const rn_reading *reading, rn_arena *arena,
                              rn_tally_conditions *conditions, rn_error *error);
+/* Notes each series that the conditions lack. */
+void rn_tally_note_strangers(rn_job *job, const rn_tally_conditions *conditions,
+                             const rn_table *timescales);
 /* The table `cycles`: timescales beside cycle lengths, both relative to the first series that has
  * a length. */
 rn_frame *rn_tally_cycles(rn_job *job, const rn_tally_conditions *conditions,
