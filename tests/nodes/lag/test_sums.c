@@ -25,7 +25,7 @@ static void the_fast_exponential_is_close(void **state)
     (void)state;
     for (int step = -2900; step <= 4000; step++) {
         float x = (float)step / 100;
-        assert_close(rn_lag_exp(x) / exp(x), 1, 1e-5);
+        assert_close(rn_lag_exp(x) / exp((double)x), 1, 1e-5);
     }
     assert_close(log2f(rn_lag_exp(-9e5f)), RN_LAG_LEAST_POWER, 1);
     assert_close(log2f(rn_lag_exp(9e5f)), RN_LAG_MOST_POWER, 1);
