@@ -75,6 +75,19 @@ static int learn(rn_kalman_analysis *a)
     return status;
 }
 
+static void note_unmatched_series(const rn_kalman_analysis *a)
+{
+    for (size_t d = 0; d < a->count; d++) {
+        size_t m = 0;
+        while (m < a->weights.count && !a->courses[d].present[a->weights.links[m].gene])
+            m++;
+        if (m == a->weights.count)
+            rn_job_note(a->job,
+                        "no gene of the series %s is in a set, so its activities are unknown",
+                        a->courses[d].name);
+    }
+}
+
 static int estimate(rn_kalman_analysis *a)
 {
     size_t n = a->weights.set_count;
@@ -109,6 +122,7 @@ int rn_kalman_analyze(rn_kalman_analysis *a, const rn_shelf *shelf, const rn_fra
     if (status != RN_OK)
         return status;
     rn_members_note(&a->members, a->job);
+    note_unmatched_series(a);
     status = estimate(a);
     if (status == RN_ERROR_INPUT)
         return rn_fail(error, status, "the values or the weights are too large to fit");

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "numerics/linear.h"
+#include "numerics/vectorize.h"
 #include "runnel.h"
 
 /* An offset is fitted when this many genes' worth of data tell it from the processes. */
@@ -24,6 +25,13 @@ void rn_kalman_gram(const rn_kalman_weights *weights, const bool *present, doubl
     }
 }
 
+bool rn_kalman_factor_gram(double *gram, size_t n)
+{
+    for (size_t j = 0; j < n; j++)
+        gram[j * n + j] += gram[j * n + j] > 0 ? 1e-7 * gram[j * n + j] : 1;
+    return rn_cholesky(gram, n);
+}
+
 /* How far a constant lies from all that the processes can express. If every gene is in exactly
  * two sets, say, an offset would only take away their common activity. */
 static double offset_evidence(const rn_kalman_basis *basis, rn_arena *scratch)
@@ -33,11 +41,7 @@ static double offset_evidence(const rn_kalman_basis *basis, rn_arena *scratch)
         return basis->genes - basis->linked_genes;
     double *factor = RN_COPY(scratch, double, basis->gram, n *n);
     double *solved = RN_COPY(scratch, double, basis->sums, n);
-    if (scratch->failed)
-        return 0;
-    for (size_t j = 0; j < n; j++)
-        factor[j * n + j] += factor[j * n + j] > 0 ? 1e-8 * factor[j * n + j] : 1;
-    if (!rn_cholesky(factor, n))
+    if (scratch->failed || !rn_kalman_factor_gram(factor, n))
         return 0;
     rn_cholesky_solve(factor, n, solved, 1);
     return basis->genes - rn_dot(solved, basis->sums, n);
@@ -63,10 +67,11 @@ static int find_modes(const double *scales, rn_kalman_basis *basis)
 }
 
 int rn_kalman_basis_new(const rn_kalman_weights *weights, const bool *present, const double *scales,
-                        bool plain, rn_arena *arena, rn_kalman_basis *basis)
+                        double outside, rn_arena *arena, rn_kalman_basis *basis)
 {
     size_t n = weights->set_count;
     *basis = (rn_kalman_basis){.count = n,
+                               .outside = outside,
                                .gram = RN_NEW(arena, double, n *n),
                                .sums = RN_NEW(arena, double, n),
                                .centre = RN_NEW(arena, double, n),
@@ -77,17 +82,36 @@ int rn_kalman_basis_new(const rn_kalman_weights *weights, const bool *present, c
         return RN_ERROR_MEMORY;
     rn_kalman_gram(weights, present, basis->gram, basis->sums);
     for (size_t g = 0; g < weights->gene_count; g++) {
-        basis->genes += !present || present[g];
-        basis->linked_genes += (!present || present[g]) && rn_kalman_sets_of(weights, g) > 0;
+        bool linked = rn_kalman_sets_of(weights, g) > 0;
+        basis->genes += !present || present[g] ? (linked ? 1 : outside) : 0;
+        basis->linked_genes += (!present || present[g]) && linked;
     }
     rn_arena scratch = {0};
-    if (!plain && offset_evidence(basis, &scratch) >= OFFSET_EVIDENCE)
+    if (outside > 0 && offset_evidence(basis, &scratch) >= OFFSET_EVIDENCE)
         basis->share = 1 / basis->genes;
     bool failed = scratch.failed;
     rn_arena_free(&scratch);
     for (size_t j = 0; j < n; j++)
         basis->centre[j] = basis->sums[j] * basis->share;
     return failed ? RN_ERROR_MEMORY : find_modes(scales, basis);
+}
+
+RN_VECTORIZED static double sum_linked(const size_t *gene_start, const double *values, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t g = 0; g < count; g++) {
+        double value = values[g];
+        sum += gene_start[g + 1] != gene_start[g] ? value : 0.0;
+    }
+    return sum;
+}
+
+double rn_kalman_counted_sum(const rn_kalman_weights *weights, const rn_kalman_basis *basis,
+                             const double *values)
+{
+    return basis->outside * rn_sum(values, weights->gene_count) +
+           (1 - basis->outside) * sum_linked(weights->gene_start, values, weights->gene_count);
 }
 
 void rn_kalman_to_modes(const rn_kalman_basis *basis, const double *totals, size_t rows, double *z)

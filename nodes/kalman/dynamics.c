@@ -9,7 +9,8 @@
  * over the median gap. The power is in quarters, so that one stride suits all four. */
 enum { START, DRIFT, RATE, POWER, PARAMETERS, PLAIN_PARAMETERS = RATE };
 
-/* Variances are relative to the processes' scales, so they cannot collapse to false certainty. */
+/* Variances are relative to the processes' scales. */
+#define LEAST_VARIANCE 0.2
 static const double LOWEST[PARAMETERS] = {-4, -6, -8, 0};
 static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
 
@@ -81,6 +82,19 @@ static void maximize(const search *s)
     set_dynamics(s, parameters);
 }
 
+/* Where nothing moves, the likeliest variance is 0, which would claim a certainty that the data
+ * cannot give. */
+static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
+{
+    double variance = 0;
+    for (size_t t = 0; t < course->time_count; t++) {
+        variance *= steps[t].carry * steps[t].carry;
+        if (!course->reference[t])
+            steps[t].drift = fmax(steps[t].drift, LEAST_VARIANCE - variance);
+        variance += steps[t].drift;
+    }
+}
+
 int rn_kalman_fit_dynamics(const rn_kalman_course *course, const rn_kalman_basis *basis,
                            const double *z, bool plain, rn_kalman_step *steps)
 {
@@ -94,6 +108,8 @@ int rn_kalman_fit_dynamics(const rn_kalman_course *course, const rn_kalman_basis
             gaps[t - 1] = course->times[t] - course->times[t - 1];
         s.median_gap = rn_quantile(gaps, course->time_count - 1, 0.5);
         maximize(&s);
+        if (!plain)
+            keep_doubt(course, steps);
     }
     rn_arena_free(&scratch);
     return status;

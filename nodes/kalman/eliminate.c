@@ -23,14 +23,10 @@ static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weig
     if (scratch->failed)
         return RN_ERROR_MEMORY;
     rn_kalman_gram(weights, course->present, gram, sums);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
             fit->inverse[i * count + j] = gram[sets[i] * n + sets[j]];
-        /* Sets may repeat one another, or have no gene in this series. */
-        double *own = &fit->inverse[i * count + i];
-        *own += *own > 0 ? 1e-6 * *own : 1;
-    }
-    if (!rn_cholesky(fit->inverse, count))
+    if (!rn_kalman_factor_gram(fit->inverse, count))
         return RN_ERROR_INPUT;
     rn_cholesky_invert(fit->inverse, count);
     for (size_t t = 0; t < times; t++) {

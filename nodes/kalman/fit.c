@@ -1,10 +1,15 @@
 #include "nodes/kalman/fit.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "nodes/kalman/dynamics.h"
 #include "nodes/kalman/redundancy.h"
+#include "nodes/kalman/rows.h"
 #include "nodes/kalman/variances.h"
+
+#define GAPS_PER_REFILL 0.08
+#define MOST_REFILLS 6
 
 typedef struct fitting {
     rn_job *job;
@@ -30,51 +35,89 @@ static void pin_references(const rn_kalman_course *course, size_t n, rn_kalman_p
     }
 }
 
-/* All that the smoother takes as given, from the data with straight lines across the gaps. */
-static int fit_parameters(const fitting *f, const rn_kalman_course *course, const double *filled,
-                          rn_kalman_basis *basis, rn_arena *scratch, rn_kalman_residuals *residuals,
-                          rn_kalman_step *steps)
+/* A process without a measured gene could be doing whatever genes do. */
+static void doubt_unmeasured(const rn_kalman_course *course, const rn_kalman_basis *basis,
+                             double *sd)
 {
-    size_t cells = course->time_count * basis->count;
-    double *totals = RN_NEW(scratch, double, cells), *z = RN_NEW(scratch, double, cells);
-    if (scratch->failed)
-        return RN_ERROR_MEMORY;
-    rn_kalman_observe(f->weights, basis, filled, course->time_count, totals, z);
-    int status = rn_kalman_residuals_new(course, f->weights, basis, filled, z, scratch, residuals);
+    size_t n = basis->count, genes = course->gene_count;
+    for (size_t t = 0; t < course->time_count; t++) {
+        rn_kalman_spread all = rn_kalman_spread_of(course->values + t * genes, genes);
+        for (size_t j = 0; j < n; j++)
+            if (basis->gram[j * n + j] == 0)
+                sd[t * n + j] = fmax(sd[t * n + j], sqrt(all.variance + all.mean * all.mean));
+    }
+}
+
+/* Estimates the variances with the gaps as they are now filled, and smooths with them. */
+static int fit_round(const fitting *f, const rn_kalman_course *course, rn_kalman_basis basis,
+                     const double *scales, rn_kalman_accuracy accuracy, rn_kalman_fit *fit)
+{
+    rn_arena scratch = {0};
+    rn_kalman_posterior *posterior = &fit->posterior;
+    rn_kalman_residuals residuals;
+    size_t cells = course->time_count * basis.count;
+    double *totals = RN_NEW(&scratch, double, cells), *z = RN_NEW(&scratch, double, cells);
+    int status = RN_ERROR_MEMORY;
+    if (!scratch.failed) {
+        rn_kalman_observe(f->weights, &basis, posterior->filled, course->time_count, totals, z);
+        status = rn_kalman_residuals_new(course, f->weights, &basis, posterior->filled, z, &scratch,
+                                         &residuals);
+    }
     if (status == RN_OK)
-        status = rn_kalman_noise_steps(course, residuals, f->plain, steps);
+        status = rn_kalman_noise_steps(course, &residuals, f->plain, fit->steps);
     if (status == RN_OK)
-        status = rn_kalman_fit_dynamics(course, basis, z, f->plain, steps);
+        status = rn_kalman_fit_dynamics(course, &basis, z, f->plain, fit->steps);
     if (status == RN_OK && !f->plain)
-        status = rn_kalman_join_redundant(f->weights, residuals, scratch, basis);
+        status = rn_kalman_join_redundant(f->weights, &residuals, &scratch, &basis);
+    rn_kalman_model model = {f->weights, &basis, scales, fit->steps};
+    if (status == RN_OK)
+        status = rn_kalman_smooth(f->job, course, &model, accuracy, &fit->arena, posterior);
+    if (status == RN_OK && !f->plain) {
+        rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
+        status = rn_kalman_add_replicate_variance(course, f->weights, posterior->sd);
+    }
+    rn_arena_free(&scratch);
     return status;
+}
+
+/* Straight lines across many gaps pass for noise, so the smoother must first fill them better. */
+static size_t count_refills(const rn_kalman_course *course)
+{
+    double cells = 0, seen = 0, genes = 0;
+    for (size_t g = 0; g < course->gene_count; g++)
+        genes += course->present[g];
+    for (size_t t = 0; t < course->time_count; t++) {
+        const double *row = course->values + t * course->gene_count;
+        cells += course->measured[t] ? genes : 0;
+        seen += course->measured[t] ? rn_kalman_spread_of(row, course->gene_count).count : 0;
+    }
+    return (size_t)fmin((1 - seen / cells) / GAPS_PER_REFILL, MOST_REFILLS);
 }
 
 static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalman_fit *fit,
                       rn_arena *scratch)
 {
-    rn_kalman_basis basis;
-    rn_kalman_residuals residuals;
     rn_kalman_posterior *posterior = &fit->posterior;
     posterior->filled = rn_kalman_course_filled(course, &fit->arena);
     fit->steps = RN_NEW(&fit->arena, rn_kalman_step, course->time_count);
     const double *scales = f->plain ? NULL : rn_kalman_scales(course, f->weights, scratch);
     if (scratch->failed || fit->arena.failed)
         return RN_ERROR_MEMORY;
-    int status =
-        rn_kalman_basis_new(f->weights, course->present, scales, f->plain, scratch, &basis);
+    double outside = 0;
+    int status = f->plain
+                     ? RN_OK
+                     : rn_kalman_outside_precision(course, f->weights, posterior->filled, &outside);
+    rn_kalman_basis basis;
     if (status == RN_OK)
-        status =
-            fit_parameters(f, course, posterior->filled, &basis, scratch, &residuals, fit->steps);
-    rn_kalman_model model = {f->weights, &basis, scales, fit->steps};
+        status = rn_kalman_basis_new(f->weights, course->present, scales, outside, scratch, &basis);
+    for (size_t left = count_refills(course); status == RN_OK && left > 0; left--)
+        status = fit_round(f, course, basis, scales, RN_KALMAN_ROUGH, fit);
     if (status == RN_OK)
-        status = rn_kalman_smooth(f->job, course, &model, f->accuracy, &fit->arena, posterior);
-    if (status == RN_OK && !f->plain) {
-        rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
-        status = rn_kalman_add_replicate_variance(course, f->weights, posterior->sd);
-    }
-    if (status == RN_OK)
+        status = fit_round(f, course, basis, scales, f->accuracy, fit);
+    if (status == RN_OK) {
+        doubt_unmeasured(course, &basis, posterior->sd);
         pin_references(course, basis.count, posterior);
+    }
     return status;
 }
 

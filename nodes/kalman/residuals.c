@@ -37,7 +37,8 @@ int rn_kalman_residuals_new(const rn_kalman_course *course, const rn_kalman_weig
     for (size_t t = 0; t < times; t++) {
         const double *levels = residuals->levels + t * n, *values = course->values + t * genes;
         double *row = residuals->values + t * genes;
-        double offset = basis->share * rn_sum(row, genes) - rn_dot(basis->centre, levels, n);
+        double offset = basis->share * rn_kalman_counted_sum(weights, basis, row) -
+                        rn_dot(basis->centre, levels, n);
         rn_kalman_expand(weights, levels, -1, row);
         for (size_t g = 0; g < genes; g++) {
             bool counts =

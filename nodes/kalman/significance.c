@@ -89,9 +89,12 @@ static int gather_profiles(const rn_kalman_course *course, const double *filled,
     double *squares = RN_NEW(scratch, double, genes), *room = RN_NEW(scratch, double, genes);
     if (scratch->failed)
         return RN_ERROR_MEMORY;
-    for (size_t t = 0; t < y->times; t++)
+    for (size_t t = 0; t < y->times; t++) {
+        /* Shifting within the stride keeps a cycle from always being met in one phase. */
+        size_t time = rn_min(t * stride + t % stride, course->time_count - 1);
         for (size_t g = 0; g < genes; g++)
-            y->values[t * genes + g] = pool[g] * filled[t * stride * genes + g];
+            y->values[t * genes + g] = pool[g] * filled[time * genes + g];
+    }
     for (size_t g = 0; g < genes; g++)
         y->pooled += pool[g];
     centre_times(y, pool);

@@ -20,8 +20,9 @@ typedef struct smoother {
     /* The genes that have gaps form a panel of their own, which is all that iterations touch. */
     rn_kalman_weights panel_weights;
     size_t width, gap_count;
-    size_t *genes; /* the course's number for each */
-    size_t *gaps;  /* places in the panel */
+    size_t *genes;  /* the course's number for each */
+    size_t *gaps;   /* places in the panel */
+    double *counts; /* for each gap, the relative precision of its gene */
     double *panel, *room;
 } smoother;
 
@@ -31,7 +32,8 @@ void rn_kalman_observe(const rn_kalman_weights *weights, const rn_kalman_basis *
     size_t n = basis->count, genes = weights->gene_count;
     for (size_t t = 0; t < times; t++) {
         rn_kalman_project(weights, values + t * genes, totals + t * n);
-        rn_add_scaled(totals + t * n, -rn_sum(values + t * genes, genes), basis->centre, n);
+        rn_add_scaled(totals + t * n, -rn_kalman_counted_sum(weights, basis, values + t * genes),
+                      basis->centre, n);
     }
     rn_kalman_to_modes(basis, totals, times, z);
 }
@@ -46,7 +48,7 @@ static void pass(smoother *s, const rn_kalman_weights *weights, const double *va
     rn_kalman_smooth_modes(&s->chain, s->modal, NULL, s->modal, variance);
     rn_multiply(RN_AB, s->times, n, n, 1, s->modal, n, basis->modes, n, 0, s->state, n);
     for (size_t t = 0; t < s->times; t++)
-        s->offset[t] = basis->share * rn_sum(values + t * genes, genes) -
+        s->offset[t] = basis->share * rn_kalman_counted_sum(weights, basis, values + t * genes) -
                        rn_dot(basis->centre, s->state + t * n, n);
 }
 
@@ -61,7 +63,7 @@ static void weigh_residuals(smoother *s, double *at_gaps)
     }
     rn_kalman_weigh(s->model->steps, s->times, s->panel, s->width, s->room);
     for (size_t i = 0; i < s->gap_count; i++)
-        at_gaps[i] = s->panel[s->gaps[i]];
+        at_gaps[i] = s->panel[s->gaps[i]] * s->counts[i];
 }
 
 /* result = the precision matrix of the missing values, times `values`. */
@@ -82,6 +84,7 @@ static bool is_gap(const rn_kalman_course *course, size_t time, size_t gene)
 
 static int find_gaps(smoother *s, rn_arena *scratch)
 {
+    const rn_kalman_basis *basis = s->model->basis;
     size_t genes = s->course->gene_count, count = 0;
     size_t *place = RN_NEW(scratch, size_t, genes);
     s->genes = RN_NEW(scratch, size_t, genes);
@@ -98,10 +101,16 @@ static int find_gaps(smoother *s, rn_arena *scratch)
     s->gaps = RN_NEW(scratch, size_t, count);
     s->panel = RN_NEW(scratch, double, s->times * s->width);
     s->room = RN_NEW(scratch, double, s->width + 2 * s->times);
-    for (size_t t = 0; s->gaps && t < s->times; t++)
-        for (size_t i = 0; i < s->width; i++)
-            if (is_gap(s->course, t, s->genes[i]))
-                s->gaps[s->gap_count++] = t * s->width + i;
+    s->counts = RN_NEW(scratch, double, count);
+    for (size_t t = 0; !scratch->failed && t < s->times; t++) {
+        for (size_t i = 0; i < s->width; i++) {
+            if (!is_gap(s->course, t, s->genes[i]))
+                continue;
+            bool alone = rn_kalman_sets_of(s->model->weights, s->genes[i]) == 0;
+            s->counts[s->gap_count] = alone && basis->share > 0 ? basis->outside : 1;
+            s->gaps[s->gap_count++] = t * s->width + i;
+        }
+    }
     return rn_kalman_weights_select(s->model->weights, place, s->width, scratch, &s->panel_weights);
 }
 
@@ -120,7 +129,7 @@ static int fill_gaps(smoother *s, double tolerance, double *filled, rn_arena *sc
             s->panel[t * s->width + i] = filled[t * genes + s->genes[i]];
     weigh_residuals(s, slope);
     for (size_t i = 0; i < count; i++)
-        ease[i] = 1 / s->precision[s->gaps[i] / s->width];
+        ease[i] = 1 / (s->precision[s->gaps[i] / s->width] * s->counts[i]);
 
     double first = 0, last = 0;
     for (size_t iteration = 0; iteration < MOST_ITERATIONS; iteration++) {

@@ -24,7 +24,7 @@ int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *a
         lens->sizes[weights->links[m].set] += weights->links[m].weight * weights->links[m].weight;
     for (size_t g = 0; g < weights->gene_count; g++)
         lens->linked[g] = rn_kalman_sets_of(&lens->weights, g) > 0 ? 1 : NAN;
-    status = rn_kalman_basis_new(&lens->weights, NULL, NULL, plain, arena, &lens->basis);
+    status = rn_kalman_basis_new(&lens->weights, NULL, NULL, plain ? 0 : 1, arena, &lens->basis);
     if (status != RN_OK)
         return status;
     lens->fitted = rn_kalman_fitted_modes(&lens->basis);

@@ -1,8 +1,10 @@
 #include "nodes/kalman/variances.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "nodes/kalman/rows.h"
+#include "numerics/linear.h"
 
 /* No process is held closer to 0, a priori, than this share of the variance of a random set. */
 #define SMALLEST_SCALE 0.3
@@ -10,6 +12,7 @@
 #define BORROWED 0.4
 /* Each time's noise leans on the whole series' as if that had this many genes. */
 #define PRIOR_GENES 10.0
+enum { TIMES_COMPARED = 16 };
 
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena)
@@ -33,18 +36,59 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
             counts[j] += sizes[j] > 0;
         }
     }
-    double typical = 0, largest = 0;
+    double typical = 0;
     for (size_t j = 0; j < n; j++) {
         scales[j] = fmax(scales[j] - chance[j], 0) / fmax(counts[j], 1);
         chance[j] /= fmax(counts[j], 1);
         typical += BORROWED * scales[j] / (double)n;
-        largest = fmax(largest, scales[j] + chance[j]);
     }
-    /* Of a set without a measured gene, nothing is known. */
     for (size_t j = 0; j < n; j++)
-        scales[j] =
-            sqrt(counts[j] > 0 ? scales[j] + typical + SMALLEST_SCALE * chance[j] : largest);
+        scales[j] = sqrt(scales[j] + typical + SMALLEST_SCALE * chance[j]);
     return scales;
+}
+
+static double compare_with_outside(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                                   const double *filled, const double *factor, double *room)
+{
+    size_t n = weights->set_count, genes = course->gene_count;
+    double *totals = room, *levels = room + n, inside = 0, outside = 0, linked = 0, alone = 0;
+    for (size_t g = 0; g < genes; g++)
+        *(rn_kalman_sets_of(weights, g) > 0 ? &linked : &alone) += course->present[g];
+    if (alone < 2 || linked < 2 * (double)n)
+        return 1;
+    for (size_t t = 0; t < course->time_count; t += rn_blocks(course->time_count, TIMES_COMPARED)) {
+        const double *row = filled + t * genes;
+        double sum = 0, squares = 0;
+        for (size_t g = 0; g < genes; g++) {
+            double value = row[g] * (rn_kalman_sets_of(weights, g) == 0);
+            sum += value;
+            squares += value * value;
+        }
+        rn_kalman_project(weights, row, totals);
+        memcpy(levels, totals, n * sizeof *levels);
+        rn_cholesky_solve(factor, n, levels, 1);
+        inside +=
+            (rn_dot(row, row, genes) - squares - rn_dot(levels, totals, n)) / (linked - (double)n);
+        outside += (squares - sum * sum / alone) / (alone - 1);
+    }
+    return outside > inside ? fmax(inside / outside, 1e-3) : 1;
+}
+
+int rn_kalman_outside_precision(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                                const double *filled, double *precision)
+{
+    size_t n = weights->set_count;
+    rn_arena scratch = {0};
+    double *gram = RN_NEW(&scratch, double, n *n), *room = RN_NEW(&scratch, double, 2 * n);
+    int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
+    if (status == RN_OK) {
+        rn_kalman_gram(weights, course->present, gram, room);
+        *precision = rn_kalman_factor_gram(gram, n)
+                         ? compare_with_outside(course, weights, filled, gram, room)
+                         : 1;
+    }
+    rn_arena_free(&scratch);
+    return status;
 }
 
 /* The residuals at one measured time, and their correlation with the two before. */

@@ -10,6 +10,11 @@
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena);
 
+/* The basis's `outside`, at most 1. Genes in no set may follow processes that the sets lack, and
+ * then say less of a sample's offset. `filled` is from rn_kalman_course_filled. */
+int rn_kalman_outside_precision(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                                const double *filled, double *precision);
+
 /* Fills in the noise of a step for each time. Plain noise is white, and of one variance. */
 int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residuals *residuals,
                           bool plain, rn_kalman_step *steps);

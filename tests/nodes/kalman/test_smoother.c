@@ -34,9 +34,9 @@ static void set_up(fixture *f, uint64_t seed, double missing, bool plain)
     f->steps[UNMEASURED].noise = INFINITY;
     for (size_t j = 0; j < SETS; j++)
         f->scales[j] = plain ? 1 : 0.5 + rn_random_uniform(&random);
-    assert_int_equal(
-        rn_kalman_basis_new(&f->weights, f->course.present, f->scales, plain, &f->arena, &f->basis),
-        RN_OK);
+    assert_int_equal(rn_kalman_basis_new(&f->weights, f->course.present, f->scales, plain ? 0 : 0.6,
+                                         &f->arena, &f->basis),
+                     RN_OK);
 }
 
 static double chain_covariance(const fixture *f, size_t a, size_t b, bool of_residual)
@@ -60,8 +60,10 @@ static double *dense_precision(fixture *f, double w[GENES][SETS], const size_t *
         for (size_t j = 0; j < SETS; j++)
             p[a] +=
                 w[g][j] * w[h][j] * f->scales[j] * f->scales[j] * chain_covariance(f, s, t, false);
+        double precision = rn_kalman_sets_of(&f->weights, g) == 0 && !f->plain ? 0.6 : 1;
         if (g == h)
-            p[a] += chain_covariance(f, s, t, true) + (s == t ? f->steps[t].noise : 0);
+            p[a] +=
+                (chain_covariance(f, s, t, true) + (s == t ? f->steps[t].noise : 0)) / precision;
     }
     assert_true(rn_cholesky(p, count));
     rn_cholesky_invert(p, count);
@@ -182,16 +184,24 @@ static void the_filter_equals_the_dense_smoother_of_the_past(void **state)
     rn_arena_free(&f.arena);
 }
 
+typedef struct conditions {
+    bool plain;
+    double missing, wildness; /* the second is further noise on the genes in no set */
+} conditions;
+
 /* Returns the squared error over that of the sets' means. */
-static double check_coverage(const rn_kalman_weights *weights, bool plain, rn_random *random,
+static double check_coverage(const rn_kalman_weights *weights, conditions given, rn_random *random,
                              rn_arena *arena)
 {
     enum { LONG = 30 };
     size_t n = weights->set_count;
     double *truth = RN_NEW(arena, double, LONG *n), *means = RN_NEW(arena, double, 2 * n);
-    rn_kalman_course course = random_course(weights, LONG, 1, 0.05, truth, random, arena);
+    rn_kalman_course course = random_course(weights, LONG, 1, given.missing, truth, random, arena);
+    for (size_t c = 0; c < LONG * weights->gene_count; c++)
+        if (rn_kalman_sets_of(weights, c % weights->gene_count) == 0)
+            course.values[c] += given.wildness * rn_random_normal(random);
     rn_kalman_fit fit = {0};
-    assert_int_equal(rn_kalman_fit_all(NULL, (rn_kalman_data){&course, 1}, weights, plain,
+    assert_int_equal(rn_kalman_fit_all(NULL, (rn_kalman_data){&course, 1}, weights, given.plain,
                                        (rn_kalman_accuracy){RN_KALMAN_TOLERANCE, 0}, &fit),
                      RN_OK);
     double covered = 0, error = 0, baseline = 0;
@@ -214,8 +224,19 @@ static void fitted_variances_give_intervals_that_hold(void **state)
     rn_arena arena = {0};
     rn_random random = rn_random_stream(1, "coverage", 0);
     rn_kalman_weights weights = random_weights(20, 800, 0.1, false, &random, &arena);
-    assert_true(check_coverage(&weights, false, &random, &arena) < 0.1);
-    assert_true(check_coverage(&weights, true, &random, &arena) < 0.1);
+    assert_true(check_coverage(&weights, (conditions){.missing = 0.05}, &random, &arena) < 0.1);
+    assert_true(check_coverage(&weights, (conditions){.plain = true}, &random, &arena) < 0.1);
+    rn_arena_free(&arena);
+}
+
+static void wild_genes_in_no_set_and_many_gaps_leave_the_intervals_true(void **state)
+{
+    (void)state;
+    rn_arena arena = {0};
+    rn_random random = rn_random_stream(1, "wild", 0);
+    rn_kalman_weights weights = random_weights(10, 800, 0.15, false, &random, &arena);
+    assert_true(check_coverage(&weights, (conditions){.wildness = 8}, &random, &arena) < 0.1);
+    assert_true(check_coverage(&weights, (conditions){.missing = 0.5}, &random, &arena) < 0.2);
     rn_arena_free(&arena);
 }
 
@@ -233,7 +254,7 @@ static void two_sets_for_every_gene_need_no_offset(void **state)
         weights.links[weights.count++] = (rn_kalman_link){other, g, 1, 1};
     }
     assert_int_equal(rn_kalman_weights_index(&weights, &arena), RN_OK);
-    assert_true(check_coverage(&weights, false, &random, &arena) < 0.1);
+    assert_true(check_coverage(&weights, (conditions){.missing = 0.05}, &random, &arena) < 0.1);
     rn_arena_free(&arena);
 }
 
@@ -244,6 +265,7 @@ int main(void)
         cmocka_unit_test(many_gaps_keep_the_mean_exact_and_the_sd_close),
         cmocka_unit_test(the_filter_equals_the_dense_smoother_of_the_past),
         cmocka_unit_test(fitted_variances_give_intervals_that_hold),
+        cmocka_unit_test(wild_genes_in_no_set_and_many_gaps_leave_the_intervals_true),
         cmocka_unit_test(two_sets_for_every_gene_need_no_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
