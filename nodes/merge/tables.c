@@ -24,7 +24,8 @@ typedef struct joined {
 
 static int fail_table(const merging *merge, size_t part, const char *name)
 {
-    return rn_merge_fail_differs(merge->parts, part, name, merge->error);
+    rn_merge_fail_differs(merge->parts, part, name, merge->error);
+    return RN_ERROR_INPUT;
 }
 
 bool rn_merge_is_table(const rn_frame *frame)
@@ -94,7 +95,7 @@ static int stack_parts(merging *merge, const char *name, joined *all)
     all->order = RN_NEW(&merge->arena, size_t, rows);
     for (; all->order && all->kept < rows; all->kept++)
         all->order[all->kept] = all->kept;
-    return merge->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    return all->order && !merge->arena.failed ? RN_OK : RN_ERROR_MEMORY;
 }
 
 typedef struct sorting {
