@@ -10,7 +10,7 @@
 enum { START, DRIFT, RATE, POWER, PARAMETERS, PLAIN_PARAMETERS = RATE };
 
 /* Variances are relative to the processes' scales. */
-#define LEAST_VARIANCE 0.2
+#define LEAST_VARIANCE 0.1
 static const double LOWEST[PARAMETERS] = {-4, -6, -8, 0};
 static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
 

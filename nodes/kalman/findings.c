@@ -27,7 +27,7 @@ static void find_timing(const rn_kalman_course *course, const rn_kalman_posterio
 static void find_drivers(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          double direction, rn_kalman_finding *finding)
 {
-    double pushes[RN_KALMAN_DRIVERS];
+    double pushes[RN_KALMAN_DRIVERS] = {0};
     for (size_t m = weights->start[finding->set]; m < weights->start[finding->set + 1]; m++) {
         const rn_kalman_link *link = &weights->links[m];
         finding->genes += link->listed != 0 && course->present[link->gene];

@@ -10,7 +10,7 @@
 #include "study/sets.h"
 
 /* The sets of a "sets" frame or of a model's body, on a list of genes. */
-int rn_kalman_match(const rn_frame *sets, const char *const *genes, size_t gene_count,
+int rn_kalman_match(const rn_frame *frame, const char *const *genes, size_t gene_count,
                     size_t minimum, rn_arena *arena, rn_members *members,
                     rn_kalman_weights *weights, rn_error *error);
 

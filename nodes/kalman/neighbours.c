@@ -231,7 +231,7 @@ static int search_block(void *context, size_t block)
             row[v] = -INFINITY;
         keep_best(row, s->voter_count, best, RN_KALMAN_NEIGHBOURS);
         for (size_t k = 0; k < RN_KALMAN_NEIGHBOURS; k++)
-            best[k].row = (uint32_t)(best[k].row * s->listed / s->voter_count);
+            best[k].row = (uint32_t)(best[k].row * s->listed / rn_max(s->voter_count, 1));
     }
     int status = similarities ? RN_OK : RN_ERROR_MEMORY;
     rn_arena_free(&scratch);

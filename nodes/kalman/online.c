@@ -326,7 +326,7 @@ int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_
     rn_arena scratch = {0};
     const double *values = rn_numbers_of(vector, &scratch);
     status = values ? update_lens(online, error) : rn_fail_key(error, &scratch, frame, "values");
-    if (status == RN_OK) {
+    if (values && status == RN_OK) {
         s.values = place_values(online, values);
         status = answer_sample(online, &s, answer);
     }

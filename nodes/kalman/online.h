@@ -14,7 +14,7 @@ void rn_kalman_online_free(rn_kalman_online *online);
 void rn_kalman_online_use(rn_kalman_online *online, const rn_frame *sets);
 /* Takes a "sample" frame from scaling. The answer is an "activity" frame, or NULL for a sample that
  * is not part of a time course or that comes before the sets. */
-int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *sample, rn_frame **answer,
+int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_frame **answer,
                             rn_error *error);
 
 #endif

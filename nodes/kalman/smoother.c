@@ -76,6 +76,16 @@ static void apply_precision(smoother *s, const double *values, double *result)
     weigh_residuals(s, result);
 }
 
+static size_t time_of(const smoother *s, size_t gap)
+{
+    return s->gaps[gap] / rn_max(s->width, 1);
+}
+
+static size_t column_of(const smoother *s, size_t gap)
+{
+    return s->gaps[gap] - time_of(s, gap) * s->width;
+}
+
 static bool is_gap(const rn_kalman_course *course, size_t time, size_t gene)
 {
     return course->measured[time] && course->present[gene] &&
@@ -129,7 +139,7 @@ static int fill_gaps(smoother *s, double tolerance, double *filled, rn_arena *sc
             s->panel[t * s->width + i] = filled[t * genes + s->genes[i]];
     weigh_residuals(s, slope);
     for (size_t i = 0; i < count; i++)
-        ease[i] = 1 / (s->precision[s->gaps[i] / s->width] * s->counts[i]);
+        ease[i] = 1 / (s->precision[time_of(s, i)] * s->counts[i]);
 
     double first = 0, last = 0;
     for (size_t iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
@@ -153,7 +163,7 @@ static int fill_gaps(smoother *s, double tolerance, double *filled, rn_arena *sc
         last = size;
     }
     for (size_t i = 0; i < count; i++)
-        filled[s->gaps[i] / s->width * genes + s->genes[s->gaps[i] % s->width]] += change[i];
+        filled[time_of(s, i) * genes + s->genes[column_of(s, i)]] += change[i];
     return RN_OK;
 }
 
@@ -196,7 +206,7 @@ static void find_gap_noise(const smoother *s, const double *sizes, double *noise
 {
     const rn_kalman_weights *weights = &s->panel_weights;
     for (size_t i = 0; i < s->gap_count; i++) {
-        size_t t = s->gaps[i] / s->width, column = s->gaps[i] % s->width, gene = s->genes[column];
+        size_t t = time_of(s, i), column = column_of(s, i), gene = s->genes[column];
         bool in_run = (t > 0 && is_gap(s->course, t - 1, gene)) ||
                       (t + 1 < s->times && is_gap(s->course, t + 1, gene));
         double doubt = in_run ? sqrt(s->variance[t] / s->precision[t]) : 1 / s->precision[t];

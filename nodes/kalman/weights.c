@@ -28,7 +28,7 @@ int rn_kalman_weights_index(rn_kalman_weights *weights, rn_arena *arena)
     weights->start = RN_NEW(arena, size_t, weights->set_count + 1);
     weights->gene_start = RN_NEW(arena, size_t, weights->gene_count + 2);
     weights->by_gene = RN_NEW(arena, size_t, weights->count);
-    if (arena->failed)
+    if (arena->failed || !weights->links)
         return RN_ERROR_MEMORY;
     sort_links(weights->links, weights->count);
     for (size_t m = 0; m < weights->count; m++) {

@@ -50,7 +50,7 @@ static rn_frame *make_sets(size_t genes, size_t processes)
     for (size_t k = 0; k < 3; k++) {
         double *numbers = rn_pack_reserve(packer, keys[k], processes * SET_SIZE);
         for (size_t m = 0; numbers && m < processes * SET_SIZE; m++) {
-            size_t link[] = {m / SET_SIZE, (size_t)lrand48() % genes, 1};
+            size_t link[] = {m / SET_SIZE, (size_t)(drand48() * (double)genes), 1};
             numbers[m] = (double)link[k];
         }
     }
