@@ -35,20 +35,6 @@ double rn_random_normal(rn_random *random)
     }
 }
 
-/* Marsaglia and Tsang (2000). A shape under 1 is drawn at shape + 1 and scaled down. */
-double rn_random_gamma(rn_random *random, double shape)
-{
-    double scale = shape < 1 ? pow(rn_random_uniform(random), 1 / shape) : 1;
-    double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
-    for (;;) {
-        double x = rn_random_normal(random);
-        double root = 1 + x / sqrt(9 * d);
-        double v = root * root * root;
-        if (v > 0 && log(rn_random_uniform(random)) < x * x / 2 + d - d * v + d * log(v))
-            return scale * d * v;
-    }
-}
-
 void rn_random_order(rn_random *random, size_t *order, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -40,8 +40,6 @@ static inline size_t rn_random_below(rn_random *random, size_t count)
 }
 
 double rn_random_normal(rn_random *random);
-/* With scale 1. */
-double rn_random_gamma(rn_random *random, double shape);
 /* Fills `order` with a random arrangement of 0 to count - 1. */
 void rn_random_order(rn_random *random, size_t *order, size_t count);
 

@@ -260,13 +260,34 @@ static int read_required(reader *in, const yaml_node_t *item, const char *text, 
                                                                                 : RN_OK;
 }
 
+static int add_name(reader *in, const yaml_node_t *item, const char *text, void *names)
+{
+    if (!rn_plan_parameter(in->plan, text))
+        return rn_plan_fail(in->error, place_of(in, item), "there is no parameter \"%s\"", text);
+    return rn_names_add(names, text) == RN_NONE ? RN_ERROR_MEMORY : RN_OK;
+}
+
+static int read_offers(reader *in, const yaml_node_t *node)
+{
+    rn_plan *plan = in->plan;
+    rn_names offered = {0};
+    int status = read_items(in, node, add_name, &offered);
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->parameters.count; i++)
+        if (rn_names_find(&offered, plan->parameters.items[i].name) != RN_NONE)
+            plan->parameters.items[kept++] = plan->parameters.items[i];
+    plan->parameters.count = kept;
+    rn_names_free(&offered);
+    return status;
+}
+
 /* Called twice for each key: includes come first, wherever they stand. */
 static int read_section(reader *in, const yaml_node_t *key, const char *name,
                         const yaml_node_t *value, void *includes_only)
 {
-    enum { ABOUT, EXAMPLE, LIVE, REQUIRES, INCLUDE, PARAMETERS, NODES, EDGES };
-    static const char *const keys[] = {"about",   "example",    "live",  "requires",
-                                       "include", "parameters", "nodes", "edges"};
+    enum { ABOUT, EXAMPLE, LIVE, REQUIRES, INCLUDE, OFFERS, PARAMETERS, NODES, EDGES };
+    static const char *const keys[] = {"about",  "example",    "live",  "requires", "include",
+                                       "offers", "parameters", "nodes", "edges"};
     rn_plan *plan = in->plan;
     const char *unused = NULL;
     bool describes = in->depth == 0 && plan->name == in->file;
@@ -280,6 +301,7 @@ static int read_section(reader *in, const yaml_node_t *key, const char *name,
     case EXAMPLE: return read_text(in, value, describes ? &plan->example : &unused);
     case REQUIRES: return read_items(in, value, read_required, NULL);
     case INCLUDE: return read_items(in, value, read_include, NULL);
+    case OFFERS: return in->depth == 0 ? read_offers(in, value) : RN_OK;
     case PARAMETERS: return read_entries(in, value, read_parameter, NULL);
     case NODES: return read_entries(in, value, read_node, NULL);
     case EDGES: return read_items(in, value, read_edges, NULL);

@@ -72,3 +72,17 @@ void rn_shelf_free(rn_shelf *shelf)
     free(shelf->frames);
     *shelf = (rn_shelf){0};
 }
+
+int rn_shelves_prepare(rn_node *node, void *shelves, bool final, rn_error *error)
+{
+    (void)node, (void) final, (void)error;
+    rn_shelves *both = shelves;
+    return rn_shelf_copy(&both->received, &both->taken);
+}
+
+void rn_shelves_destroy(void *shelves)
+{
+    rn_shelves *both = shelves;
+    rn_shelf_free(&both->received);
+    rn_shelf_free(&both->taken);
+}

@@ -1,9 +1,9 @@
-/* The newest frame of each type and key, in that order whatever order they came in. A node puts
- * what it receives on one shelf, and in prepare copies it to another for its work. Starts as {0}. */
+/* The newest frame of each type and key, in that order whatever order they came in. Starts as
+ * {0}. */
 #ifndef RN_STUDY_SHELF_H
 #define RN_STUDY_SHELF_H
 
-#include "runnel.h"
+#include "runnel_node.h"
 
 typedef struct rn_shelf {
     rn_frame **frames;
@@ -17,5 +17,14 @@ const rn_frame *rn_shelf_get(const rn_shelf *shelf, const char *type, const char
 /* Replaces what `copy` held. */
 int rn_shelf_copy(const rn_shelf *shelf, rn_shelf *copy);
 void rn_shelf_free(rn_shelf *shelf);
+
+/* What a node has received, and the copy that its work reads. A node whose state begins with this
+ * can use the two functions as its callbacks. */
+typedef struct rn_shelves {
+    rn_shelf received, taken;
+} rn_shelves;
+
+int rn_shelves_prepare(rn_node *node, void *shelves, bool final, rn_error *error);
+void rn_shelves_destroy(void *shelves);
 
 #endif

@@ -3,9 +3,9 @@
 #include "study/shelf.h"
 
 typedef struct discretizer {
+    rn_shelves shelves;
     int rule;
     double threshold;
-    rn_shelf shelf, snapshot;
 } discretizer;
 
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
@@ -15,14 +15,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     if (self->rule == RN_DISCRETIZER_NONE)
         return rn_emit(node, 0, rn_frame_retain(input->frame));
     rn_node_request_work(node);
-    return rn_shelf_put(&self->shelf, input->frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    (void)node, (void) final, (void)error;
-    discretizer *self = state;
-    return rn_shelf_copy(&self->shelf, &self->snapshot);
+    return rn_shelf_put(&self->shelves.received, input->frame);
 }
 
 static rn_frame *states_frame(const rn_job *job, rn_series series, const double *states)
@@ -55,18 +48,11 @@ static int work(rn_job *job, void *state, rn_error *error)
     const discretizer *self = state;
     rn_arena arena = {0};
     rn_study study;
-    int status = rn_study_read(&self->snapshot, &arena, &study, error);
+    int status = rn_study_read(&self->shelves.taken, &arena, &study, error);
     if (!status)
         status = emit_states(job, self, &study, &arena);
     rn_arena_free(&arena);
     return status;
-}
-
-static void destroy(void *state)
-{
-    discretizer *self = state;
-    rn_shelf_free(&self->shelf);
-    rn_shelf_free(&self->snapshot);
 }
 
 static const rn_port inputs[] = {
@@ -104,7 +90,7 @@ const rn_node_type rn_discretizer_node = {
     .outputs = outputs,
     .options = options,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

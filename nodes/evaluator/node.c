@@ -5,8 +5,8 @@
 #include "study/values.h"
 
 typedef struct evaluator {
+    rn_shelves shelves;
     bool must_match;
-    rn_shelf received, settled;
 } evaluator;
 
 /* A result that the truth can answer. */
@@ -42,16 +42,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         wanted |= answers(&tasks[i], frame) && rn_frame_has_table(frame);
     if (!wanted || rn_frame_flag(frame, "provisional"))
         return RN_OK;
-    return rn_shelf_put(&self->received, frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    (void)node;
-    (void) final;
-    (void)error;
-    evaluator *self = state;
-    return rn_shelf_copy(&self->received, &self->settled);
+    return rn_shelf_put(&self->shelves.received, frame);
 }
 
 static int mark_task(rn_evaluator_marks *marks, const task *goal, const rn_shelf *shelf,
@@ -84,8 +75,8 @@ static int mark_against_truth(const evaluator *self, rn_evaluator_marks *marks, 
     static const char problem[] = "nothing was scored, as the truth and the results share no names";
     int status = RN_OK;
     for (size_t i = 0; i < RN_COUNT(tasks) && !status; i++)
-        status = mark_task(marks, &tasks[i], &self->settled, error);
-    if (status || marks->figure_count > 0 || !rn_shelf_get(&self->settled, "truth", NULL))
+        status = mark_task(marks, &tasks[i], &self->shelves.taken, error);
+    if (status || marks->figure_count > 0 || !rn_shelf_get(&self->shelves.taken, "truth", NULL))
         return status;
     if (self->must_match)
         return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "%s", problem),
@@ -137,17 +128,10 @@ static int work(rn_job *job, void *state, rn_error *error)
     const evaluator *self = state;
     rn_evaluator_marks marks = rn_evaluator_begin(job);
     int status = mark_against_truth(self, &marks, error);
-    for (size_t i = 0; i < self->settled.count && !status; i++)
-        if (rn_frame_is(self->settled.frames[i], "scores"))
-            status = mark_scores(&marks, self->settled.frames[i], error);
+    for (size_t i = 0; i < self->shelves.taken.count && !status; i++)
+        if (rn_frame_is(self->shelves.taken.frames[i], "scores"))
+            status = mark_scores(&marks, self->shelves.taken.frames[i], error);
     return rn_evaluator_end(&marks, status);
-}
-
-static void destroy(void *state)
-{
-    evaluator *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->settled);
 }
 
 static const rn_port inputs[] = {
@@ -181,7 +165,7 @@ const rn_node_type rn_evaluator_node = {
     .outputs = outputs,
     .options = options,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

@@ -8,8 +8,8 @@
 #include "study/values.h"
 
 typedef struct exporter {
+    rn_shelves shelves;
     double threshold;
-    rn_shelf received, settled;
 } exporter;
 
 static const struct {
@@ -29,16 +29,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     exporter *self = state;
     if (rn_frame_flag(input->frame, "provisional"))
         return RN_OK;
-    return rn_shelf_put(&self->received, input->frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    (void)node;
-    (void) final;
-    (void)error;
-    exporter *self = state;
-    return rn_shelf_copy(&self->received, &self->settled);
+    return rn_shelf_put(&self->shelves.received, input->frame);
 }
 
 static int rank_edges(const rn_table *table, double threshold, rn_arena *arena,
@@ -79,7 +70,7 @@ static int rank_edges(const rn_table *table, double threshold, rn_arena *arena,
 static int work(rn_job *job, void *state, rn_error *error)
 {
     const exporter *self = state;
-    const rn_frame *frame = rn_shelf_get(&self->settled, "edges", "edges");
+    const rn_frame *frame = rn_shelf_get(&self->shelves.taken, "edges", "edges");
     if (!frame)
         return RN_OK;
     rn_arena arena = {0};
@@ -97,13 +88,6 @@ static int work(rn_job *job, void *state, rn_error *error)
     }
     rn_arena_free(&arena);
     return status;
-}
-
-static void destroy(void *state)
-{
-    exporter *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->settled);
 }
 
 static const rn_port inputs[] = {
@@ -136,7 +120,7 @@ const rn_node_type rn_export_node = {
     .outputs = outputs,
     .options = options,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

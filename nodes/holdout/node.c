@@ -9,9 +9,9 @@ enum { KNOWN, ASKED, TRUTH };
 enum { TRIES = 100 };
 
 typedef struct holdout {
+    rn_shelves shelves;
     long learn, test, decoys;
     bool matched;
-    rn_shelf received, taken;
 } holdout;
 
 typedef struct pair {
@@ -132,22 +132,15 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
 {
     holdout *self = state;
     (void)node, (void)error;
-    return rn_shelf_put(&self->received, input->frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    holdout *self = state;
-    (void)node, (void) final, (void)error;
-    return rn_shelf_copy(&self->received, &self->taken);
+    return rn_shelf_put(&self->shelves.received, input->frame);
 }
 
 static int work(rn_job *job, void *state, rn_error *error)
 {
     const holdout *self = state;
-    const rn_frame *pairs = rn_shelf_get(&self->taken, "truth", "edges");
+    const rn_frame *pairs = rn_shelf_get(&self->shelves.taken, "truth", "edges");
     split s = {.job = job};
-    int status = rn_study_read(&self->taken, &s.arena, &s.study, error);
+    int status = rn_study_read(&self->shelves.taken, &s.arena, &s.study, error);
     if (status == RN_OK && pairs)
         status = read_pairs(&s, pairs, error);
     if (status == RN_OK)
@@ -155,13 +148,6 @@ static int work(rn_job *job, void *state, rn_error *error)
     rn_names_free(&s.used);
     rn_arena_free(&s.arena);
     return status;
-}
-
-static void destroy(void *state)
-{
-    holdout *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->taken);
 }
 
 static const rn_port inputs[] = {
@@ -212,7 +198,7 @@ const rn_node_type rn_holdout_node = {
     .outputs = outputs,
     .options = options,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

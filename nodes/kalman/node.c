@@ -4,9 +4,9 @@
 #include "nodes/kalman/results.h"
 
 typedef struct kalman {
+    rn_shelves shelves;
     rn_kalman_settings settings;
     rn_frame *model;
-    rn_shelf shelf, working;
     rn_kalman_online *online;
 } kalman;
 
@@ -45,28 +45,21 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         rn_kalman_online_use(k->online, input->frame);
     }
     rn_node_request_work(node);
-    return rn_shelf_put(&k->shelf, input->frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    (void)node, (void) final, (void)error;
-    kalman *k = state;
-    return rn_shelf_copy(&k->shelf, &k->working);
+    return rn_shelf_put(&k->shelves.received, input->frame);
 }
 
 static int work(rn_job *job, void *state, rn_error *error)
 {
     kalman *k = state;
-    const rn_frame *sets = k->model ? k->model : rn_shelf_get(&k->working, "sets", NULL);
-    bool has_series = rn_shelf_get(&k->working, "series", NULL) != NULL;
+    const rn_frame *sets = k->model ? k->model : rn_shelf_get(&k->shelves.taken, "sets", NULL);
+    bool has_series = rn_shelf_get(&k->shelves.taken, "series", NULL) != NULL;
     if ((!has_series && rn_node_is_live(rn_job_node(job))) || (!sets && !rn_job_is_final(job)))
         return RN_OK;
     if (!sets)
         return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "activity needs gene sets"),
                          "give --sets, or --gaf and --obo, or --model");
     rn_kalman_analysis analysis = {.job = job, .settings = &k->settings};
-    int status = rn_kalman_analyze(&analysis, &k->working, sets, error);
+    int status = rn_kalman_analyze(&analysis, &k->shelves.taken, sets, error);
     if (status == RN_OK)
         status = rn_kalman_emit_estimates(&analysis);
     if (status == RN_OK)
@@ -84,8 +77,7 @@ static void destroy(void *state)
     kalman *k = state;
     rn_kalman_online_free(k->online);
     rn_frame_release(k->model);
-    rn_shelf_free(&k->shelf);
-    rn_shelf_free(&k->working);
+    rn_shelves_destroy(&k->shelves);
 }
 
 #define SETTING(field) .offset = offsetof(kalman, settings.field)
@@ -196,7 +188,7 @@ const rn_node_type rn_kalman_node = {
     .options = options,
     .start = start,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
     .destroy = destroy,
 };

@@ -6,8 +6,8 @@
 enum { PAGE, SUMMARY };
 
 typedef struct report_state {
+    rn_shelves shelves;
     bool provisional;
-    rn_shelf received, results;
 } report_state;
 
 static int start(rn_node *node, void *opaque, rn_error *error)
@@ -27,14 +27,7 @@ static int receive(rn_node *node, void *opaque, const rn_input *input, rn_error 
         return RN_OK;
     if (state->provisional)
         rn_node_request_work(node);
-    return rn_shelf_put(&state->received, input->frame);
-}
-
-static int prepare(rn_node *node, void *opaque, bool final, rn_error *error)
-{
-    (void)node, (void) final, (void)error;
-    report_state *state = opaque;
-    return rn_shelf_copy(&state->received, &state->results);
+    return rn_shelf_put(&state->shelves.received, input->frame);
 }
 
 static rn_frame *findings_frame(const rn_job *job, const rn_buffer *lines)
@@ -51,14 +44,14 @@ static int work(rn_job *job, void *opaque, rn_error *error)
 {
     const report_state *state = opaque;
     bool final = rn_job_is_final(job);
-    if (final && state->results.count == 0)
+    if (final && state->shelves.taken.count == 0)
         return RN_OK;
     rn_frame *record = rn_node_run_record(rn_job_node(job));
     if (!record)
         return RN_ERROR_MEMORY;
     rn_report report;
     rn_buffer page = {0};
-    int status = rn_report_begin(&report, &state->results, record, error);
+    int status = rn_report_begin(&report, &state->shelves.taken, record, error);
     if (status == RN_OK)
         status = rn_report_write(&report, !final, &page);
     if (status == RN_OK)
@@ -69,13 +62,6 @@ static int work(rn_job *job, void *opaque, rn_error *error)
     rn_report_free(&report);
     rn_frame_release(record);
     return status;
-}
-
-static void destroy(void *opaque)
-{
-    report_state *state = opaque;
-    rn_shelf_free(&state->received);
-    rn_shelf_free(&state->results);
 }
 
 const rn_node_type rn_report_node = {
@@ -99,7 +85,7 @@ const rn_node_type rn_report_node = {
                                    {0}},
     .start = start,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

@@ -9,9 +9,9 @@
 enum { INPUTS, RESULTS };
 
 typedef struct keeper {
+    rn_shelves shelves;
     const char *part;
     rn_shard shard;
-    rn_shelf received, settled;
     uint64_t digest; /* a sum over the input frames, so their order does not matter */
     char inputs[32];
 } keeper;
@@ -31,8 +31,9 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     if (rn_frame_flag(input->frame, "provisional"))
         return RN_OK;
     if (input->port == RESULTS)
-        return rn_frame_text(input->frame, "key") ? rn_shelf_put(&self->received, input->frame)
-                                                  : RN_OK;
+        return rn_frame_text(input->frame, "key")
+                   ? rn_shelf_put(&self->shelves.received, input->frame)
+                   : RN_OK;
     size_t size = 0;
     const void *bytes = rn_frame_bytes(input->frame, &size);
     uint64_t checksum = crc32_z(0, bytes, size);
@@ -42,12 +43,9 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
 
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
-    (void)node;
-    (void) final;
-    (void)error;
     keeper *self = state;
     snprintf(self->inputs, sizeof self->inputs, "%016" PRIx64, self->digest);
-    return rn_shelf_copy(&self->received, &self->settled);
+    return rn_shelves_prepare(node, &self->shelves, final, error);
 }
 
 /* Not a note, which would pass into the merged run's record. */
@@ -66,7 +64,7 @@ static int work(rn_job *job, void *state, rn_error *error)
     (void)error;
     const keeper *self = state;
     rn_frame *run = rn_node_run_record(rn_job_node(job));
-    rn_part part = {self->shard, self->inputs, rn_frame_root(run), self->settled};
+    rn_part part = {self->shard, self->inputs, rn_frame_root(run), self->shelves.taken};
     rn_frame *packed = run ? rn_part_pack(&part) : NULL;
     size_t size = 0;
     const void *bytes = packed ? rn_frame_bytes(packed, &size) : NULL;
@@ -74,13 +72,6 @@ static int work(rn_job *job, void *state, rn_error *error)
     rn_frame_release(packed);
     rn_frame_release(run);
     return status ? status : rn_job_emit(job, 0, reminder(job, self->shard));
-}
-
-static void destroy(void *state)
-{
-    keeper *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->settled);
 }
 
 static const rn_port inputs[] = {
@@ -120,5 +111,5 @@ const rn_node_type rn_shard_node = {
     .receive = receive,
     .prepare = prepare,
     .work = work,
-    .destroy = destroy,
+    .destroy = rn_shelves_destroy,
 };

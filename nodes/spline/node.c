@@ -3,9 +3,8 @@
 #include "study/shelf.h"
 
 typedef struct spline {
+    rn_shelves shelves;
     double roughness;
-    rn_shelf received;
-    rn_shelf taken;  /* what the work reads */
     rn_shelf fitted; /* what the last work that succeeded read */
 } spline;
 
@@ -14,14 +13,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     spline *self = state;
     (void)error;
     rn_node_request_work(node);
-    return rn_shelf_put(&self->received, input->frame);
-}
-
-static int prepare(rn_node *node, void *state, bool final, rn_error *error)
-{
-    spline *self = state;
-    (void)node, (void) final, (void)error;
-    return rn_shelf_copy(&self->received, &self->taken);
+    return rn_shelf_put(&self->shelves.received, input->frame);
 }
 
 static int fit_series(rn_job *job, const spline *self, const rn_frame *frame, rn_error *error)
@@ -43,8 +35,8 @@ static int work(rn_job *job, void *state, rn_error *error)
 {
     const spline *self = state;
     int status = RN_OK;
-    for (size_t s = 0; status == RN_OK && s < self->taken.count; s++) {
-        const rn_frame *frame = self->taken.frames[s];
+    for (size_t s = 0; status == RN_OK && s < self->shelves.taken.count; s++) {
+        const rn_frame *frame = self->shelves.taken.frames[s];
         bool changed = rn_shelf_get(&self->fitted, "series", rn_frame_text(frame, "key")) != frame;
         if (changed || rn_job_is_final(job))
             status = fit_series(job, self, frame, error);
@@ -56,14 +48,13 @@ static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
     spline *self = state;
     (void)node, (void)error;
-    return status == RN_OK ? rn_shelf_copy(&self->taken, &self->fitted) : RN_OK;
+    return status == RN_OK ? rn_shelf_copy(&self->shelves.taken, &self->fitted) : RN_OK;
 }
 
 static void destroy(void *state)
 {
     spline *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->taken);
+    rn_shelves_destroy(&self->shelves);
     rn_shelf_free(&self->fitted);
 }
 
@@ -94,7 +85,7 @@ const rn_node_type rn_spline_node = {
     .outputs = outputs,
     .options = options,
     .receive = receive,
-    .prepare = prepare,
+    .prepare = rn_shelves_prepare,
     .work = work,
     .collect = collect,
     .destroy = destroy,

@@ -5,8 +5,8 @@
 #include "study/table.h"
 
 typedef struct writer {
+    rn_shelves shelves;
     const char *out;
-    rn_shelf received, settled;
     rn_frame *run;
 } writer;
 
@@ -25,7 +25,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     if (rn_frame_flag(frame, "provisional"))
         return RN_OK;
     if (rn_frame_is(frame, "facts"))
-        return rn_shelf_put(&self->received, frame);
+        return rn_shelf_put(&self->shelves.received, frame);
     bool file = rn_frame_is(frame, "file");
     if (!file && !rn_frame_has_table(frame))
         return RN_OK;
@@ -37,17 +37,15 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
             "its key must be a file's name, without a slash or a leading dot");
     if (file && rn_value_kind(rn_frame_get(frame, "bytes")) != RN_BYTES)
         return rn_fail(error, RN_ERROR_INPUT, "the file frame '%s' has no bytes", name);
-    return rn_shelf_put(&self->received, frame);
+    return rn_shelf_put(&self->shelves.received, frame);
 }
 
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
-    (void) final;
-    (void)error;
     writer *self = state;
     rn_frame_release(self->run);
     self->run = rn_node_run_record(node);
-    return self->run ? rn_shelf_copy(&self->received, &self->settled) : RN_ERROR_MEMORY;
+    return self->run ? rn_shelves_prepare(node, &self->shelves, final, error) : RN_ERROR_MEMORY;
 }
 
 /* The files are in place by now, so the run succeeds even if this cannot be said. */
@@ -69,10 +67,10 @@ static void announce(rn_job *job, const char *out, const rn_buffer *notice)
 static int work(rn_job *job, void *state, rn_error *error)
 {
     const writer *self = state;
-    if (self->settled.count == 0)
+    if (self->shelves.taken.count == 0)
         return RN_OK;
     rn_buffer notice = {0};
-    int status = rn_writer_save(job, self->out, &self->settled, self->run, &notice, error);
+    int status = rn_writer_save(job, self->out, &self->shelves.taken, self->run, &notice, error);
     if (!status)
         announce(job, self->out, &notice);
     rn_buffer_free(&notice);
@@ -82,8 +80,7 @@ static int work(rn_job *job, void *state, rn_error *error)
 static void destroy(void *state)
 {
     writer *self = state;
-    rn_shelf_free(&self->received);
-    rn_shelf_free(&self->settled);
+    rn_shelves_destroy(&self->shelves);
     rn_frame_release(self->run);
 }
 

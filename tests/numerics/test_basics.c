@@ -12,17 +12,13 @@ static void draws_have_their_known_moments(void **state)
     (void)state;
     enum { DRAWS = 100000 };
     rn_random random = rn_random_stream(1, "test", 0);
-    double means[4] = {0};
+    double means[2] = {0};
     for (size_t i = 0; i < DRAWS; i++) {
         means[0] += rn_random_uniform(&random) / DRAWS;
         means[1] += pow(rn_random_normal(&random), 2) / DRAWS;
-        means[2] += rn_random_gamma(&random, 0.3) / DRAWS;
-        means[3] += pow(rn_random_gamma(&random, 4), 2) / DRAWS;
     }
     assert_close(means[0], 0.5, 0.005);
     assert_close(means[1], 1, 0.02);
-    assert_close(means[2], 0.3, 0.01);
-    assert_close(means[3], 20, 0.4);
 }
 
 static void quantiles_equal_those_of_a_sorted_copy(void **state)

@@ -64,6 +64,7 @@ static void each_fault_names_its_line_and_remedy(void **state)
         {"nodes: {probe: , b: {node: probe}}\nedges:\n  - probe -> b.more\n", 3, "wrong port type"},
         {"nodes: {probe: , hub: }\nedges:\n  - hub -> output\n  - probe -> hub -> probe\n", 4,
          "cycle"},
+        {"about: x\noffers: [size]\n", 2, "no parameter \"size\""},
         {"edges: [input]\n", 1, "a -> b"},
         {"parameters:\n  size: probe.size\n", 2, "no node \"probe\""},
         {"about: x\nnode: {}\n", 2, "did you mean \"nodes\"?"},
