@@ -4,14 +4,18 @@
 
 #include <math.h>
 
-enum { STEPS_BETWEEN_CHECKS = 256, BATCHES = 8 };
+enum { STEPS_BETWEEN_CHECKS = 256, BATCHES = 8, HEATS = 3, MOST_TEMPERED_GENES = 12 };
+
+/* Single edges seldom cross between distant modes, such as no parents and all of them. Hotter
+ * copies of a chain do, and in a small network they can trade places with it. */
+static const double POWERS[HEATS] = {1, 0.5, 0.2};
 
 /* A chain's budget, in steps times genes, and the bounds on its steps. */
 static const double BUDGET = 1e7, MOST_STEPS = 1.6e6, FEWEST_STEPS_AN_EDGE = 4;
 
 typedef struct chain {
     rn_arena arena;
-    rn_mcmc_graph graph;
+    rn_mcmc_graph graphs[HEATS]; /* the first samples the posterior */
     rn_random random;
     float *reversible;
     size_t surveys; /* the networks that `reversible` has counted */
@@ -22,6 +26,7 @@ typedef struct sampler {
     rn_mcmc_space space;
     chain chains[RN_MCMC_MOST_CHAINS];
     double *sums; /* genes x chains x regulators */
+    size_t heats; /* in use */
     size_t steps; /* to take next */
     bool keeping;
 } sampler;
@@ -34,16 +39,17 @@ static int start_chain(void *context, size_t index)
     chain *own = &self->chains[index];
     own->random = rn_random_stream(self->plan->seed, "single edges", index);
     own->reversible = RN_NEW(&own->arena, float, model->regulator_count * model->regulator_count);
-    if (rn_mcmc_graph_open(&own->graph, &self->space, &own->arena) != RN_OK)
-        return RN_ERROR_MEMORY;
+    for (size_t h = 0; h < self->heats; h++)
+        if (rn_mcmc_graph_open(&own->graphs[h], &self->space, &own->arena) != RN_OK)
+            return RN_ERROR_MEMORY;
     for (size_t g = 0; g < model->gene_count; g++) {
         rn_mcmc_set wanted = {0};
         rn_mcmc_set_add(&wanted, rn_random_below(&own->random, model->regulator_count));
         if (self->plan->warm)
             wanted = self->plan->states[index * model->gene_count + g];
         for (size_t i = 0; i < wanted.count; i++)
-            if (rn_mcmc_graph_can_add(&own->graph, g, wanted.items[i]))
-                rn_mcmc_graph_apply(&own->graph, (rn_mcmc_move){RN_MCMC_ADD, g, wanted.items[i]});
+            if (rn_mcmc_graph_can_add(own->graphs, g, wanted.items[i]))
+                rn_mcmc_graph_apply(own->graphs, (rn_mcmc_move){RN_MCMC_ADD, g, wanted.items[i]});
         if (rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
     }
@@ -60,6 +66,22 @@ static void count_edges(sampler *self, size_t index, const rn_mcmc_set *parents)
                 self->sums[(g * self->plan->chains + index) * regulators + parents[g].items[i]]++;
 }
 
+static void take_step(chain *own, size_t heats)
+{
+    rn_mcmc_graph *graphs = own->graphs;
+    for (size_t h = 0; h < heats; h++)
+        rn_mcmc_graph_step(&graphs[h], POWERS[h], &own->random);
+    if (heats == 1)
+        return;
+    size_t h = rn_random_below(&own->random, heats - 1);
+    double gain = (POWERS[h] - POWERS[h + 1]) * (graphs[h + 1].score - graphs[h].score);
+    if (log(rn_random_uniform(&own->random)) < gain) {
+        rn_mcmc_graph colder = graphs[h];
+        graphs[h] = graphs[h + 1];
+        graphs[h + 1] = colder;
+    }
+}
+
 static int run_chain(void *context, size_t index)
 {
     sampler *self = context;
@@ -68,12 +90,12 @@ static int run_chain(void *context, size_t index)
     for (size_t step = 0; step < self->steps; step++) {
         if (step % STEPS_BETWEEN_CHECKS == 0 && rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
-        rn_mcmc_graph_step(&own->graph, 1, &own->random);
+        take_step(own, self->heats);
         if (!self->keeping)
             continue;
-        count_edges(self, index, own->graph.parents);
+        count_edges(self, index, own->graphs->parents);
         if (model->acyclic && step % model->gene_count == 0) {
-            rn_mcmc_dag_count_reversible(&own->graph.dag, own->graph.parents, own->reversible);
+            rn_mcmc_dag_count_reversible(&own->graphs->dag, own->graphs->parents, own->reversible);
             own->surveys++;
         }
     }
@@ -102,7 +124,7 @@ static void finish(const sampler *self, rn_mcmc_target *targets)
         const chain *own = &self->chains[c];
         for (size_t g = 0; g < model->gene_count; g++)
             self->plan->states[c * model->gene_count + g] =
-                rn_mcmc_without_inputs(model, &own->graph.parents[g]);
+                rn_mcmc_without_inputs(model, &own->graphs->parents[g]);
         for (size_t i = 0; own->surveys && i < regulators * regulators; i++)
             targets[model->regulators[i / regulators]].undecided[i % regulators] +=
                 own->reversible[i] / (float)(own->surveys * chains);
@@ -116,8 +138,8 @@ static int run_chains(sampler *self, rn_mcmc_target *targets)
     double genes = (double)model->gene_count;
     double fewest = FEWEST_STEPS_AN_EDGE * genes * (double)model->score.candidate_count;
     double steps = plan->effort * fmax(fmin(BUDGET / genes, MOST_STEPS), fewest);
-    size_t batches = isnan(plan->keep) ? BATCHES : 1;
-    size_t batch = (size_t)ceil(isnan(plan->keep) ? steps / BATCHES : plan->keep * genes);
+    size_t batches = isnan(plan->keep) ? BATCHES * self->heats : 1;
+    size_t batch = (size_t)ceil(isnan(plan->keep) ? steps / (double)batches : plan->keep * genes);
     size_t burn_in = isnan(plan->burn_in) ? batch : (size_t)(plan->burn_in * genes);
     int status = rn_job_parallel(plan->job, plan->chains, start_chain, self);
     self->steps = burn_in;
@@ -138,7 +160,8 @@ int rn_mcmc_sample_edges(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                          rn_mcmc_target *targets)
 {
     rn_arena arena = {0};
-    sampler self = {.plan = plan};
+    bool tempered = isnan(plan->keep) && model->gene_count <= MOST_TEMPERED_GENES;
+    sampler self = {.plan = plan, .heats = tempered ? HEATS : 1};
     self.sums = RN_NEW(&arena, double, model->gene_count * plan->chains * model->regulator_count);
     int status = rn_mcmc_space_open(&self.space, model, &arena);
     if (!status)

@@ -138,8 +138,7 @@ static void probabilities_equal_the_sum_over_all_networks(void **state)
         problem self = new_problem(4 + kind / 4, kind & 1, kind & 2);
         solve_exactly(&self);
         check_sampler(&self, RN_MCMC_AUTO_METHOD);
-        if (self.study.genes == 4)
-            check_sampler(&self, RN_MCMC_SINGLE_EDGES);
+        check_sampler(&self, RN_MCMC_SINGLE_EDGES);
     }
 }
 
