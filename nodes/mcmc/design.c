@@ -411,12 +411,14 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
         .scaled_count = model->acyclic ? rn_mcmc_static_count(data) : data->timed_count,
         .with_own_past = with_own_past,
         .regression = {.candidate_count = model->regulator_count + inputs,
+                       .regulator_count = model->regulator_count,
                        .terms = form->parts[RN_MCMC_BEND] > 0 ? 2 : 1,
                        .prior_squares = form->kinetic ? KINETIC_SQUARES : BGE_SQUARES,
                        .prior_degrees =
                            form->kinetic ? KINETIC_DEGREES : BGE_DEGREES + with_own_past,
                        .degrees_per_parent = !form->kinetic,
-                       .misfit = form->misfit}};
+                       .misfit = form->misfit,
+                       .discounts_rows = form->discounts_rows}};
     if (form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES) {
         size_t halves = 2 * rn_mcmc_static_count(data);
         design->quantiles = RN_NEW(arena, double, halves);

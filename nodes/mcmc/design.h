@@ -41,8 +41,8 @@ typedef struct rn_mcmc_form {
     double parts[RN_MCMC_PART_COUNT];
     /* Otherwise the linear Gaussian (BGe) score, which of the parts has only the transform. */
     bool kinetic;
-    double misfit; /* as in rn_mcmc_regression */
-
+    double misfit; /* these two as in rn_mcmc_regression */
+    bool discounts_rows;
 } rn_mcmc_form;
 
 /* A transition, or a static sample, whose `from` is its `to`. */

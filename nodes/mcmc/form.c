@@ -163,9 +163,11 @@ int rn_mcmc_choose_form(const rn_mcmc_model *model, const rn_mcmc_data *data,
             self->model.size_prior[k] = (double)k * log(rate / (1 - rate));
         self->trials[0].form = *form;
         self->trials[0].form.misfit = 0;
+        self->trials[0].form.discounts_rows = false;
         status = hold_contest(self, plan->warm ? 1 : PASSES);
         *form = self->best.form;
         form->misfit = MISFIT;
+        form->discounts_rows = true;
     }
     rn_arena_free(&arena);
     return status;

@@ -16,6 +16,9 @@ enum {
     MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE
 };
 
+/* The inflation is averaged over so many regulators, and sees errors that last so many rows. */
+enum { PROBES = 32, WINDOW = 4 };
+
 /* What the covariates so far leave unexplained. Each vector has an entry for each column. */
 typedef struct leftover {
     double *squares; /* of the column, with its prior */
@@ -87,8 +90,8 @@ RN_INLINE void take_out(const rn_mcmc_regression *regression, const double *row,
 }
 
 /* Regresses the covariates out of the later columns and of `products`, their products with the
- * features, whose rows become rows of the factor. */
-static void take_out_fixed(family *self, const double *columns, size_t fixed, double *products)
+ * features, whose rows become rows of the factor. The covariates become the basis of those rows. */
+static void take_out_fixed(family *self, double *columns, size_t fixed, double *products)
 {
     const rn_mcmc_regression *regression = self->regression;
     size_t rows = regression->row_count, width = regression->width;
@@ -104,6 +107,10 @@ static void take_out_fixed(family *self, const double *columns, size_t fixed, do
             for (size_t c = b; c <= fixed; c++)
                 inner[b][c] -= inner[a][b] * inner[a][c] / pivot;
         }
+        for (size_t b = a + 1; b <= fixed; b++)
+            rn_add_scaled(columns + b * rows, -inner[a][b] / pivot, columns + a * rows, rows);
+        for (size_t r = 0; r < rows; r++)
+            columns[a * rows + r] *= scale;
         for (size_t j = 0; j < width; j++)
             row[j] *= scale;
         take_out(regression, row, inner[a][fixed] * scale, &self->alone, &self->alone);
@@ -130,6 +137,51 @@ RN_VECTORIZED static void multiply_columns(const rn_mcmc_regression *regression,
                 product[j] += a[0] * f[0][j] + a[1] * f[1][j] + a[2] * f[2][j] + a[3] * f[3][j];
         }
     }
+}
+
+/* How much more a regulator's product with the target's errors varies than it would if they were
+ * independent and alike (Newey and West 1987). It is large where the errors come in runs, or in the
+ * few steps in which everything moves. Takes what take_out_fixed() leaves of the `kept` rows. */
+RN_VECTORIZED static double inflation_of(const rn_mcmc_regression *regression,
+                                         const rn_mcmc_response *response, const double *columns,
+                                         const double *products, double kept)
+{
+    size_t rows = regression->row_count, width = regression->width, fixed = response->fixed_count;
+    size_t count = rn_min(PROBES, regression->regulator_count), probes[PROBES];
+    double slopes[RN_MCMC_MOST_FIXED][PROBES], recent[WINDOW][PROBES] = {0};
+    double squares[PROBES] = {0}, variances[PROBES] = {0}, sums[PROBES] = {0};
+    for (size_t p = 0; p < count; p++) {
+        probes[p] = rn_mcmc_spread(p, count, regression->regulator_count);
+        for (size_t a = 0; a < fixed; a++)
+            slopes[a][p] = products[a * width + probes[p]];
+    }
+    const double *errors = columns + fixed * rows;
+    for (size_t r = 0; r < rows + WINDOW - 1; r++) {
+        double x[PROBES] = {0}, error = 0, *oldest = recent[r % WINDOW];
+        if (r < rows && !response->dropped[r]) {
+            error = errors[r];
+            for (size_t p = 0; p < count; p++)
+                x[p] = regression->features[r * width + probes[p]];
+            for (size_t a = 0; a < fixed; a++)
+#pragma omp simd
+                for (size_t p = 0; p < count; p++)
+                    x[p] -= slopes[a][p] * columns[a * rows + r];
+        }
+#pragma omp simd
+        for (size_t p = 0; p < PROBES; p++) {
+            sums[p] += x[p] * error - oldest[p];
+            oldest[p] = x[p] * error;
+            variances[p] += sums[p] * sums[p];
+            squares[p] += x[p] * x[p];
+        }
+    }
+    double ratios = 0, expected = 0, error_squares = rn_dot(errors, errors, rows);
+    for (size_t p = 0; p < count; p++)
+        if (squares[p] > 0) {
+            ratios += variances[p] / WINDOW / squares[p];
+            expected += error_squares;
+        }
+    return expected > 0 ? fmax(ratios * kept / expected, 1) : 1;
 }
 
 static double degrees(const family *self, size_t parents)
@@ -167,10 +219,16 @@ const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,
     memcpy(alone.cross, products + fixed * width, width * sizeof(double));
     take_out_fixed(self, columns, fixed, products);
     self->alone.residual *= 1 + regression->misfit;
+    /* Fewer rows give less reward for a fit, and also less penalty for a parent. */
+    double inflation = regression->discounts_rows
+                           ? inflation_of(regression, response, columns, products, self->rows)
+                           : 1;
+    double relief = log(inflation) / 2;
+    self->rows /= inflation;
     for (size_t k = 0; k < RN_COUNT(self->constant); k++) {
         double half = degrees(self, k) / 2;
         self->constant[k] = k && regression->degrees_per_parent == 0
-                                ? self->constant[0]
+                                ? self->constant[k - 1] + relief
                                 : rn_log_gamma(half + self->rows / 2) - rn_log_gamma(half) +
                                       half * log(regression->prior_squares) -
                                       self->rows / 2 * log(M_PI) + response->log_jacobian;
@@ -324,7 +382,7 @@ double rn_mcmc_regression_evaluate(const void *opened, void *room, const rn_mcmc
     size_t k = parents->count;
     double score = log_likelihood(self, k, left->log_determinant, left->residual);
     double shift = self->regression->degrees_per_parent == 0
-                       ? 0
+                       ? self->constant[k + 1] - self->constant[k]
                        : log_likelihood(self, k + 1, left->log_determinant, left->residual) - score;
     fill_gains(self->regression, left, (float)shift, (float)(self->rows + degrees(self, k + 1)) / 2,
                work->gains);

@@ -11,8 +11,9 @@ enum { RN_MCMC_MOST_FIXED = 3 };
 
 typedef struct rn_mcmc_regression {
     size_t row_count, candidate_count;
-    size_t terms;  /* 1 or 2 for each candidate */
-    size_t stride; /* term t of candidate j is column t * stride + j */
+    size_t regulator_count; /* the first candidates */
+    size_t terms;           /* 1 or 2 for each candidate */
+    size_t stride;          /* term t of candidate j is column t * stride + j */
     size_t width;
     double *features; /* row_count x width */
     double *gram;
@@ -20,6 +21,9 @@ typedef struct rn_mcmc_regression {
     double prior_squares, prior_degrees, degrees_per_parent;
     /* This share of what a target leaves unexplained without parents is added to every residual. */
     double misfit;
+    /* Rows are in time, and count for less where a target's errors are not independent and alike.
+     */
+    bool discounts_rows;
 } rn_mcmc_regression;
 
 /* Columns of row_count numbers, one after another: the covariates that are always in, then y. */

@@ -229,7 +229,7 @@ def test_unrelated_waves_are_explained_by_their_own_momentum(tmp_path):
             lines.append("\t".join([str(time), *(f"{value:.3f}" for value in values)]))
     network = Network(tmp_path / "out", text_file(tmp_path / "waves.tsv", "\n".join(lines)))
     assert "momentum" in network.run["network"]["model"]
-    assert sum(network[edge] > 0.9 for edge in network.rows) <= 2
+    assert max(network[edge] for edge in network.rows) < 0.8
 
 
 def test_chains_that_differ_are_reported(tmp_path, series):

@@ -109,6 +109,45 @@ static void kinetic_score_equals_a_dense_density(void **state)
     rn_arena_free(&arena);
 }
 
+/* The gain from the only regulator, for an outcome that is 1 or -1. Both keep their
+ * signs for runs of the given length, and the regulator's is wrong in one run of every four. */
+static double gain_in_runs(size_t length, bool discounts_rows)
+{
+    enum { ROWS = 1600 };
+    rn_arena arena = {0};
+    rn_mcmc_regression regression = {.row_count = ROWS,
+                                     .candidate_count = 1,
+                                     .regulator_count = 1,
+                                     .terms = 1,
+                                     .prior_squares = 0.05,
+                                     .prior_degrees = 1,
+                                     .discounts_rows = discounts_rows};
+    rn_mcmc_response response = {RN_NEW(&arena, double, 2 * ROWS), 1, RN_NEW(&arena, bool, ROWS),
+                                 0};
+    rn_mcmc_regression_begin(&regression, &arena);
+    for (size_t r = 0; r < ROWS; r++) {
+        double y = response.columns[ROWS + r] = r / length % 2 ? 1 : -1;
+        regression.features[r * regression.width] = r / length % 4 ? y : -y;
+    }
+    rn_mcmc_regression_end(&regression);
+    float gain;
+    rn_mcmc_regression_evaluate(rn_mcmc_regression_family(&regression, &response, &arena),
+                                rn_mcmc_regression_scratch(&regression, &arena), &(rn_mcmc_set){0},
+                                &gain);
+    rn_arena_free(&arena);
+    return gain;
+}
+
+static void rows_that_repeat_count_for_less(void **state)
+{
+    (void)state;
+    assert_close(gain_in_runs(1, true), gain_in_runs(1, false), 0.5);
+    assert_close(gain_in_runs(100, false), gain_in_runs(1, false), 1e-3);
+    /* A window holds 4 rows, so these count as 400, of which a quarter of the variance is fitted.
+     */
+    assert_close(gain_in_runs(100, true), -200 * log(0.75) - log(400) / 2, 1.5);
+}
+
 /* Forms can be compared only if each is a density of the values as given. */
 static void evidence_is_in_the_units_of_the_data(void **state)
 {
@@ -140,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_equal_the_textbook_formulas),
         cmocka_unit_test(kinetic_score_equals_a_dense_density),
+        cmocka_unit_test(rows_that_repeat_count_for_less),
         cmocka_unit_test(evidence_is_in_the_units_of_the_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
