@@ -1,13 +1,12 @@
 #include "formats/dialect.h"
 
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 /* In order of preference. */
 static const char separators[] = "\t;,| ";
 enum { TAB, SEMICOLON, COMMA, BAR, SPACE, SEPARATOR_COUNT };
-enum { TELLING_CELLS = 30, MOST_CELLS_SEEN = 20000 };
+enum { TELLING_CELLS = 30, MOST_COLUMNS_SEEN = 256 };
 
 /* Counts the line for each separator that it has outside quotes. */
 static void count_separators(const char *line, size_t *lines_with)
@@ -39,7 +38,7 @@ static char choose_separator(const size_t *lines_with, size_t lines)
     return separators[lines_with[best] > 0 ? best : TAB];
 }
 
-static int find_separator(rn_reader *reader, bool *has_commas, rn_error *error)
+static int find_separator(rn_reader *reader, rn_error *error)
 {
     rn_reading *settings = rn_reader_settings(reader);
     rn_reading given = *settings;
@@ -55,7 +54,6 @@ static int find_separator(rn_reader *reader, bool *has_commas, rn_error *error)
     while (rn_reader_is_near(reader, start) && !(status = rn_reader_next(reader, &row, error)) &&
            row.count > 0) {
         const char *line = row.cells[0];
-        *has_commas = *has_commas || strchr(line, ',');
         if (row.line == 1 && strncasecmp(line, "sep=", 4) == 0 && strlen(line) <= 5) {
             declared = true; /* Excel's hint, which the lines themselves bear out */
         } else if (line[0] == '#' || line[0] == '!' || line[0] == '`') {
@@ -79,22 +77,32 @@ static int find_separator(rn_reader *reader, bool *has_commas, rn_error *error)
 typedef struct decimal_signs {
     size_t points, commas;           /* cells that can be read in one way only */
     size_t open_points, open_commas; /* 1.234 and 1,234 */
-    size_t wholes;                   /* 1 to 999, in the table's body */
+    size_t first_open_line;
+    struct {
+        bool has_open;
+        size_t wholes; /* 1 to 999 */
+    } columns[MOST_COLUMNS_SEEN];
 } decimal_signs;
 
-static void weigh_cell(const char *cell, bool in_body, decimal_signs *signs)
+static void weigh_cell(const rn_row *row, size_t column, bool in_body, decimal_signs *signs)
 {
+    const char *cell = row->cells[column];
+    const char *point = strrchr(cell, '.');
+    const char *comma = strrchr(cell, ',');
+    if (!point && !comma) {
+        size_t digits = strspn(cell, "0123456789");
+        signs->columns[column].wholes += in_body && *cell > '0' && digits <= 3 && !cell[digits];
+        return;
+    }
     double by_point = 0;
     double by_comma = 0;
     if (rn_number_parse(cell, RN_DECIMAL_POINT, &by_point) != RN_SPELLS_NUMBER)
         return;
     rn_number_parse(cell, RN_DECIMAL_COMMA, &by_comma);
-    const char *point = strrchr(cell, '.');
-    const char *comma = strrchr(cell, ',');
-    if (!point && !comma) {
-        signs->wholes += in_body && by_point != 0 && fabs(by_point) < 1000;
-    } else if (by_point != by_comma) {
+    if (by_point != by_comma) {
         ++*(comma ? &signs->open_commas : &signs->open_points);
+        signs->columns[column].has_open = true;
+        signs->first_open_line = signs->first_open_line ? signs->first_open_line : row->line;
     } else {
         bool ends_in_comma = comma && (!point || comma > point);
         const char *last = ends_in_comma ? comma : point;
@@ -103,53 +111,59 @@ static void weigh_cell(const char *cell, bool in_body, decimal_signs *signs)
     }
 }
 
-/* Where every mark is followed by three digits: a fixed three decimals would leave no whole
- * numbers, and free decimals would not all be three, so whole numbers beside them mean thousands.
- */
-static rn_decimal choose_decimal(const decimal_signs *signs, char separator)
+/* Where every mark is followed by three digits: a fixed three decimals would leave no whole numbers
+ * in the column, and free decimals would not all be three. So whole numbers mean thousands. */
+static int choose_decimal(rn_reader *reader, const decimal_signs *signs, rn_error *error)
 {
-    if (signs->points + signs->commas > 0)
-        return signs->commas > signs->points ? RN_DECIMAL_COMMA : RN_DECIMAL_POINT;
-    if (separator == ',')
-        return RN_DECIMAL_POINT;
-    if (signs->open_commas >= TELLING_CELLS)
-        return signs->wholes > 0 ? RN_DECIMAL_POINT : RN_DECIMAL_COMMA;
-    if (signs->open_points >= TELLING_CELLS && signs->wholes >= TELLING_CELLS)
-        return RN_DECIMAL_COMMA;
-    return RN_DECIMAL_AUTO;
+    rn_reading *settings = rn_reader_settings(reader);
+    size_t wholes = 0;
+    for (size_t i = 0; i < MOST_COLUMNS_SEEN; i++)
+        wholes += signs->columns[i].has_open ? signs->columns[i].wholes : 0;
+    if (signs->points + signs->commas > 0) {
+        settings->decimal = signs->commas > signs->points ? RN_DECIMAL_COMMA : RN_DECIMAL_POINT;
+    } else if (settings->separator == ',') {
+        settings->decimal = RN_DECIMAL_POINT;
+    } else if (signs->open_commas >= TELLING_CELLS) {
+        settings->decimal = wholes > 0 ? RN_DECIMAL_POINT : RN_DECIMAL_COMMA;
+    } else if (signs->open_points >= TELLING_CELLS && wholes >= TELLING_CELLS) {
+        settings->decimal = RN_DECIMAL_COMMA;
+    } else if (signs->open_points > 0 && wholes > 0 && settings->separator == ';') {
+        rn_fail_at(error, rn_reader_path(reader), signs->first_open_line,
+                   "a point before three digits may be a decimal mark or a mark between thousands");
+        return rn_remedy(error, RN_ERROR_INPUT, "give --decimal comma or --decimal point");
+    }
+    if (settings->decimal == RN_DECIMAL_COMMA)
+        rn_reader_note(reader, "%s",
+                       signs->commas + signs->open_commas > 0
+                           ? "numbers are read with a decimal comma"
+                           : "points in numbers are read as marks between thousands");
+    return RN_OK;
 }
 
 static int find_decimal(rn_reader *reader, rn_error *error)
 {
     decimal_signs signs = {0};
-    size_t cells = 0;
     rn_row row;
     int status = RN_OK;
     rn_mark start = rn_reader_mark(reader);
-    for (size_t rows = 0;
-         rn_reader_is_near(reader, start) && (rows < 3 || cells < MOST_CELLS_SEEN) &&
+    for (bool in_body = false;
+         signs.points + signs.commas < TELLING_CELLS && rn_reader_is_near(reader, start) &&
          !(status = rn_reader_next(reader, &row, error)) && row.count > 0;
-         rows++) {
-        for (size_t i = 1; i < rn_min(row.width, MOST_CELLS_SEEN); i++, cells++)
-            weigh_cell(row.cells[i], rows > 0, &signs);
-    }
+         in_body = true)
+        for (size_t i = 1; i < rn_min(row.width, MOST_COLUMNS_SEEN); i++)
+            weigh_cell(&row, i, in_body, &signs);
     rn_reader_return(reader, start);
-    rn_reading *settings = rn_reader_settings(reader);
-    settings->decimal = choose_decimal(&signs, settings->separator);
-    if (settings->decimal == RN_DECIMAL_COMMA)
-        rn_reader_note(reader, "numbers are read with a decimal comma");
     /* A bad row is reported when its turn comes. */
-    return status == RN_ERROR_INPUT ? RN_OK : status;
+    return status && status != RN_ERROR_INPUT ? status : choose_decimal(reader, &signs, error);
 }
 
 int rn_dialect_find(rn_reader *reader, rn_error *error)
 {
-    rn_reading *settings = rn_reader_settings(reader);
-    bool has_commas = false;
-    int status = find_separator(reader, &has_commas, error);
+    const rn_reading *settings = rn_reader_settings(reader);
+    int status = find_separator(reader, error);
     if (status || settings->decimal != RN_DECIMAL_AUTO || settings->separator == '\n')
         return status;
-    return has_commas || settings->separator == ';' ? find_decimal(reader, error) : RN_OK;
+    return find_decimal(reader, error);
 }
 
 /* The number of filled cells that at least half of the first rows reach. */

@@ -75,8 +75,14 @@ def test_mark_before_three_digits(tmp_path):
     path = write(tmp_path / "t.tsv", "gene|0|5\nA|1,234|7\n")
     assert "t.tsv:2" in refusal(path) and "--decimal" in refusal(path)
     assert load(path, "--decimal", "comma")[0]["values"] == [1.234]
-    counts = [["gene", 0, 5], *([f"G{i}", f"{i}.500", i] for i in range(1, 50))]
-    assert load(write(path, counts, ";"))[0]["values"][0] == 1500
+    counts = [["gene", 0, 5], *([f"G{i}", f"{i}.500" if i % 2 else i, i] for i in range(1, 99))]
+    assert load(write(path, counts))[0]["values"][0] == 1500
+    assert "--decimal" in refusal(write(path, counts[:4], ";"))
+    logs = [
+        ["UID", "NAME", "GWEIGHT", 0, 5],
+        *([i, "a, b", 1, "7.125", "8.250"] for i in range(50)),
+    ]
+    assert load(write(path, logs))[0]["values"][0] == 7.125
 
 
 def test_column_that_is_empty_for_long_is_still_numeric(tmp_path):
