@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = 4, REVISIONS = 2, BATCHES = 8, SURVEYS_A_BATCH = 2 };
+enum { BLOCK = 4, REVISIONS = 2, BATCHES = 8, MOST_BATCHES = 64, SURVEYS_A_BATCH = 2 };
 
 /* A chain's budget, in sweeps times regulators times the cost of a move, and the bounds on its
  * sweeps. */
@@ -293,12 +293,27 @@ static bool open_sampler(sampler *self, rn_arena *arena)
     return opened;
 }
 
+static double work_of_a_sweep(const sampler *self)
+{
+    double count = (double)self->model->regulator_count;
+    return count * (count + 30);
+}
+
 static size_t batch_size(const sampler *self)
 {
-    double count = (double)self->model->regulator_count, sweep = count * (count + 30);
+    double sweep = work_of_a_sweep(self);
     double sweeps = fmax(SMALL_BUDGET / sweep, fmin(USUAL_SWEEPS, LARGE_BUDGET / sweep));
     sweeps = fmax(self->plan->effort * fmin(sweeps, MOST_SWEEPS), FEWEST_SWEEPS);
     return (size_t)(sweeps / BATCHES / SURVEYS_A_BATCH) * SURVEYS_A_BATCH;
+}
+
+/* Final chains that still differ may spend the budget of a large network. */
+static size_t batch_limit(const sampler *self, size_t batch)
+{
+    double affordable = self->plan->effort * LARGE_BUDGET / work_of_a_sweep(self) / (double)batch;
+    if (self->plan->warm || self->plan->chains == 1)
+        return BATCHES;
+    return (size_t)fmin(fmax(affordable, BATCHES), MOST_BATCHES);
 }
 
 static int run_chains(sampler *self, double *estimates, rn_mcmc_target *targets)
@@ -306,10 +321,11 @@ static int run_chains(sampler *self, double *estimates, rn_mcmc_target *targets)
     const rn_mcmc_plan *plan = self->plan;
     bool complete = self->model->regulator_count <= RN_MCMC_SHORTLIST_SIZE + 1;
     size_t batch = batch_size(self), revisions = complete ? 0 : REVISIONS;
+    size_t batches = batch_limit(self, batch);
     int status = renew_shortlists(self);
     self->revising = true;
     for (size_t round = 0; !status && round < revisions; round++) {
-        rn_job_progress(plan->job, "sweeps", round, revisions + BATCHES);
+        rn_job_progress(plan->job, "sweeps", round, revisions + batches);
         status = run_batch(self, batch / 2, rn_max(batch / 4 & ~1U, SURVEYS_A_BATCH));
         if (status)
             return status;
@@ -318,8 +334,8 @@ static int run_chains(sampler *self, double *estimates, rn_mcmc_target *targets)
         status = renew_shortlists(self);
     }
     self->revising = false;
-    for (size_t done = 0; !status && done < BATCHES; done++) {
-        rn_job_progress(plan->job, "sweeps", revisions + done, revisions + BATCHES);
+    for (size_t done = 0; !status && done < batches; done++) {
+        rn_job_progress(plan->job, "sweeps", revisions + done, revisions + batches);
         status = run_batch(self, done ? 0 : batch / 2, batch);
         if (record(self, estimates, targets) <= plan->tolerance && plan->chains > 1)
             break;

@@ -14,8 +14,10 @@ static const double SMALL_BUDGET = 4e7, LARGE_BUDGET = 8e8;
 static const double FEWEST_STEPS = 64, USUAL_STEPS = 400, MOST_STEPS = 1e5;
 
 /* Chains that differ by this much after a while are in different modes, and start again with
- * tempering. Those within this factor of the tolerance get twice the work. */
-static const double STUCK_ERROR = 0.1, NEARLY = 1.5;
+ * tempering. */
+static const double STUCK_ERROR = 0.1;
+/* The bounds on how many times its budget a target may take while its chains differ. */
+static const double LEAST_PATIENCE = 2, MOST_PATIENCE = 16;
 
 typedef struct task {
     const rn_mcmc_model *model;
@@ -34,6 +36,16 @@ static size_t step_budget(const task *self)
     double sweep = (double)self->model->gene_count * work_of_a_step(self->model);
     double steps = fmax(SMALL_BUDGET / sweep, fmin(USUAL_STEPS, LARGE_BUDGET / sweep));
     return (size_t)fmax(self->plan->effort * fmin(steps, MOST_STEPS), FEWEST_STEPS);
+}
+
+/* Few targets need more than their budget, so final chains may have that of a large network. */
+static double patience_of(const task *self)
+{
+    double sweep = (double)self->model->gene_count * work_of_a_step(self->model);
+    double affordable = self->plan->effort * LARGE_BUDGET / sweep / (double)step_budget(self);
+    if (self->plan->warm || self->plan->chains == 1)
+        return 1;
+    return fmin(fmax(affordable, LEAST_PATIENCE), MOST_PATIENCE);
 }
 
 typedef struct chain {
@@ -104,7 +116,7 @@ static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, 
                 status = start_tempering(self, walker, &chains[c], burn_in, sums + c * stride);
             kept = 0;
             allowance *= RN_MCMC_HEATS;
-        } else if (walker->work >= allowance * (error < NEARLY * plan->tolerance ? 2 : 1)) {
+        } else if (walker->work >= allowance * patience_of(self)) {
             break;
         }
     }
