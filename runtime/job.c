@@ -1,10 +1,13 @@
 /* Each node's work runs on a thread of its own, so that short work never queues behind long. */
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/engine.h"
 
-enum { REPORT_NANOSECONDS = 100 * 1000 * 1000, NICENESS = 10 };
+enum { REPORT_NANOSECONDS = 100 * 1000 * 1000 };
+enum { NICENESS = 10, SLICE_NANOSECONDS = 20 * 1000 * 1000 };
 
 /* A batch run keeps to its number of threads. A live run lets the system share the cores. */
 static void wait_for_core(rn_job *job)
@@ -36,13 +39,24 @@ static void run_work(rn_job *job)
     rn_wake(node);
 }
 
-/* On Linux both calls affect this thread alone. If they are refused, answers are only slower. */
+/* Linux lets a thread run out its time slice unless the one that wakes has a shorter slice, so a
+ * low priority alone would not do. The idle class would, but starves on a busy machine. If the
+ * call is refused, answers are only slower. */
 void rn_stand_back(const rn_engine *engine)
 {
-    if (!engine->plan.live)
-        return;
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    /* sched_setattr(2), which older C libraries do not declare. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } background = {.size = sizeof background,
+                    .policy = SCHED_BATCH,
+                    .nice = getpriority(PRIO_PROCESS, 0) + NICENESS,
+                    .slice = SLICE_NANOSECONDS};
+    if (engine->plan.live)
+        syscall(SYS_sched_setattr, 0, &background, 0);
 }
 
 static void *serve_node(void *argument)
