@@ -25,7 +25,7 @@ parameters:
 nodes:
   genes: {node: pairs, regulators: true, when: genes}
   regulators: {node: pairs, regulators: true, when: regulators}
-  priors: {node: pairs, when: priors}
+  priors: {node: pairs, priors: true, when: priors}
   required: {node: pairs, when: require}
   forbidden: {node: pairs, when: forbid}
   network: {node: mcmc}

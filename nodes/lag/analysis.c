@@ -126,7 +126,8 @@ static void add_screened(const rn_lag_pair *pairs, size_t count, selection *s)
         if (s->screened[pair->regulator])
             s->answers[s->count++] = (rn_lag_answer){.regulator = s->shapes->genes[pair->regulator],
                                                      .target = s->shapes->genes[pair->target],
-                                                     .pair = *pair};
+                                                     .pair = *pair,
+                                                     .screened = true};
 }
 
 static int select_pairs(rn_job *job, const rn_lag_analysis *analysis, size_t best, rn_shard shard,

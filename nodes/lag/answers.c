@@ -20,6 +20,7 @@ typedef struct desk {
     rn_lag_regulon regulon;
     const rn_lag_model *model;
     rn_lag_view *views;
+    double bar;
     rn_lanes *tile;
     rn_lag_match *matches;
     rn_lag_draws *draws;
@@ -28,7 +29,7 @@ typedef struct desk {
 void rn_lag_decline(rn_lag_answer *answer, const char *why, double prior)
 {
     answer->basis = why;
-    answer->probability = prior;
+    answer->probability = answer->prior = prior;
     answer->sign = answer->lag = answer->low = answer->high = NAN;
     answer->curves_evidence = answer->targets_evidence = answer->log_bayes_factor = NAN;
     answer->sign_probability = answer->series_count = answer->known_targets = NAN;
@@ -67,9 +68,12 @@ static void weigh_pair(const desk *d, double log_bayes_factor, rn_lag_answer *an
         rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &others);
         regulon = &others;
     }
-    rn_lag_clues clues = rn_lag_model_clues(model, regulon, pair.target, log_bayes_factor);
+    rn_lag_clues clues = rn_lag_model_clues(model, regulon, d->bar, pair.target, log_bayes_factor);
     double joined = rn_lag_joined_evidence(&model->odds, &clues);
-    answer->probability = rn_lag_probability(model, joined);
+    answer->prior = answer->screened && isnan(model->settings.prior)
+                        ? rn_lag_hidden_share(model, regulon->count)
+                        : rn_lag_asked_prior(&model->settings);
+    answer->probability = rn_lag_probability(answer->prior, joined);
     answer->curves_evidence = rn_lag_curves_evidence(&model->odds, &clues);
     answer->targets_evidence = clues.has_targets ? joined - answer->curves_evidence : NAN;
     answer->log_bayes_factor = log_bayes_factor;
@@ -99,13 +103,19 @@ static void answer_tile(desk *d, rn_lag_answer **answers, size_t count)
     size_t regulator = answers[0]->pair.regulator, targets[RN_LANES];
     if (d->regulon.regulator != regulator) {
         rn_lag_view_regulator(&model->shapes, regulator, d->views);
+        d->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, d->views);
         rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &d->regulon);
     }
     rn_lag_finding findings[RN_LANES];
     for (size_t i = 0; i < count; i++) {
         targets[i] = answers[i]->pair.target;
-        findings[i] =
-            (rn_lag_finding){.confidences = answers[i]->confidences, .lags = answers[i]->lags};
+        rn_lag_sign_hints hints = rn_lag_hint_sign(&model->targets, regulator, targets[i]);
+        findings[i] = (rn_lag_finding){
+            .sign_lean = rn_lag_sign_lean(&model->odds, hints),
+            .sign_doubt = 1 - model->odds.signs[RN_LAG_SIGN_OF_CURVES],
+            .confidences = answers[i]->confidences,
+            .lags = answers[i]->lags,
+        };
     }
     rn_lag_gather(&model->shapes, targets, count, d->tile);
     rn_lag_explain(&model->timing, d->views, d->tile, count, findings);
@@ -126,7 +136,7 @@ static int answer_run(const answering *a, desk *d, rn_lag_answer *answer, const 
             const char *obstacle = rn_lag_obstacle(&a->model->shapes, answer->pair);
             answer->scored = !obstacle;
             if (obstacle)
-                rn_lag_decline(answer, obstacle, a->model->settings.prior);
+                rn_lag_decline(answer, obstacle, rn_lag_asked_prior(&a->model->settings));
             else
                 batch[count++] = answer;
         }

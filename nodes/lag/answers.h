@@ -8,11 +8,12 @@ typedef struct rn_lag_answer {
     const char *regulator, *target;
     rn_lag_pair pair;  /* RN_NONE for a name that is no gene's */
     const char *basis; /* what the probability rests on, or why there was nothing to go by */
+    bool screened;     /* it comes from a screen, and was not asked for */
     bool scored;
     /* NaN where they do not apply. The two kinds of evidence are log odds, and add to the prior's.
      * Lags are in real time, at factor 1. */
     double probability, sign, lag, low, high, curves_evidence, targets_evidence, log_bayes_factor;
-    double sign_probability, series_count, known_targets, known;
+    double prior, sign_probability, series_count, known_targets, known;
     float *confidences, *lags; /* for each series, in its own real time */
 } rn_lag_answer;
 

@@ -4,16 +4,16 @@
 #include "nodes/lag/model.h"
 #include "numerics/random.h"
 
-enum { MOST_ROUNDS = 2048, FEWEST_ROUNDS = 256, ROUNDS_PER_BLOCK = 16, FOLDS = 5, TRIES = 64 };
+enum { MOST_ROUNDS = 2048, ROUNDS_PER_BLOCK = 16, FOLDS = 5, TRIES = 64 };
 
 typedef struct calibration {
     rn_lag_model *model;
-    /* A round fills the lanes of one tile. Rounds past the known pairs have decoys alone. */
-    size_t round_count, known_rounds;
+    size_t round_count; /* a round fills the lanes of one tile */
     rn_lag_example *examples;
     size_t *counts; /* of each round's examples */
     size_t count;
-    rn_lag_odds guess, folds[FOLDS];
+    rn_lag_example *signs; /* for each round */
+    rn_lag_odds folds[FOLDS];
 } calibration;
 
 static size_t draw_decoys(const rn_lag_model *model, size_t regulator, rn_random *random,
@@ -28,32 +28,36 @@ static size_t draw_decoys(const rn_lag_model *model, size_t regulator, rn_random
     return count;
 }
 
+static rn_lag_pair pair_of(const calibration *c, size_t round)
+{
+    const rn_lag_targets *targets = &c->model->targets;
+    return targets->known[round * targets->known_count / c->round_count];
+}
+
 static void play_round(const calibration *c, size_t round, rn_lag_view *views, rn_lanes *tile)
 {
     const rn_lag_model *model = c->model;
     rn_random random = rn_random_stream(model->settings.seed, "decoys", round);
-    bool known = round < c->known_rounds;
-    rn_lag_pair pair = {0, RN_NONE, 0};
-    if (known)
-        pair = model->targets.known[round * model->targets.known_count / c->known_rounds];
-    else if (model->learned_count > 0)
-        pair.regulator = model->learned[rn_random_below(&random, model->learned_count)].regulator;
+    rn_lag_pair pair = pair_of(c, round);
     size_t genes[RN_LANES] = {pair.target};
-    size_t count = c->counts[round] = draw_decoys(model, pair.regulator, &random, genes, known);
-    if (count == 0)
-        return;
+    size_t count = c->counts[round] = draw_decoys(model, pair.regulator, &random, genes, 1);
     rn_lag_regulon regulon;
     rn_lanes evidence;
+    double activation;
     rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &regulon);
     rn_lag_view_regulator(&model->shapes, pair.regulator, views);
     rn_lag_gather(&model->shapes, genes, count, tile);
-    rn_lag_weigh(&model->timing, views, tile, &evidence);
+    rn_lag_weigh(&model->timing, views, tile, &evidence, &activation);
+    double bar = rn_lag_crowd_bar(&model->crowd, &model->timing, pair.regulator, views);
     for (size_t i = 0; i < count; i++)
         c->examples[round * RN_LANES + i] = (rn_lag_example){
-            .clues = rn_lag_model_clues(model, &regulon, genes[i], evidence.at[i]),
-            .known = known && i == 0,
+            .clues = rn_lag_model_clues(model, &regulon, bar, genes[i], evidence.at[i]),
+            .known = i == 0,
             .fold = round % FOLDS,
+            .hidden = rn_lag_hidden_share(model, regulon.count),
         };
+    c->signs[round] = rn_lag_sign_example(
+        pair.sign, activation, rn_lag_hint_sign(&model->targets, pair.regulator, pair.target));
 }
 
 static int play_block(void *context, size_t block)
@@ -70,23 +74,26 @@ static int play_block(void *context, size_t block)
     return status;
 }
 
-/* Closes the gaps between rounds, and returns how many examples belong to known pairs' rounds. */
-static size_t pack_examples(calibration *c)
+static void fit_all(calibration *c)
 {
-    size_t matched = 0;
+    size_t signed_count = 0;
     for (size_t round = 0; round < c->round_count; round++) {
         for (size_t i = 0; i < c->counts[round]; i++)
             c->examples[c->count++] = c->examples[round * RN_LANES + i];
-        matched = round < c->known_rounds ? c->count : matched;
+        if (pair_of(c, round).sign != 0)
+            c->signs[signed_count++] = c->signs[round];
     }
-    return matched;
+    rn_lag_odds *odds = &c->model->odds;
+    *odds = rn_lag_odds_guess();
+    rn_lag_odds_fit(c->examples, c->count, RN_NONE, odds);
+    rn_lag_odds_fit_signs(c->signs, signed_count, odds);
 }
 
 static int fit_fold(void *context, size_t fold)
 {
     calibration *c = context;
     c->folds[fold] = c->model->odds;
-    rn_lag_odds_fit(c->examples, c->count, fold, &c->guess, &c->folds[fold]);
+    rn_lag_odds_fit(c->examples, c->count, fold, &c->folds[fold]);
     return RN_OK;
 }
 
@@ -108,18 +115,15 @@ static int hold_out(rn_job *job, calibration *c, rn_arena *arena)
 int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model)
 {
     rn_arena scratch = {0};
-    calibration c = {model, .known_rounds = rn_min(model->targets.known_count, MOST_ROUNDS)};
-    c.round_count = rn_max(c.known_rounds, FEWEST_ROUNDS);
+    calibration c = {model, .round_count = rn_min(model->targets.known_count, MOST_ROUNDS)};
+    c.signs = RN_NEW(&scratch, rn_lag_example, c.round_count);
     c.examples = RN_NEW(&scratch, rn_lag_example, (c.round_count * RN_LANES));
     c.counts = RN_NEW(&scratch, size_t, c.round_count);
     int status = scratch.failed ? RN_ERROR_MEMORY
                                 : rn_job_parallel(job, rn_blocks(c.round_count, ROUNDS_PER_BLOCK),
                                                   play_block, &c);
     if (status == RN_OK) {
-        size_t matched = pack_examples(&c);
-        model->odds = c.guess = rn_lag_odds_guess(c.examples, c.count);
-        c.count = matched;
-        rn_lag_odds_fit(c.examples, c.count, RN_NONE, &c.guess, &model->odds);
+        fit_all(&c);
         status = hold_out(job, &c, arena);
     }
     rn_arena_free(&scratch);

@@ -12,9 +12,28 @@ enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, SCOUTS = 48, FOUND_PER_SCOUT = 4 
 /* A timescale counts as determined if its interval's ends are within this ratio. */
 #define WIDEST_INTERVAL 2.5
 
-double rn_lag_probability(const rn_lag_model *model, double evidence)
+#define ASKED_PRIOR 0.05
+/* A regulator is taken to have as many targets left to find as are known, and so many more. */
+#define FURTHER_TARGETS 2.0
+#define TARGETS_WITHOUT_A_LIST 10.0
+#define MOST_HIDDEN_SHARE 0.1
+
+double rn_lag_asked_prior(const rn_lag_settings *settings)
 {
-    return rn_logistic(evidence + log(model->settings.prior / (1 - model->settings.prior)));
+    return isnan(settings->prior) ? ASKED_PRIOR : settings->prior;
+}
+
+double rn_lag_hidden_share(const rn_lag_model *model, size_t known_targets)
+{
+    double further =
+        model->targets.known_count < FEWEST_KNOWN ? TARGETS_WITHOUT_A_LIST : FURTHER_TARGETS;
+    double candidates = (double)(model->shapes.gene_count - 1 - known_targets);
+    return fmin(((double)known_targets + further) / candidates, MOST_HIDDEN_SHARE);
+}
+
+double rn_lag_probability(double prior, double evidence)
+{
+    return rn_logistic(evidence + log(prior / (1 - prior)));
 }
 
 int rn_lag_model_begin(rn_job *job, const rn_lag_settings *settings, const rn_curves *curves,
@@ -132,6 +151,9 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
             rn_lag_targets_build(job, &model->shapes, known, known_count, arena, &model->targets);
     if (status == RN_OK)
         status = choose_and_learn(job, regulators, regulator_count, model);
+    if (status == RN_OK && known_count < FEWEST_KNOWN)
+        status = rn_lag_crowd_gather(&model->timing, model->learned, model->learned_count, arena,
+                                     &model->crowd);
     if (status != RN_OK)
         return status;
     find_timescales(model);

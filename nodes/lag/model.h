@@ -3,14 +3,15 @@
 #ifndef RN_LAG_MODEL_H
 #define RN_LAG_MODEL_H
 
+#include "nodes/lag/crowd.h"
 #include "nodes/lag/odds.h"
-#include "nodes/lag/sums.h"
 
 typedef enum rn_lag_method { RN_LAG_EXACT, RN_LAG_PUBLISHED } rn_lag_method;
 
 typedef struct rn_lag_settings {
     int method;
-    double longest_lag, prior;
+    double longest_lag;
+    double prior; /* NaN leaves it to the model */
     bool fixed_factor, curves_only;
     uint64_t seed;
 } rn_lag_settings;
@@ -32,6 +33,7 @@ typedef struct rn_lag_model {
     rn_lag_shapes shapes;
     rn_lag_timing timing;
     rn_lag_targets targets;
+    rn_lag_crowd crowd;
     rn_lag_odds odds;
     rn_lag_held_out held_out;
     /* The pairs that the timing is learned from. Some are found in the data if few are known. */
@@ -52,15 +54,20 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
 /* Sets the model's odds and held-out scores from its timing and targets. */
 int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model);
 
-/* The model's clues for a gene that is not in the regulon. */
+/* The model's clues for a gene that is not in the regulon. `bar` is the crowd's. */
 static inline rn_lag_clues rn_lag_model_clues(const rn_lag_model *model,
-                                              const rn_lag_regulon *regulon, size_t gene,
-                                              double log_bayes_factor)
+                                              const rn_lag_regulon *regulon, double bar,
+                                              size_t gene, double log_bayes_factor)
 {
-    return rn_lag_clues_of(log_bayes_factor, rn_lag_liken(&model->targets, regulon, gene),
+    return rn_lag_clues_of(rn_lag_crowd_discount(&model->crowd, bar, log_bayes_factor),
+                           rn_lag_liken(&model->targets, regulon, gene),
                            regulon->count > 0 && !model->settings.curves_only);
 }
 
-double rn_lag_probability(const rn_lag_model *model, double evidence);
+/* The share of true pairs among those that someone had reason to ask for. */
+double rn_lag_asked_prior(const rn_lag_settings *settings);
+/* The share of a regulator's other genes that are its targets too, if so many are known. */
+double rn_lag_hidden_share(const rn_lag_model *model, size_t known_targets);
+double rn_lag_probability(double prior, double evidence);
 
 #endif

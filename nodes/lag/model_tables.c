@@ -30,7 +30,7 @@ static rn_frame *scores_frame(rn_job *job, const rn_lag_model *model, const char
     rn_pack_vector(packer, "label", held->labels, held->count);
     double *scores = rn_pack_reserve(packer, "score", held->count);
     for (size_t i = 0; scores && i < held->count; i++)
-        scores[i] = rn_lag_probability(model, evidence[i]);
+        scores[i] = rn_lag_probability(rn_lag_asked_prior(&model->settings), evidence[i]);
     return rn_pack_end(packer);
 }
 
@@ -38,13 +38,13 @@ static rn_frame *scores_frame(rn_job *job, const rn_lag_model *model, const char
 static rn_frame *calibration_frame(rn_job *job, const rn_lag_model *model, double known)
 {
     const rn_lag_held_out *held = &model->held_out;
-    double prior = model->settings.prior;
+    double prior = rn_lag_asked_prior(&model->settings);
     double decoy_weight = known * (1 - prior) / (prior * ((double)held->count - known));
     struct {
         double pairs, weight, stated, known;
     } bins[BINS] = {0};
     for (size_t i = 0; i < held->count; i++) {
-        double probability = rn_lag_probability(model, held->joined[i]);
+        double probability = rn_lag_probability(prior, held->joined[i]);
         double weight = held->labels[i] > 0 ? 1 : decoy_weight;
         size_t bin = 0;
         while (bin + 1 < BINS && probability >= bin_edges[bin + 1])

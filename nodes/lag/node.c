@@ -80,7 +80,8 @@ static int work(rn_job *job, void *state, rn_error *error)
 static int answer_waiting(rn_node *node, lag *self)
 {
     rn_lag_answer none = {0};
-    rn_lag_decline(&none, "not scored: too little data for a model", self->settings.prior);
+    rn_lag_decline(&none, "not scored: too little data for a model",
+                   rn_lag_asked_prior(&self->settings));
     int status = RN_OK;
     for (question *q = self->waiting; q < self->waiting + self->waiting_count; q++) {
         if (status == RN_OK)
@@ -144,10 +145,10 @@ static const rn_option options[] = {
      .min = 1,
      .max = 1e9},
     {.name = "prior",
-     .help = "The share of a regulator's candidate pairs that are true.",
+     .help = "The share of candidate pairs that are true. By default 0.05 of those asked, and in a "
+             "screen as many as the regulator's known targets suggest.",
      .type = RN_OPTION_NUMBER,
      .offset = offsetof(lag, settings.prior),
-     .initial = "0.05",
      .min = 1e-9,
      .max = 0.99},
     {.name = "method",

@@ -3,11 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "numerics/linear.h"
 
 enum { MOST_STEPS = 40 };
 
-#define LEAST_TEMPER 0.02
+#define LEAST_LAG_WEIGHT 0.02
 /* Many true targets look like random genes, so likeness counts for more past this. */
 #define CLEAR_LIKENESS 1.5
 /* Some genes move just like a regulator's targets and are none, so past this log ratio the
@@ -17,7 +18,7 @@ enum { MOST_STEPS = 40 };
 static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
 
 /* No clue counts against a pair, and the lags always count a little. */
-static const double least_weights[RN_LAG_CLUES] = {-INFINITY, LEAST_TEMPER};
+static const double least_weights[RN_LAG_CLUES] = {-INFINITY, LEAST_LAG_WEIGHT};
 
 rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets)
 {
@@ -56,28 +57,15 @@ double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues
     return weigh(clues->has_targets ? odds->joined : odds->curves, clues).value;
 }
 
-static double mean_ratio(const rn_lag_example *examples, size_t count, double temper)
+rn_lag_odds rn_lag_odds_guess(void)
 {
-    double sum = 1, decoys = 1, weights[RN_LAG_CLUES] = {[RN_LAG_DELAYED] = temper};
-    for (size_t e = 0; e < count; e++)
-        if (!examples[e].known) {
-            sum += exp(weigh(weights, &examples[e].clues).value);
-            decoys++;
-        }
-    return sum / decoys;
-}
-
-rn_lag_odds rn_lag_odds_guess(const rn_lag_example *examples, size_t count)
-{
-    double temper = 1;
-    while (temper * 0.85 > LEAST_TEMPER && mean_ratio(examples, count, temper) > 1)
-        temper *= 0.85;
     return (rn_lag_odds){
-        .curves = {[RN_LAG_DELAYED] = temper},
+        .curves = {[RN_LAG_DELAYED] = 1},
         .joined = {[RN_LAG_CONSTANT] = -0.3,
-                   [RN_LAG_DELAYED] = temper,
+                   [RN_LAG_DELAYED] = 1,
                    [RN_LAG_LIKE_TARGETS] = 0.3,
                    [RN_LAG_VERY_LIKE_TARGETS] = 0.6},
+        .signs = {[RN_LAG_SIGN_OF_CURVES] = 1, [RN_LAG_SIGN_HABIT] = 0.3},
     };
 }
 
@@ -87,6 +75,7 @@ typedef struct regression {
     size_t width; /* the clues used; with all of them, only pairs that have known targets count */
     const double *guess;
     double offset; /* the log odds of a known pair among the examples */
+    bool of_signs; /* `known` stands for activation */
 } regression;
 
 typedef struct quadratic {
@@ -99,6 +88,13 @@ static bool counts(const regression *r, const rn_lag_example *example)
            (r->width < RN_LAG_CLUES || example->clues.has_targets);
 }
 
+/* A decoy may itself be true, so a true pair stands out less from decoys than from false pairs. */
+static evidence against_decoys(evidence found, double hidden)
+{
+    double mixed = 1 - hidden + hidden * exp(found.value);
+    return (evidence){found.value - log(mixed), found.slope * (1 - hidden) / mixed};
+}
+
 /* The log posterior near these weights, with the curvature of Fisher scoring. */
 static quadratic expand(const regression *r, const double *weights)
 {
@@ -106,7 +102,8 @@ static quadratic expand(const regression *r, const double *weights)
     for (const rn_lag_example *e = r->examples; e < r->examples + r->count; e++) {
         if (!counts(r, e))
             continue;
-        evidence found = weigh(weights, &e->clues);
+        evidence found = r->of_signs ? (evidence){rn_dot(weights, e->clues.values, r->width), 1}
+                                     : against_decoys(weigh(weights, &e->clues), e->hidden);
         double odds = r->offset + found.value, rest = exp(-fabs(odds));
         double p = (odds > 0 ? 1 : rest) / (1 + rest);
         q.value += (e->known ? odds : 0) - (odds > 0 ? odds : 0) - log(1 + rest);
@@ -138,6 +135,23 @@ static double newton_step(const quadratic *q, size_t width, const double *weight
     return rn_dot(q->slope, step, width) / 2;
 }
 
+static void climb(const regression *r, double *weights)
+{
+    quadratic here = expand(r, weights);
+    double step[RN_LAG_CLUES], tried[RN_LAG_CLUES], stride = 1;
+    for (size_t n = 0; n < MOST_STEPS && newton_step(&here, r->width, weights, step) > 1e-3; n++) {
+        for (size_t i = 0; i < RN_LAG_CLUES; i++)
+            tried[i] = weights[i] + stride * step[i];
+        quadratic there = expand(r, tried);
+        bool better = there.value > here.value;
+        stride = better ? 1 : stride / 2;
+        if (better) {
+            here = there;
+            memcpy(weights, tried, sizeof tried);
+        }
+    }
+}
+
 static void regress(regression r, double *weights)
 {
     double known = 0, decoys = 0;
@@ -148,26 +162,33 @@ static void regress(regression r, double *weights)
         return;
     }
     r.offset = log(known / decoys);
-    quadratic here = expand(&r, weights);
-    double step[RN_LAG_CLUES], tried[RN_LAG_CLUES], stride = 1;
-    for (size_t n = 0; n < MOST_STEPS && newton_step(&here, r.width, weights, step) > 1e-3; n++) {
-        for (size_t i = 0; i < RN_LAG_CLUES; i++)
-            tried[i] = weights[i] + stride * step[i];
-        quadratic there = expand(&r, tried);
-        bool better = there.value > here.value;
-        stride = better ? 1 : stride / 2;
-        if (better) {
-            here = there;
-            memcpy(weights, tried, sizeof tried);
-        }
-    }
+    climb(&r, weights);
 }
 
 void rn_lag_odds_fit(const rn_lag_example *examples, size_t count, size_t fold_left_out,
-                     const rn_lag_odds *guess, rn_lag_odds *odds)
+                     rn_lag_odds *odds)
 {
-    regress((regression){examples, count, fold_left_out, RN_LAG_CURVE_CLUES, guess->curves, 0},
+    rn_lag_odds guess = rn_lag_odds_guess();
+    regress((regression){examples, count, fold_left_out, RN_LAG_CURVE_CLUES, .guess = guess.curves},
             odds->curves);
-    regress((regression){examples, count, fold_left_out, RN_LAG_CLUES, guess->joined, 0},
+    regress((regression){examples, count, fold_left_out, RN_LAG_CLUES, .guess = guess.joined},
             odds->joined);
+}
+
+rn_lag_example rn_lag_sign_example(int sign, double activation, rn_lag_sign_hints hints)
+{
+    return (rn_lag_example){.clues.values = {1, activation, hints.habit, hints.likeness},
+                            .known = sign > 0};
+}
+
+void rn_lag_odds_fit_signs(const rn_lag_example *examples, size_t count, rn_lag_odds *odds)
+{
+    rn_lag_odds guess = rn_lag_odds_guess();
+    climb(&(regression){examples, count, RN_NONE, RN_LAG_SIGN_CLUES, guess.signs, .of_signs = true},
+          odds->signs);
+}
+
+double rn_lag_sign_lean(const rn_lag_odds *odds, rn_lag_sign_hints hints)
+{
+    return rn_dot(odds->signs, rn_lag_sign_example(0, 0, hints).clues.values, RN_LAG_SIGN_CLUES);
 }

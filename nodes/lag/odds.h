@@ -16,6 +16,9 @@ enum {
     RN_LAG_CLUES,
 };
 
+/* The clues to a sign. */
+enum { RN_LAG_SIGN_OF_CURVES = 1, RN_LAG_SIGN_HABIT, RN_LAG_SIGN_LIKENESS, RN_LAG_SIGN_CLUES };
+
 typedef struct rn_lag_clues {
     double values[RN_LAG_CLUES];
     bool has_targets;
@@ -25,20 +28,27 @@ typedef struct rn_lag_example {
     rn_lag_clues clues;
     bool known;
     size_t fold;
+    double hidden; /* the share of its decoys that are true pairs, unknown as yet */
 } rn_lag_example;
 
-/* Each gives the log likelihood ratio of a true pair to a random one with the same regulator. */
 typedef struct rn_lag_odds {
+    /* Each gives the log likelihood ratio of a true pair to a random one with the same regulator.
+     */
     double curves[RN_LAG_CLUES], joined[RN_LAG_CLUES];
+    double signs[RN_LAG_CLUES]; /* the log odds of activation */
 } rn_lag_odds;
 
 rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets);
-/* Weights that need no known pair. Series are not independent, so the Bayes factor is tempered
- * until its mean over the decoys is 1, as a true likelihood ratio's is. */
-rn_lag_odds rn_lag_odds_guess(const rn_lag_example *examples, size_t count);
-/* Fits from the present weights, on all folds but one (or RN_NONE), with a prior around `guess`. */
+/* The weights before any known pair, and the centre of their prior. */
+rn_lag_odds rn_lag_odds_guess(void);
+/* Fits from the present weights, on all folds but one (or RN_NONE). */
 void rn_lag_odds_fit(const rn_lag_example *examples, size_t count, size_t fold_left_out,
-                     const rn_lag_odds *guess, rn_lag_odds *odds);
+                     rn_lag_odds *odds);
+/* A known pair's clues to its sign. `activation` is the log odds that its curves give. */
+rn_lag_example rn_lag_sign_example(int sign, double activation, rn_lag_sign_hints hints);
+void rn_lag_odds_fit_signs(const rn_lag_example *examples, size_t count, rn_lag_odds *odds);
+/* What the hints add to the log odds of activation. */
+double rn_lag_sign_lean(const rn_lag_odds *odds, rn_lag_sign_hints hints);
 double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues);
 /* The curves' alone, if the regulator has no known target. */
 double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues);

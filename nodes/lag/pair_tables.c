@@ -17,6 +17,7 @@ static const struct {
     {"lag_low", offsetof(rn_lag_answer, low)},
     {"lag_high", offsetof(rn_lag_answer, high)},
     {"sign_probability", offsetof(rn_lag_answer, sign_probability)},
+    {"prior", offsetof(rn_lag_answer, prior)},
     {"curves_evidence", offsetof(rn_lag_answer, curves_evidence)},
     {"targets_evidence", offsetof(rn_lag_answer, targets_evidence)},
     {"log_bayes_factor", offsetof(rn_lag_answer, log_bayes_factor)},

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "numerics/statistics.h"
 #include "study/values.h"
 
 enum { MOVERS = 100 };
@@ -40,9 +39,16 @@ static int compare_names(const void *a, const void *b)
     return order ? order : strcmp(x->target, y->target);
 }
 
+static int compare_asked_first(const void *a, const void *b)
+{
+    const rn_lag_answer *x = a, *y = b;
+    int order = compare_names(x, y);
+    return order ? order : x->screened - y->screened;
+}
+
 size_t rn_lag_sort_questions(rn_lag_answer *answers, size_t count)
 {
-    qsort(answers, count, sizeof *answers, compare_names);
+    qsort(answers, count, sizeof *answers, compare_asked_first);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (kept == 0 || compare_names(&answers[kept - 1], &answers[i]) != 0)
@@ -169,14 +175,10 @@ static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_
 
 static int mark_movers(const reading *r, bool *marks)
 {
-    size_t genes = r->shapes->gene_count, count = rn_min(genes, MOVERS);
-    double *movements = RN_NEW(r->arena, double, genes);
-    size_t *order = RN_NEW(r->arena, size_t, genes);
-    if (r->arena->failed)
+    size_t count = rn_min(r->shapes->gene_count, MOVERS);
+    const size_t *order = rn_lag_order_by_movement(r->shapes, r->arena);
+    if (!order)
         return RN_ERROR_MEMORY;
-    for (size_t g = 0; g < genes; g++)
-        movements[g] = rn_lag_movement(r->shapes, g);
-    rn_order_falling(movements, genes, order);
     for (size_t i = 0; i < count; i++)
         marks[order[i]] = true;
     rn_job_note(r->job, "no regulator is named, so the %zu genes that move most are tried as such",

@@ -28,7 +28,8 @@ int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_e
 /* An answer with its names and its pair. A name that matches a gene becomes the gene's id. */
 rn_lag_answer rn_lag_question(const rn_lag_shapes *shapes, const rn_gene_index *index,
                               const char *regulator, const char *target);
-/* Sorts answers by name, and drops the repeats. Returns how many remain. */
+/* Sorts answers by name, and drops the repeats: an asked pair stays before a screened one.
+ * Returns how many remain. */
 size_t rn_lag_sort_questions(rn_lag_answer *answers, size_t count);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct screen {
 typedef struct contender {
     rn_lag_regulon regulon;
     rn_lag_view *views;
+    double bar;
     double *evidence; /* for each gene; -infinity if it is not a candidate */
 } contender;
 
@@ -46,7 +47,7 @@ static void weigh_tile(const screen *s, size_t number, const contender *c)
     const rn_lag_shapes *shapes = &model->shapes;
     const rn_lanes *tile = s->tiles + number * shapes->width;
     rn_lanes evidence, shared = {0};
-    rn_lag_weigh(&model->timing, c->views, tile, &evidence);
+    rn_lag_weigh(&model->timing, c->views, tile, &evidence, NULL);
     for (size_t series = 0; series < shapes->series_count; series++)
         for (size_t i = 0; c->views[series].present && i < RN_LANES; i++)
             shared.at[i] += tile[shapes->series[series].offset + RN_LAG_PRESENT].at[i];
@@ -57,7 +58,7 @@ static void weigh_tile(const screen *s, size_t number, const contender *c)
             rn_lag_is_known(&model->targets, regulator, gene))
             continue;
         rn_lag_clues clues =
-            rn_lag_model_clues(model, &c->regulon, gene, evidence.at[gene - first]);
+            rn_lag_model_clues(model, &c->regulon, c->bar, gene, evidence.at[gene - first]);
         c->evidence[gene] = rn_lag_joined_evidence(&model->odds, &clues);
     }
 }
@@ -100,6 +101,8 @@ static int screen_group(void *context, size_t group)
     for (size_t i = 0; status == RN_OK && i < count; i++) {
         size_t regulator = s->regulators[first + i];
         rn_lag_view_regulator(shapes, regulator, contenders[i].views);
+        contenders[i].bar =
+            rn_lag_crowd_bar(&s->model->crowd, &s->model->timing, regulator, contenders[i].views);
         rn_lag_regulon_of(&s->model->targets, regulator, RN_NONE, &contenders[i].regulon);
     }
     for (size_t tile = 0; status == RN_OK && tile < s->tile_count; tile++) {

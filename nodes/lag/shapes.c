@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "nodes/lag/basis.h"
+#include "numerics/statistics.h"
 #include "numerics/vectorize.h"
 #include "study/series.h"
 
@@ -206,7 +207,7 @@ size_t rn_lag_shared_series(const rn_lag_shapes *shapes, size_t first, size_t se
     return count;
 }
 
-double rn_lag_movement(const rn_lag_shapes *shapes, size_t gene)
+static double movement(const rn_lag_shapes *shapes, size_t gene)
 {
     double sum = 0;
     for (size_t s = 0; s < shapes->series_count; s++) {
@@ -215,4 +216,16 @@ double rn_lag_movement(const rn_lag_shapes *shapes, size_t gene)
             sum += (double)weights[k] * weights[k];
     }
     return sum;
+}
+
+size_t *rn_lag_order_by_movement(const rn_lag_shapes *shapes, rn_arena *arena)
+{
+    double *movements = RN_NEW(arena, double, shapes->gene_count);
+    size_t *order = RN_NEW(arena, size_t, shapes->gene_count);
+    if (arena->failed)
+        return NULL;
+    for (size_t g = 0; g < shapes->gene_count; g++)
+        movements[g] = movement(shapes, g);
+    rn_order_falling(movements, shapes->gene_count, order);
+    return order;
 }

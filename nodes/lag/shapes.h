@@ -65,8 +65,9 @@ void rn_lag_match_target(const rn_lag_shapes *shapes, const rn_lag_view *views, 
                          rn_lag_match *matches);
 /* In how many series both genes have a curve. */
 size_t rn_lag_shared_series(const rn_lag_shapes *shapes, size_t first, size_t second);
-/* The sum over series of the curve's variance, each relative to the series' typical gene. */
-double rn_lag_movement(const rn_lag_shapes *shapes, size_t gene);
+/* All genes, by the sum over series of their curves' variances, each relative to the series'
+ * typical gene: largest first. NULL without memory. */
+size_t *rn_lag_order_by_movement(const rn_lag_shapes *shapes, rn_arena *arena);
 
 static inline float *rn_lag_record(const rn_lag_shapes *shapes, size_t gene, size_t series)
 {

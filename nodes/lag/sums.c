@@ -1,5 +1,7 @@
 #include "nodes/lag/sums.h"
 
+#include "numerics/statistics.h"
+
 enum { PEAK_WIDTH = 3 };
 
 /* Keeps beliefs clear of the denormal numbers, which are slow. */
@@ -90,11 +92,22 @@ RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_v
     }
 }
 
+static double activation_odds(const rn_lag_sheet *beliefs, size_t lane)
+{
+    double totals[RN_SIGNS] = {0};
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t d = 0; d < RN_LAGS; d++)
+            totals[sign] += beliefs->of[sign][d].at[lane];
+    return log(totals[0] / totals[1]);
+}
+
 void rn_lag_weigh(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
-                  rn_lanes *evidence)
+                  rn_lanes *evidence, double *activation)
 {
     rn_lag_sheet beliefs;
     sum_series(timing, regulator, tile, &beliefs, evidence);
+    if (activation)
+        *activation = activation_odds(&beliefs, 0);
 }
 
 /* Each point of the grid stands for the stretch around it. */
@@ -125,16 +138,15 @@ static double peak_mean(const double *masses, const double *places)
 
 static void summarise(const rn_lag_sheet *beliefs, size_t lane, rn_lag_finding *finding)
 {
-    double masses[RN_SIGNS][RN_LAGS], totals[RN_SIGNS] = {0};
-    for (size_t sign = 0; sign < RN_SIGNS; sign++)
-        for (size_t d = 0; d < RN_LAGS; d++)
-            totals[sign] += masses[sign][d] = beliefs->of[sign][d].at[lane];
-    size_t sign = totals[1] > totals[0];
-    finding->sign = sign ? -1 : 1;
-    finding->sign_probability = totals[sign] / (totals[0] + totals[1]);
-    finding->steps = peak_mean(masses[sign], NULL);
-    finding->low = fmin(quantile(masses[sign], totals[sign], 0.025), finding->steps);
-    finding->high = fmax(quantile(masses[sign], totals[sign], 0.975), finding->steps);
+    double odds = finding->sign_lean + (1 - finding->sign_doubt) * activation_odds(beliefs, lane);
+    double masses[RN_LAGS], total = 0;
+    for (size_t d = 0; d < RN_LAGS; d++)
+        total += masses[d] = beliefs->of[odds < 0][d].at[lane];
+    finding->sign = odds < 0 ? -1 : 1;
+    finding->sign_probability = rn_logistic(fabs(odds));
+    finding->steps = peak_mean(masses, NULL);
+    finding->low = fmin(quantile(masses, total, 0.025), finding->steps);
+    finding->high = fmax(quantile(masses, total, 0.975), finding->steps);
 }
 
 /* Gives the probability of acting in one series, and for each sign and lag a number in proportion

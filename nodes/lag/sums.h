@@ -6,6 +6,9 @@
 #include "nodes/lag/lanes.h"
 
 typedef struct rn_lag_finding {
+    /* Set by the caller: log odds of activation from elsewhere, and the share of the curves' own
+     * log odds that is not to be believed. */
+    double sign_lean, sign_doubt;
     double log_bayes_factor;
     int sign;
     double sign_probability;
@@ -17,9 +20,10 @@ typedef struct rn_lag_finding {
 
 /* Lays the rows of up to RN_LANES genes side by side, in a tile of shapes->width lanes. */
 void rn_lag_gather(const rn_lag_shapes *shapes, const size_t *genes, size_t count, rn_lanes *tile);
-/* The log Bayes factor of each gene of the tile as a target. */
+/* The log Bayes factor of each gene of the tile as a target, and unless `activation` is NULL the
+ * log odds of that sign for the first. */
 void rn_lag_weigh(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
-                  rn_lanes *evidence);
+                  rn_lanes *evidence, double *activation);
 /* The findings for the first `count` genes of the tile. */
 void rn_lag_explain(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,
                     size_t count, rn_lag_finding *findings);

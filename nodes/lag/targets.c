@@ -1,5 +1,7 @@
 #include "nodes/lag/targets.h"
 
+#include <stdlib.h>
+
 #include "base/names.h"
 #include "nodes/lag/profiles.h"
 #include "numerics/linear.h"
@@ -11,6 +13,8 @@ typedef struct rn_lag_gene_links {
     size_t target_count;
     float *sum; /* of its known targets' profiles */
     double square;
+    float *signed_sum;
+    size_t activated, repressed;
     size_t regulator_count;
     size_t *regulators;
 } rn_lag_gene_links;
@@ -25,6 +29,16 @@ RN_INLINE float dot(const float *a, const float *b, size_t length)
     return sum;
 }
 
+static void add_target(rn_lag_gene_links *regulator, const float *profile, size_t length, int sign)
+{
+    regulator->activated += sign > 0;
+    regulator->repressed += sign < 0;
+    for (size_t i = 0; i < length; i++) {
+        regulator->sum[i] += profile[i];
+        regulator->signed_sum[i] += (float)sign * profile[i];
+    }
+}
+
 static int link_genes(rn_lag_targets *targets, rn_arena *arena)
 {
     rn_lag_gene_links *links = targets->links;
@@ -34,7 +48,7 @@ static int link_genes(rn_lag_targets *targets, rn_arena *arena)
         regulators += links[pair->regulator].target_count++ == 0;
         links[pair->target].regulator_count++;
     }
-    float *sums = RN_NEW(arena, float, (regulators * length));
+    float *sums = RN_NEW(arena, float, (2 * regulators * length));
     size_t *lists = RN_NEW(arena, size_t, targets->known_count);
     if (arena->failed)
         return RN_ERROR_MEMORY;
@@ -42,14 +56,16 @@ static int link_genes(rn_lag_targets *targets, rn_arena *arena)
         links[g].sum = sums;
         links[g].regulators = lists;
         sums += links[g].target_count > 0 ? length : 0;
+        links[g].signed_sum = sums;
+        sums += links[g].target_count > 0 ? length : 0;
         lists += links[g].regulator_count;
         links[g].regulator_count = 0;
     }
     for (const rn_lag_pair *pair = targets->known; pair < end; pair++) {
         rn_lag_gene_links *target = &links[pair->target];
         target->regulators[target->regulator_count++] = pair->regulator;
-        for (size_t i = 0; i < length; i++)
-            links[pair->regulator].sum[i] += targets->profiles[pair->target * length + i];
+        add_target(&links[pair->regulator], targets->profiles + pair->target * length, length,
+                   pair->sign);
     }
     for (size_t g = 0; g < targets->gene_count; g++)
         if (links[g].target_count > 0)
@@ -163,4 +179,24 @@ rn_lag_likeness rn_lag_liken(const rn_lag_targets *targets, const rn_lag_regulon
                              size_t gene)
 {
     return liken(targets, regulon, gene);
+}
+
+rn_lag_sign_hints rn_lag_hint_sign(const rn_lag_targets *targets, size_t regulator, size_t gene)
+{
+    const rn_lag_gene_links *links = &targets->links[regulator];
+    if (links->target_count == 0)
+        return (rn_lag_sign_hints){0};
+    const rn_lag_pair *known = bsearch(&(rn_lag_pair){regulator, gene, 0}, targets->known,
+                                       targets->known_count, sizeof *known, rn_lag_compare_pairs);
+    int own = known ? known->sign : 0;
+    double activated = (double)links->activated - (own > 0);
+    double repressed = (double)links->repressed - (own < 0);
+    if (activated + repressed == 0)
+        return (rn_lag_sign_hints){0};
+    const float *profile = targets->profiles + gene * targets->length;
+    double product = dot(profile, links->signed_sum, targets->length) -
+                     (float)own * dot(profile, profile, targets->length);
+    /* Targets that move together add up in step, so their mean is what counts. */
+    return (rn_lag_sign_hints){log((activated + 0.5) / (repressed + 0.5)),
+                               product / (targets->spread * (activated + repressed + 1))};
 }

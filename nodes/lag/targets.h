@@ -30,6 +30,12 @@ typedef struct rn_lag_likeness {
     double to_regulator, to_targets, through_partners;
 } rn_lag_likeness;
 
+/* What the signs of a regulator's known targets say of another's. Above 0 is for activation. */
+typedef struct rn_lag_sign_hints {
+    double habit;    /* the log ratio of activated to repressed targets */
+    double likeness; /* to the activated ones, less that to the repressed ones */
+} rn_lag_sign_hints;
+
 int rn_lag_targets_build(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_pair *known,
                          size_t known_count, rn_arena *arena, rn_lag_targets *targets);
 bool rn_lag_is_known(const rn_lag_targets *targets, size_t regulator, size_t target);
@@ -39,5 +45,7 @@ void rn_lag_regulon_of(const rn_lag_targets *targets, size_t regulator, size_t l
 /* The gene must not be in the regulon. */
 rn_lag_likeness rn_lag_liken(const rn_lag_targets *targets, const rn_lag_regulon *regulon,
                              size_t gene);
+/* If the pair is known, its own sign is left out. */
+rn_lag_sign_hints rn_lag_hint_sign(const rn_lag_targets *targets, size_t regulator, size_t gene);
 
 #endif

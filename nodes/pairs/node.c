@@ -9,7 +9,7 @@ enum { PAIRS, REGULATORS };
 
 typedef struct pair_source {
     rn_texts files;
-    bool known, regulators, keep_zeros;
+    bool known, regulators, keep_zeros, priors;
     rn_text_options text;
 } pair_source;
 
@@ -54,7 +54,8 @@ static int emit_pairs(rn_job *job, const pair_source *self, rn_error *error)
     size_t skipped = 0;
     for (size_t i = 0; !status && i < edges.count; i++) {
         const rn_edge *edge = &edges.items[i];
-        if (edge->present || (!self->known && (self->keep_zeros || edge->probability)))
+        if (edge->present ||
+            (!self->known && (self->keep_zeros || (self->priors && edge->probability))))
             status = rn_job_emit(job, PAIRS, pair_frame(self, &edges, edge));
         else
             skipped++;
@@ -97,6 +98,10 @@ static const rn_option options[] = {
     {.name = "keep-zeros",
      .help = "Pass on the rows marked 0 too, unless the pairs are known.",
      .offset = offsetof(pair_source, keep_zeros),
+     .type = RN_OPTION_FLAG},
+    {.name = "priors",
+     .help = "The pairs are prior beliefs, so a probability of 0 is passed on.",
+     .offset = offsetof(pair_source, priors),
      .type = RN_OPTION_FLAG},
     RN_TEXT_OPTIONS(offsetof(pair_source, text)),
     {0},

@@ -21,7 +21,7 @@ FAULTY = BUILD / "tests/faults/runnel"
 EXHAUSTIVE = "RUNNEL_EXHAUSTIVE" in os.environ
 CAUSES = {"memory": (b"out of memory", b"Cannot allocate memory"), "write": (b"No space left",)}
 PATIENCE = 60
-COMMANDS = "analyze activity lags network evaluate merge simulate inspect send node cat check"
+COMMANDS = "analyze activity lags network evaluate merge run simulate inspect send node cat check"
 
 
 def start(arguments, fault, folder, **options):
@@ -73,6 +73,7 @@ def command_line(name, study, folder):
     if name == "merge":
         for part in (1, 2):
             runnel("lags", *files, *known, "--shard", f"{part}/2", "--out", folder / f"part{part}")
+    experiment = ["--real", truth, "--binding", truth, "--learn", 4, "--test", 2, "--decoys", 3]
     arguments = {
         "analyze": [*files, *study.sets, *known],
         "activity": [*files, *study.sets],
@@ -80,6 +81,7 @@ def command_line(name, study, folder):
         "network": [folder / "few.tsv"],
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
+        "run": ["mdtc/enrichment", *files, *study.sets, *experiment],
         "simulate": [
             "study",
             "--genes",

@@ -84,6 +84,34 @@ def test_the_two_kinds_of_evidence_add_up(study, tmp_path):
         assert float(row["probability"]) == pytest.approx(odds / (1 + odds), rel=1e-4)
 
 
+def test_a_screen_expects_as_many_new_targets_as_are_known(study, tmp_path):
+    known = [name(row) for row in read_table(study / "known.tsv")]
+    asked = write_pairs(tmp_path / "asked.tsv", known[:1])
+    lists = ["--known", study / "known.tsv", "--regulators", study / "regulators.txt"]
+    rows, _ = lags(study, tmp_path, *lists, "--pairs", asked)
+    for row in rows:
+        count = int(row["known_targets"])
+        prior = 0.05 if name(row) == known[0] else (count + 2) / (399 - count)
+        assert float(row["prior"]) == pytest.approx(prior, rel=1e-5)
+    new, truth = [row for row in rows if row["known"] == "0"], true_pairs(study)
+    hidden = sum(name(row) in truth for row in new)
+    assert sum(float(row["probability"]) for row in new) == pytest.approx(hidden, rel=0.3)
+
+
+def test_genes_that_all_cycle_are_not_taken_for_pairs(tmp_path):
+    generator, times = random.Random(2), range(0, 140, 7)
+    lines = ["gene" + "".join(f"\t{time}min" for time in times)]
+    for gene in range(600):
+        phase, size = generator.uniform(0, 2 * math.pi), gene < 100
+        levels = [size * math.sin(time / 10 + phase) + generator.gauss(0, 0.2) for time in times]
+        lines.append(f"g{gene}" + "".join(f"\t{level:.3f}" for level in levels))
+    (tmp_path / "series.tsv").write_text("\n".join(lines) + "\n")
+    asked = write_pairs(tmp_path / "asked.tsv", [(f"g{g}", f"g{g + 50}") for g in range(50)])
+    rows, _ = lags(tmp_path, tmp_path / "out", "--pairs", asked)
+    assert statistics.median(float(row["log_bayes_factor"]) for row in rows) > 2
+    assert max(float(row["probability"]) for row in rows) < 0.2
+
+
 def test_bad_pairs_are_counted_and_change_nothing_else(study, tmp_path):
     known = [name(row) for row in read_table(study / "known.tsv")]
     a, b = known[0]

@@ -116,6 +116,25 @@ static void a_known_pair_does_not_vouch_for_itself(void **state)
     rn_arena_free(&study.arena);
 }
 
+static void a_known_sign_hints_at_the_others_and_not_at_itself(void **state)
+{
+    (void)state;
+    planted study;
+    plant(&study, RN_LAG_EXACT);
+    for (size_t p = 0; p < 4; p++)
+        study.pairs[p].sign = p < 3 ? 1 : -1;
+    rn_lag_targets all, others;
+    const rn_lag_shapes *shapes = &study.model.shapes;
+    assert_int_equal(rn_lag_targets_build(NULL, shapes, study.pairs, 4, &study.arena, &all), RN_OK);
+    assert_int_equal(rn_lag_targets_build(NULL, shapes, study.pairs, 3, &study.arena, &others),
+                     RN_OK);
+    rn_lag_sign_hints left_out = rn_lag_hint_sign(&all, 0, study.pairs[3].target);
+    rn_lag_sign_hints never_known = rn_lag_hint_sign(&others, 0, study.pairs[3].target);
+    assert_close(left_out.habit, log(3.5 / 0.5), 1e-12);
+    assert_close(left_out.likeness, never_known.likeness, 1e-4);
+    rn_arena_free(&study.arena);
+}
+
 static void a_screen_keeps_the_most_probable_new_targets(void **state)
 {
     (void)state;
@@ -151,10 +170,10 @@ static void odds_find_a_known_likelihood_ratio(void **state)
         bool known = e % 16 == 0;
         double clue = known + rn_random_normal(&random),
                misleading = rn_random_normal(&random) - known;
-        examples[e] = (rn_lag_example){{{1, clue, misleading}, false}, known, 0};
+        examples[e] = (rn_lag_example){{{1, clue, misleading}, false}, .known = known};
     }
-    rn_lag_odds guess = rn_lag_odds_guess(examples, COUNT), odds = guess;
-    rn_lag_odds_fit(examples, COUNT, RN_NONE, &guess, &odds);
+    rn_lag_odds odds = rn_lag_odds_guess();
+    rn_lag_odds_fit(examples, COUNT, RN_NONE, &odds);
     assert_close(odds.curves[RN_LAG_CONSTANT], -0.5, 0.06);
     assert_close(odds.curves[RN_LAG_DELAYED], 1, 0.06);
     assert_close(odds.curves[RN_LAG_SIMULTANEOUS], 0, 1e-12);
@@ -169,6 +188,7 @@ int main(void)
         cmocka_unit_test(timescales_need_no_known_pair),
         cmocka_unit_test(a_series_where_no_pair_acts_has_no_timescale),
         cmocka_unit_test(a_known_pair_does_not_vouch_for_itself),
+        cmocka_unit_test(a_known_sign_hints_at_the_others_and_not_at_itself),
         cmocka_unit_test(a_screen_keeps_the_most_probable_new_targets),
         cmocka_unit_test(odds_find_a_known_likelihood_ratio),
     };
