@@ -5,6 +5,8 @@
 
 /* qPCR cycles and log2 peptide intensities end near 40. */
 #define LARGEST_LOG 48.0
+/* Those have decimals: only expression levels are ever rounded, and they end here. */
+#define LARGEST_WHOLE_LOG 20.0
 #define LARGE_LOG_RATIO 4.0
 #define LARGEST_CATEGORY 9.0
 /* With fewer genes, depth cannot be told from biology. */
@@ -145,7 +147,8 @@ static rn_scale judge_small(const rn_evidence *evidence, bool timed)
     if (evidence->negative > 0 || evidence->positive == 0)
         return RN_SCALE_LOG;
     if (is_whole(evidence)) {
-        if (evidence->genes >= RN_PANEL_GENES && evidence->highest > LARGEST_CATEGORY)
+        if ((evidence->genes >= RN_PANEL_GENES && evidence->highest > LARGEST_CATEGORY) ||
+            (evidence->genes >= FEWEST_COUNTED_GENES && evidence->highest > LARGEST_WHOLE_LOG))
             return RN_SCALE_COUNTS;
         return !timed && evidence->highest <= LARGEST_CATEGORY ? RN_SCALE_CATEGORIES : RN_SCALE_LOG;
     }
@@ -169,8 +172,10 @@ rn_scale rn_evidence_scale(const rn_evidence *evidence, bool timed)
         return RN_SCALE_LINEAR;
     /* Estimated counts are often whole, or else seldom a small part of one read, as TPM is. */
     size_t slight = evidence->positive - count_from(evidence, 0.5);
-    bool estimated = evidence->zero > 0 && evidence->genes >= RN_PANEL_GENES &&
-                     (4 * evidence->whole > evidence->positive || 50 * slight < evidence->positive);
+    bool often_whole = 4 * evidence->whole > evidence->positive;
+    bool estimated = evidence->genes < RN_PANEL_GENES
+                         ? often_whole
+                         : evidence->zero > 0 && (often_whole || 50 * slight < evidence->positive);
     return is_whole(evidence) || estimated ? RN_SCALE_COUNTS : RN_SCALE_LINEAR;
 }
 

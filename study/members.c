@@ -249,8 +249,8 @@ void rn_members_note(const rn_members *members, rn_job *job)
                     members->found_by_case);
     if (members->dropped_count > 0)
         rn_job_note(job,
-                    "%zu of %zu sets were dropped for having fewer than %zu measured genes, such "
-                    "as \"%s\"; set_coverage.tsv lists them",
+                    "%zu of %zu sets were dropped for having fewer than %zu of the genes used, "
+                    "such as \"%s\"; set_coverage.tsv lists them",
                     members->dropped_count, members->set_count + members->dropped_count,
                     members->minimum, members->names[members->set_count]);
 }

@@ -53,9 +53,14 @@ static bool part_into_series(rn_plan *plan)
 /* A baseline sample that was sent once for each arm is still one sample. */
 static bool is_same_baseline(const rn_planned_sample *a, const rn_planned_sample *b)
 {
-    return a->time == b->time && strcmp(a->raw->id, b->raw->id) == 0 &&
-           a->raw->list == b->raw->list &&
-           memcmp(a->raw->values, b->raw->values, a->raw->list->row_count * sizeof(double)) == 0;
+    const rn_gene_list *ours = a->raw->list, *theirs = b->raw->list;
+    bool same = a->time == b->time && strcmp(a->raw->id, b->raw->id) == 0 &&
+                ours->family == theirs->family && ours->row_count == theirs->row_count;
+    for (size_t i = 0; same && i < ours->row_count; i++) {
+        double first = a->raw->values[ours->rows[i]], second = b->raw->values[theirs->rows[i]];
+        same = first == second || (isnan(first) && isnan(second));
+    }
+    return same;
 }
 
 static size_t find_baseline(const rn_plan *plan, const rn_planned_sample **baseline)

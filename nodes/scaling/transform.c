@@ -7,7 +7,7 @@
 #include "numerics/vectorize.h"
 #include "study/evidence.h"
 
-enum { FEWEST_RATIOS = 5, LANES = 8 };
+enum { FEWEST_RATIOS = 5, LANES = 8, PEAK_STEPS = 6 };
 
 RN_VECTORIZED static void take_logs(double *values, size_t vectors, double depth,
                                     double pseudocount)
@@ -47,6 +47,30 @@ static double ratio_of_sums(const double *values, const double *reference, size_
     return sum / reference_sum;
 }
 
+/* Genes that move one way together pull a median after them. Tukey's biweight climbs from there
+ * to the peak of the unchanged genes, whose width the nearer quartile gives. */
+static double peak_of(double *ratios, size_t count)
+{
+    double median = rn_quantile(ratios, count, 0.5);
+    double reach = 5 * log2(fmin(median / rn_quantile(ratios, count, 0.25),
+                                 rn_quantile(ratios, count, 0.75) / median));
+    if (!(reach > 1e-9))
+        return median;
+    rn_scaling_log(ratios, count, median, DBL_MIN);
+    double peak = 0;
+    for (int step = 0; step < PEAK_STEPS; step++) {
+        double sum = 0, weights = DBL_MIN;
+        for (size_t g = 0; g < count; g++) {
+            double distance = ratios[g] - peak, nearness = reach * reach - distance * distance;
+            double weight = nearness * (nearness + fabs(nearness));
+            sum += weight * distance;
+            weights += weight;
+        }
+        peak += sum / weights;
+    }
+    return median * exp2(peak);
+}
+
 double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
                         double *room)
 {
@@ -60,7 +84,7 @@ double rn_scaling_depth(const double *values, const double *reference, size_t co
     }
     if (ratios < FEWEST_RATIOS || 4 * zeros > ratios)
         return ratio_of_sums(values, reference, count, step);
-    return rn_quantile(room, ratios, 0.5);
+    return peak_of(room, ratios);
 }
 
 bool rn_scaling_needs_depth(rn_scale scale, bool absolute, size_t gene_count)

@@ -10,9 +10,8 @@
  * log is missing. */
 void rn_scaling_log(double *values, size_t count, double depth, double pseudocount);
 
-/* The median of value / reference (as in DESeq) over every step-th gene whose reference
- * is positive. Where that is 0 or rests on few genes, the ratio of the sums. NaN if no gene has
- * both. `room` holds count / step + 1 numbers. */
+/* The most common value / reference, over every step-th gene whose reference is positive. Where
+ * many are 0 or there are few, the ratio of the sums. NaN if no gene has both. `room` holds count / step + 1 numbers. */
 double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
                         double *room);
 

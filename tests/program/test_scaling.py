@@ -65,6 +65,9 @@ def kinds():
         ),
         "estimated counts": (raw * np.where(random.random(2000) < 0.5, 1, 0.937), "counts", True),
         "length-scaled counts": (raw * random.uniform(0.8, 1.2, raw.shape), "counts", True),
+        "a panel of low counts": (np.random.default_rng(3).poisson(18, (6, 50)), "counts", True),
+        "a panel of estimated counts": (raw[:, :50] * ([1, 0.937] * 25), "counts", True),
+        "rounded log intensities": (levels[:, :50].round(), "log", True),
         "TPM": (per_million, "linear", True),
         "intensities": (2**levels, "linear", True),
         "intensities less background": (2**levels - 40, "linear", True),
@@ -116,17 +119,29 @@ def test_a_short_series_is_judged_with_the_others_over_its_genes():
     assert_array_equal(scale(frames)[0]["up"]["matrix"], [[0.1, 0.4], [0.2, 0.9]])
 
 
-def test_counts_of_both_arms_follow_one_median_of_ratios():
+def test_counts_of_both_arms_follow_the_unchanged_genes():
     raw = counts(3, 12)
     raw[6:, :100] *= 30
     times = [0, 0, 1, 1, 2, 2]
     found, _ = scale(samples(raw[:6], "a", times=times) + samples(raw[6:], "b", times=times))
-    shared = raw[:, raw.min(axis=0) > 0]
-    scaled = raw / np.median(shared / np.exp(np.log(shared).mean(axis=0)), axis=1, keepdims=True)
-    kept = (scaled >= 10).sum(axis=0) >= 2
-    assert 0.5 < kept.mean() < 0.9
     both = np.vstack([found["a"]["matrix"], found["b"]["matrix"]])
-    assert_allclose(both, np.log2(scaled[:, kept] + 1), atol=1e-9)
+    places = [int(gene[1:]) for gene in found["a"]["genes"]]
+    factors = raw[:, places].sum(axis=1, keepdims=True) / (2**both - 1).sum(axis=1, keepdims=True)
+    shared = raw[:, 100:][:, raw[:, 100:].min(axis=0) > 0]
+    medians = np.median(shared / np.exp(np.log(shared).mean(axis=0)), axis=1, keepdims=True)
+    assert_allclose(factors / factors.mean(), medians / medians.mean(), rtol=0.02)
+    kept = (raw / factors >= 10).sum(axis=0) >= 2
+    assert 0.5 < kept.mean() < 0.9
+    assert_allclose(both, np.log2(raw[:, kept] / factors + 1), atol=1e-9)
+
+
+@pytest.mark.parametrize("induced", [200, 600])
+def test_many_induced_genes_do_not_push_the_others_down(induced):
+    raw = counts(10)
+    raw[3:, :induced] *= 8
+    series = scale(samples(raw))[0]["s"]
+    others = series["matrix"][:, [int(gene[1:]) >= induced for gene in series["genes"]]]
+    assert abs(others[3:].mean() - others[:3].mean()) < 0.04
 
 
 @pytest.mark.parametrize("fraction", [1, 0.937, 0.0937])
@@ -211,6 +226,13 @@ def test_baseline_units_and_control():
     assert_array_equal(found["Mock"]["matrix"][:2], found["treated"]["matrix"][:2])
     assert np.isnan(found["Mock"]["matrix"][2:, -1]).all()
     assert "the series are: Mock, treated" in refusal(study(), "--control", "untreated")
+
+
+def test_a_baseline_sent_once_for_each_arm_counts_once():
+    frames = samples([[-1, np.nan, 2]], "a", "xyz", baseline=True, id="start")
+    frames += samples([[2, -1, np.nan]], "b", "zxy", baseline=True, id="start")
+    frames += samples([[0, 1, 3]], "a", "xyz", [1]) + samples([[1, -2, 0]], "b", "xyz", [1])
+    assert [len(series["ids"]) for series in scale(frames)[0].values()] == [2, 2]
 
 
 @pytest.mark.parametrize("seed", range(3))
