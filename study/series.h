@@ -5,7 +5,12 @@
 #include "base/memory.h"
 #include "runnel_node.h"
 
-typedef enum rn_scale { RN_SCALE_LOG, RN_SCALE_LINEAR, RN_SCALE_COUNTS, RN_SCALE_CATEGORIES } rn_scale;
+typedef enum rn_scale {
+    RN_SCALE_LOG,
+    RN_SCALE_LINEAR,
+    RN_SCALE_COUNTS,
+    RN_SCALE_CATEGORIES
+} rn_scale;
 
 /* The words for rn_scale, in its order. */
 extern const char *const rn_scale_names[4];
