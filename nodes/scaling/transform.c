@@ -7,7 +7,7 @@
 #include "numerics/vectorize.h"
 #include "study/evidence.h"
 
-enum { FEWEST_RATIOS = 5, LANES = 8, PEAK_STEPS = 6 };
+enum { FEWEST_RATIOS = 5, LANES = 8, PEAK_STEPS = 8 };
 
 RN_VECTORIZED static void take_logs(double *values, size_t vectors, double depth,
                                     double pseudocount)
@@ -52,7 +52,7 @@ static double ratio_of_sums(const double *values, const double *reference, size_
 static double peak_of(double *ratios, size_t count)
 {
     double median = rn_quantile(ratios, count, 0.5);
-    double reach = 5 * log2(fmin(median / rn_quantile(ratios, count, 0.25),
+    double reach = 3 * log2(fmin(median / rn_quantile(ratios, count, 0.25),
                                  rn_quantile(ratios, count, 0.75) / median));
     if (!(reach > 1e-9))
         return median;

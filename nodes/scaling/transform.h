@@ -11,7 +11,8 @@
 void rn_scaling_log(double *values, size_t count, double depth, double pseudocount);
 
 /* The most common value / reference, over every step-th gene whose reference is positive. Where
- * many are 0 or there are few, the ratio of the sums. NaN if no gene has both. `room` holds count / step + 1 numbers. */
+ * many are 0 or there are few, the ratio of the sums. NaN if no gene has both. `room` holds count /
+ * step + 1 numbers. */
 double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
                         double *room);
 

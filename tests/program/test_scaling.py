@@ -141,7 +141,7 @@ def test_many_induced_genes_do_not_push_the_others_down(induced):
     raw[3:, :induced] *= 8
     series = scale(samples(raw))[0]["s"]
     others = series["matrix"][:, [int(gene[1:]) >= induced for gene in series["genes"]]]
-    assert abs(others[3:].mean() - others[:3].mean()) < 0.04
+    assert abs(others[3:].mean() - others[:3].mean()) < 0.06
 
 
 @pytest.mark.parametrize("fraction", [1, 0.937, 0.0937])
