@@ -169,6 +169,10 @@ static bool choose(walk *self, rn_selection_rule rule, rn_collection *collection
                    rn_selection *selection)
 {
     carry_genes_up(self);
+    /* "biological_process" holds every gene, and is no process. */
+    size_t root = rn_names_find(&self->ontology->ids, "GO:0008150");
+    if (root != RN_NONE)
+        self->sizes[root] = 0;
     for (size_t term = 0; term < self->ontology->ids.count; term++)
         selection->largest = rn_max(selection->largest, self->sizes[term]);
     size_t count = 0;

@@ -5,7 +5,7 @@ import subprocess
 
 import msgpack
 import pytest
-from test_faults import faults, finish, start
+from test_faults import check_faults, finish, start
 from test_scaling import study
 from test_set_files import OBO, SIGNED_FILES, gaf
 
@@ -40,6 +40,9 @@ def test_the_right_answer_or_a_clean_error(tmp_path, command):
 
     right = run("memory 0")
     assert right[0] == 0
-    for fault in faults("memory", tmp_path):
+
+    def check(fault):
         result = run(fault)
-        assert result == right or result[0] == 1, fault
+        assert result == right or result[0] == 1
+
+    check_faults("memory", tmp_path, check)

@@ -270,6 +270,14 @@ def test_annotations_that_must_not_count_as_written(save):
     assert "the largest has 5" in run_node("sets", *files, status=1)[1]
 
 
+def test_the_root_of_the_ontology_is_no_process(save):
+    obo = "[Term]\nid: GO:0008150\n"
+    obo += "".join(f"[Term]\nid: GO:{term}\nis_a: GO:0008150\n" for term in (1, 2))
+    rows = [(f"g{g}", f"GO:{1 + g % 2}") for g in range(40)]
+    files = ["--gaf", save(gaf(rows), "gaf"), "--obo", save(obo, "obo")]
+    assert "the largest has 20; lower --go-threshold" in run_node("sets", *files, status=1)[1]
+
+
 def fold_leaves(parents, own, threshold):
     """The paper's procedure, step by step."""
     parents, genes = dict(parents), {term: set(own[term]) for term in parents}
