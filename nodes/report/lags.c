@@ -9,7 +9,6 @@ static void say_pairs(rn_report *report, rn_view pairs)
 {
     rn_arena *arena = &report->arena;
     rn_view probable = rn_report_between(arena, pairs, "probability", RN_PROBABLE, 1);
-    rn_view fresh = rn_report_between(arena, pairs, "known", 0, 0);
     size_t known = rn_report_between(arena, probable, "known", 1, 1).count;
     rn_report_open_finding(report, "Regulation", false);
     rn_report_say(report, "Of %zu regulator–target pair%s listed, ", pairs.count,
@@ -21,10 +20,18 @@ static void say_pairs(rn_report *report, rn_view pairs)
                       probable.count == 1 ? "is" : "are");
     if (known > 0)
         rn_report_say(report, " (%zu of them given as known)", known);
-    rn_view best = rn_report_best(arena, fresh.count > 0 ? fresh : pairs, "probability", 1);
+    /* A pair that could not be scored has no lag, and only the prior for a probability. */
+    rn_view scored = rn_report_between(arena, pairs, "lag", -INFINITY, INFINITY);
+    if (scored.count == 0) {
+        rn_report_say(report, ": none could be scored.");
+        rn_report_close_finding(report);
+        return;
+    }
+    rn_view fresh = rn_report_between(arena, scored, "known", 0, 0);
+    rn_view best = rn_report_best(arena, fresh.count > 0 ? fresh : scored, "probability", 1);
     double lag = rn_report_number(best, 0, "lag");
     rn_report_say(report, ". The most probable%s: <b>%s</b> %s <b>%s</b>",
-                  fresh.count > 0 && fresh.count < pairs.count ? " new one" : "",
+                  fresh.count > 0 && fresh.count < scored.count ? " new one" : "",
                   rn_report_text(best, 0, "regulator"),
                   rn_report_verb(rn_report_number(best, 0, "sign")),
                   rn_report_text(best, 0, "target"));
@@ -33,7 +40,7 @@ static void say_pairs(rn_report *report, rn_view pairs)
     double low = rn_report_number(best, 0, "lag_low"), high = rn_report_number(best, 0, "lag_high");
     if (!isnan(low + high))
         rn_report_say(report, ", lag %.2g to %.2g%s", low, high, report->unit);
-    else if (!isnan(lag))
+    else
         rn_report_say(report, ", lag about %.2g%s", lag, report->unit);
     rn_report_say(report, ").");
     const char *basis = rn_report_text(best, 0, "basis");

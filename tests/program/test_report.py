@@ -67,6 +67,18 @@ def test_the_terminal_and_the_page_name_the_best_edge(demo):
     assert f"<b>{best['regulator']}</b> {verb} <b>{best['target']}</b>" in page
 
 
+def test_a_pair_that_was_not_scored_is_never_the_finding(tmp_path):
+    runnel("simulate", "lags", "--out", tmp_path)
+    pairs = read_table(tmp_path / "truth_pairs.tsv")
+    decoy = next(row for row in pairs if row["label"] == "0")
+    asked = tmp_path / "asked.tsv"
+    asked.write_text(f"regulator\ttarget\nTF1\tabsent\n{decoy['regulator']}\t{decoy['target']}\n")
+    series = sorted(tmp_path.glob("series*.tsv"))
+    said = runnel("lags", *series, "--pairs", asked, "--out", tmp_path / "out").stderr
+    assert read_table(tmp_path / "out/pairs.tsv")[0]["target"] == "absent"
+    assert f"{decoy['target']} (probability" in said
+
+
 @pytest.mark.slow
 def test_the_report_has_its_plots_and_loads_nothing(browser, demo):
     browser.get((demo[0] / "report.html").as_uri())
