@@ -107,6 +107,37 @@ static double interpolate(const double *column, size_t stride, const double *tim
     return earlier + share * (column[high * stride] - earlier);
 }
 
+/* The variance of a random walk of unit rate at a time, given its values at the others. Beyond them
+ * it may also keep a trend. */
+static double distance(const double *times, size_t count, size_t after, double time)
+{
+    if (after > 0 && after < count)
+        return (time - times[after - 1]) * (times[after] - time) /
+               (times[after] - times[after - 1]);
+    double beyond = fabs(time - times[after == 0 ? 0 : count - 1]);
+    return count < 2 ? beyond
+                     : beyond * (1 + beyond * (double)(count - 1) / (times[count - 1] - times[0]));
+}
+
+/* A control with one time shows no steps, so the series' own stand in. */
+static void keep_control_steps(const design *d, rn_kalman_course *course, rn_arena *arena)
+{
+    rn_kalman_doubt *drift = &course->control_drift;
+    if (rn_sum(drift->multiples, course->time_count) == 0)
+        return;
+    size_t first = d->cell_count - course->time_count > 1 ? course->time_count : 0;
+    size_t count = (first > 0 ? d->cell_count - first : course->time_count) - 1;
+    drift->rows = RN_NEW(arena, double, count * d->genes);
+    drift->freedom = (double)count;
+    for (; drift->rows && drift->count < count; drift->count++) {
+        size_t cell = first + drift->count;
+        double scale = 1 / sqrt(d->times[cell + 1] - d->times[cell]);
+        double *row = drift->rows + drift->count * d->genes;
+        rn_add_scaled(row, scale, d->means + (cell + 1) * d->genes, d->genes);
+        rn_add_scaled(row, -scale, d->means + cell * d->genes, d->genes);
+    }
+}
+
 static void subtract_control(const design *d, rn_kalman_course *course)
 {
     size_t count = d->cell_count - course->time_count, after = 0;
@@ -115,8 +146,9 @@ static void subtract_control(const design *d, rn_kalman_course *course)
     for (size_t t = 0; t < course->time_count; t++) {
         while (after < count && times[after] < course->times[t])
             after++;
-        course->between_controls |= after == count || times[after] != course->times[t];
-        course->sampling[t] += 1 / d->sizes[course->time_count + rn_min(after, count - 1)];
+        course->control_drift.multiples[t] = distance(times, count, after, course->times[t]);
+        course->replicates.multiples[t] +=
+            1 / d->sizes[course->time_count + rn_min(after, count - 1)];
         for (size_t g = 0; g < d->genes; g++)
             course->values[t * d->genes + g] -=
                 interpolate(means + g, d->genes, times, count, after, course->times[t]);
@@ -130,7 +162,7 @@ static void subtract_first(const design *d, rn_kalman_course *course)
            rn_kalman_spread_of(d->means + first * d->genes, d->genes).count == 0)
         first++;
     for (size_t t = 0; t < course->time_count; t++) {
-        course->sampling[t] += 1 / d->sizes[first];
+        course->replicates.multiples[t] += 1 / d->sizes[first];
         rn_add_scaled(course->values + t * d->genes, -1, d->means + first * d->genes, d->genes);
     }
 }
@@ -152,14 +184,14 @@ static void keep_scatter(const design *d, rn_kalman_course *course, rn_arena *ar
 {
     /* A donor's own level cancels only in a difference. */
     bool cancels = course->zero != RN_KALMAN_OWN_ZERO && d->donor_count > 0;
-    course->freedom =
+    course->replicates.freedom =
         (double)(d->sample_count - d->cell_count) - (cancels ? (double)d->donor_count - 1 : 0);
-    if (course->freedom < 1)
+    if (course->replicates.freedom < 1)
         return;
-    course->scatter = RN_COPY(arena, double, d->values, d->sample_count * d->genes);
-    course->scatter_count = course->scatter ? d->sample_count : 0;
-    for (size_t s = 0; s < course->scatter_count; s++) {
-        double *row = course->scatter + s * d->genes;
+    course->replicates.rows = RN_COPY(arena, double, d->values, d->sample_count * d->genes);
+    course->replicates.count = course->replicates.rows ? d->sample_count : 0;
+    for (size_t s = 0; s < course->replicates.count; s++) {
+        double *row = course->replicates.rows + s * d->genes;
         rn_add_scaled(row, -1, d->means + d->cell[s] * d->genes, d->genes);
         if (cancels && d->donor[s] != RN_NONE)
             rn_add_scaled(row, -1, d->donors + d->donor[s] * d->genes, d->genes);
@@ -174,18 +206,20 @@ static int compare_with_zero(const design *d, rn_kalman_course *course, rn_arena
     course->present = RN_NEW(arena, bool, d->genes);
     course->measured = RN_NEW(arena, bool, count);
     course->reference = RN_NEW(arena, bool, count);
-    course->sampling = RN_NEW(arena, double, count);
+    course->replicates.multiples = RN_NEW(arena, double, count);
+    course->control_drift.multiples = RN_NEW(arena, double, count);
     keep_scatter(d, course, arena);
     if (arena->failed)
         return RN_ERROR_MEMORY;
     for (size_t t = 0; t < count; t++)
-        course->sampling[t] = 1 / d->sizes[t];
+        course->replicates.multiples[t] = 1 / d->sizes[t];
     if (course->zero == RN_KALMAN_CONTROL)
         subtract_control(d, course);
     else if (course->zero == RN_KALMAN_FIRST_TIME)
         subtract_first(d, course);
     mark_measured(course);
-    return RN_OK;
+    keep_control_steps(d, course, arena);
+    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
 int rn_kalman_course_new(const rn_study *study, size_t index, size_t control, rn_arena *arena,

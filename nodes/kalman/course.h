@@ -10,21 +10,26 @@ typedef enum rn_kalman_zero {
     RN_KALMAN_CONTROL,
 } rn_kalman_zero;
 
+/* Examples of an error that a set's genes may share. Its variance at time t is multiples[t] times
+ * the rows' sum of squares over their degrees of freedom. */
+typedef struct rn_kalman_doubt {
+    double *rows, freedom;
+    size_t count;
+    double *multiples;
+} rn_kalman_doubt;
+
 typedef struct rn_kalman_course {
     const char *name;
     rn_kalman_zero zero;
     size_t time_count, gene_count; /* all the study's genes */
     double *times;
-    double *values;        /* times x genes; NaN is missing */
-    bool *present;         /* for each gene: it has a value at some measured time */
-    bool *measured;        /* for each time: false for an empty sample and for the reference */
-    bool *reference;       /* for each time: the others are relative to it, so it is 0 throughout */
-    bool between_controls; /* the control arm lacks one of the times */
+    double *values;  /* times x genes; NaN is missing */
+    bool *present;   /* for each gene: it has a value at some measured time */
+    bool *measured;  /* for each time: false for an empty sample and for the reference */
+    bool *reference; /* for each time: the others are relative to it, so it is 0 throughout */
 
-    /* How replicates differ from their mean: a row for each, and their degrees of freedom. */
-    double *scatter, freedom;
-    size_t scatter_count;
-    double *sampling; /* for each time, its variance as a multiple of one replicate's */
+    rn_kalman_doubt replicates;    /* how they differ from their mean */
+    rn_kalman_doubt control_drift; /* how the control arm moves, if it lacks one of the times */
 } rn_kalman_course;
 
 /* Averages the replicates of the study's series `index`, less their donors' own levels if they

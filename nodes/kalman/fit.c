@@ -74,8 +74,12 @@ static int fit_round(const fitting *f, const rn_kalman_course *course, rn_kalman
         status = rn_kalman_smooth(f->job, course, &model, accuracy, &fit->arena, posterior);
     if (status == RN_OK && !f->plain) {
         rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
-        status = rn_kalman_add_replicate_variance(course, f->weights, posterior->sd);
+        status =
+            rn_kalman_add_doubt(&course->replicates, course->time_count, f->weights, posterior->sd);
     }
+    if (status == RN_OK && !f->plain)
+        status = rn_kalman_add_doubt(&course->control_drift, course->time_count, f->weights,
+                                     posterior->sd);
     rn_arena_free(&scratch);
     return status;
 }

@@ -52,6 +52,7 @@ typedef struct sample {
     const double *values; /* for all genes */
     double time;          /* in seconds, if its unit is known */
     bool absolute, baseline, control;
+    bool awaits_control; /* its zero is the control of another time */
 } sample;
 
 rn_kalman_online *rn_kalman_online_new(size_t min_genes, bool plain)
@@ -198,12 +199,13 @@ static bool remember_zero(rn_kalman_online *online, track *t, const sample *s)
 }
 
 /* NULL for log ratios, which have their own. */
-static const rn_kalman_level *choose_zero(const rn_kalman_online *online, const track *t,
-                                          const sample *s, const char **name)
+static const rn_kalman_level *choose_zero(const rn_kalman_online *online, const track *t, sample *s,
+                                          const char **name)
 {
     const rn_kalman_level *control = rn_kalman_nearest_control(&online->controls, s->time);
     if (control && !s->control && !s->baseline) {
-        *name = control->time == s->time ? "control" : "control at another time";
+        s->awaits_control = control->time != s->time;
+        *name = s->awaits_control ? "control at another time" : "control";
         return control;
     }
     *name = s->absolute ? "first time" : "own";
@@ -221,6 +223,13 @@ static void answer_zero(const rn_kalman_online *online, const track *t)
         online->activity[j] = 0;
         online->sd[j] = t->now.begun ? online->sd[j] : 1 / sqrt(fmax(online->lens.sizes[j], 1));
     }
+}
+
+/* By one more of the series' steps, for what has not been measured. */
+static void widen(const rn_kalman_online *online, const rn_kalman_moment *moment)
+{
+    for (size_t j = 0; j < online->lens.basis.count; j++)
+        online->sd[j] = sqrt(online->sd[j] * online->sd[j] + moment->drift);
 }
 
 /* A replicate takes the newest step again, with the mean of its time. A late or flagged sample
@@ -248,10 +257,17 @@ static int estimate(rn_kalman_online *online, track *t, const sample *s, bool fl
     }
     bool is_zero = zero == &t->first ? s->time == zero->time : zero && s->baseline;
     rn_kalman_moment *after = aside ? &online->aside : &t->now;
-    if (!is_zero && rn_kalman_track(&online->lens, aside ? &t->now : &t->before, values, after))
+    const rn_kalman_moment *from = aside ? &t->now : &t->before;
+    if (!is_zero && rn_kalman_track(&online->lens, from, values, after)) {
         rn_kalman_moment_read(&online->lens, after, online->activity, online->sd);
-    else
+        if (s->awaits_control)
+            widen(online, after);
+    } else if (from->begun && rn_kalman_spread_of(values, genes).count == 0) {
+        rn_kalman_moment_read(&online->lens, from, online->activity, online->sd);
+        widen(online, from);
+    } else {
         answer_zero(online, t);
+    }
     return RN_OK;
 }
 
@@ -278,7 +294,7 @@ static rn_frame *pack_answer(rn_kalman_online *online, const rn_frame *frame,
     return answer;
 }
 
-static int answer_sample(rn_kalman_online *online, const sample *s, rn_frame **answer)
+static int answer_sample(rn_kalman_online *online, sample *s, rn_frame **answer)
 {
     track *t = find_track(online, rn_frame_text(s->frame, "series"));
     if (!t)

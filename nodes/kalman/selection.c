@@ -73,10 +73,10 @@ static int keep_usable(rn_kalman_analysis *a, rn_error *error)
                 rn_job_note(a->job, "%s, so it was left out", reason.message);
             continue;
         }
-        if (course->between_controls)
+        if (course->control_drift.count > 0)
             rn_job_note(a->job,
                         "the control arm lacks some times of %s: it was interpolated between its "
-                        "own times, and held level beyond them",
+                        "own times, and held level beyond them, with wider intervals",
                         course->name);
         a->places[a->count] = place;
         a->courses[a->count++] = *course;

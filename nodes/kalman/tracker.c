@@ -9,7 +9,7 @@
 #include "numerics/vectorize.h"
 #include "runnel.h"
 
-enum { GAP_ROUNDS = 2 };
+enum { GAP_ROUNDS = 2, FEW_GENES = 10 };
 
 int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
                        rn_kalman_lens *lens)
@@ -126,6 +126,19 @@ static double find_drift(const rn_kalman_lens *lens, const rn_kalman_moment *bef
     return fmax(sum > 0 ? squares / sum : 0, chances / (double)lens->basis.count);
 }
 
+/* The mean of all the lens's genes. Missing ones are like the others of their kind, in a set or in
+ * none; where few of the latter were measured, they are taken to be near 0. */
+static double find_centre(const rn_kalman_lens *lens, const double *values, rn_kalman_spread all)
+{
+    size_t genes = lens->weights.gene_count;
+    if (lens->basis.share == 0 || all.count == (double)genes)
+        return lens->basis.share == 0 ? 0 : all.mean;
+    rn_kalman_products linked = rn_kalman_products_of(values, lens->linked, genes);
+    double others = (all.mean * all.count - linked.ab) / fmax(all.count - linked.count, FEW_GENES);
+    double share = lens->basis.linked_genes / (double)genes;
+    return share * linked.ab / fmax(linked.count, 1) + (1 - share) * others;
+}
+
 bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
                      const double *values, rn_kalman_moment *after)
 {
@@ -134,7 +147,7 @@ bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
     double energy = spread.variance + spread.mean * spread.mean;
     if (!(energy > 1e-20 && energy < 1e100))
         return false;
-    observe(lens, before, values, lens->basis.share > 0 ? spread.mean : 0, after);
+    observe(lens, before, values, find_centre(lens, values, spread), after);
     size_t genes = lens->weights.gene_count;
     rn_kalman_products own = rn_kalman_products_of(after->residuals, after->residuals, genes);
     double freedom = own.count * (1 - (double)lens->fitted / fmax(lens->basis.linked_genes, 1));

@@ -190,8 +190,8 @@ void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_res
     }
 }
 
-int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
-                                     const rn_kalman_weights *weights, double *sd)
+int rn_kalman_add_doubt(const rn_kalman_doubt *doubt, size_t times,
+                        const rn_kalman_weights *weights, double *sd)
 {
     size_t n = weights->set_count;
     rn_arena scratch = {0};
@@ -201,18 +201,18 @@ int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
         rn_arena_free(&scratch);
         return RN_ERROR_MEMORY;
     }
-    for (size_t s = 0; s < course->scatter_count; s++) {
-        const double *row = course->scatter + s * course->gene_count;
-        rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
+    for (size_t s = 0; s < doubt->count; s++) {
+        const double *row = doubt->rows + s * weights->gene_count;
+        rn_kalman_spread spread = rn_kalman_spread_of(row, weights->gene_count);
         rn_kalman_average(weights, row, spread.mean, levels, sizes);
         for (size_t j = 0; j < n; j++)
             if (sizes[j] > 0)
-                excess[j] += (levels[j] * levels[j] - spread.variance / sizes[j]) / course->freedom;
+                excess[j] += (levels[j] * levels[j] - spread.variance / sizes[j]) / doubt->freedom;
     }
-    for (size_t t = 0; t < course->time_count; t++)
+    for (size_t t = 0; t < times; t++)
         for (size_t j = 0; j < n; j++)
             if (excess[j] > 0)
-                sd[t * n + j] = hypot(sd[t * n + j], sqrt(excess[j] * course->sampling[t]));
+                sd[t * n + j] = hypot(sd[t * n + j], sqrt(excess[j] * doubt->multiples[t]));
     rn_arena_free(&scratch);
     return RN_OK;
 }

@@ -23,8 +23,8 @@ int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residu
  * do when only some of them respond. */
 void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
                            double *sd);
-/* Widens it for processes whose genes differ between replicates together. */
-int rn_kalman_add_replicate_variance(const rn_kalman_course *course,
-                                     const rn_kalman_weights *weights, double *sd);
+/* Widens it by what the doubt's rows show of each set, beyond their genes' own noise. */
+int rn_kalman_add_doubt(const rn_kalman_doubt *doubt, size_t times,
+                        const rn_kalman_weights *weights, double *sd);
 
 #endif

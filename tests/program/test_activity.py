@@ -150,6 +150,20 @@ def test_the_control_arm_and_donors_own_levels_are_taken_out(tmp_path):
     assert 'control arm (\\"mock\\")' in (out / "run.json").read_text()
 
 
+def test_intervals_widen_past_the_controls_last_time(tmp_path):
+    rng = np.random.default_rng(9)
+    trend = (np.arange(800) < 40) / 30
+    samples = [
+        (arm, time, "D", 8 + trend * time + rng.normal(0, 0.2, 800))
+        for arm, times in (("drug", TIMES), ("mock", TIMES[:-1]))
+        for time in times
+    ]
+    out = analyze(tmp_path, *write_design(tmp_path, samples), "--control", "mock")
+    activity, sd = curves(out).loc["set0"], curves(out, "sd").loc["set0"]
+    assert 1 < activity[90] < 1.96 * sd[90]
+    assert sd[40] < 0.1
+
+
 def test_replicates_narrow_intervals_unless_they_disagree(tmp_path):
     def sd(count, spread):
         shifts = np.random.default_rng(0).normal(0, spread, (count, len(TIMES)))

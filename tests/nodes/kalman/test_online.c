@@ -175,6 +175,10 @@ static void failed_and_swapped_samples_are_flagged_and_forgotten(void **state)
         assert_int_equal(send(f, t, bad[t] ? bad[t] : row(f, t)), bad[t] != NULL);
         if (!bad[t])
             expect(f, t, TIMES);
+        for (size_t j = 0; bad[t] == empty && j < SETS; j++) {
+            assert_close(f->activity[j], f->truth[(t - 1) * SETS + j], 0.45);
+            assert_true(f->sd[j] > 0.3);
+        }
     }
 }
 
@@ -191,6 +195,20 @@ static void gaps_and_a_growing_gene_list_are_taken(void **state)
         send(f, t, row(f, t));
         expect(f, t, TIMES);
     }
+}
+
+static void genes_that_only_another_series_has_shift_nothing(void **state)
+{
+    fixture *f = *state;
+    for (size_t g = 0; g < GENES; g++) {
+        double *value = &row(f, 0)[g];
+        size_t sets = rn_kalman_sets_of(&f->weights, g);
+        *value = sets > 0 ? *value + 2 * (double)sets : NAN;
+    }
+    for (size_t j = 0; j < SETS; j++)
+        f->truth[j] += 2;
+    send(f, 0, row(f, 0));
+    expect(f, 0, TIMES);
 }
 
 static void a_sample_before_the_sets_is_kept_as_the_zero_but_not_answered(void **state)
@@ -217,6 +235,7 @@ int main(void)
         TEST(levels_are_measured_from_the_first_time_the_baseline_or_the_control),
         TEST(failed_and_swapped_samples_are_flagged_and_forgotten),
         TEST(gaps_and_a_growing_gene_list_are_taken),
+        TEST(genes_that_only_another_series_has_shift_nothing),
         TEST(a_sample_before_the_sets_is_kept_as_the_zero_but_not_answered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
