@@ -115,7 +115,9 @@ def test_conflicting_signs_are_reported_and_count_for_neither(save):
 
 
 def test_probabilities_and_zero_rows(save):
-    out, _ = run_node("pairs", save("A\tB\t0.9\nB\tA\t0\n"))
+    beliefs = save("A\tB\t0.9\nB\tA\t0\n")
+    assert read_pairs(beliefs) == [("A", "B", 0)]
+    out, _ = run_node("pairs", beliefs, "--priors")
     assert [pair["probability"] for pair in of_type(out, "pair")] == [0.9, 0]
     gold = save("A\tB\t1\nB\tA\t0\n")
     assert len(read_pairs(gold)) == 1 and len(read_pairs(gold, "--keep-zeros")) == 2
