@@ -11,6 +11,8 @@
  * shifts and the noise have the heavy tails of Student's t. */
 static const double SHIFTED_SHARE = 0.7, SHIFT = 5, SHIFT_DEGREES = 3, NOISE_DEGREES = 8;
 static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
+/* A few values can lie close by chance, so all genes' noise counts as this many more. */
+static const double POOLED_VALUES = 10;
 enum { FEWEST_REFERENCES = 5, BLOCK = 16, LINKS = 12, BURN_IN = 32, STEPS = 192 };
 
 /* Roots even out the noise, and unlike ranks keep the size of a knockout's effect. */
@@ -47,24 +49,50 @@ static size_t gather_references(const rn_mcmc_data *data, size_t gene, const dou
     return count;
 }
 
-static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcmc_hint *hints,
-                          double *values)
+/* A gene's usual value and its noise, which is 0 if too little is known of it. */
+typedef struct baseline {
+    double centre, sd, count;
+} baseline;
+
+/* `values` has room for twice the samples, and for the genes. Returns the median noise. */
+static double find_baselines(const rn_mcmc_data *data, baseline *baselines, double *values)
 {
     double *references = values + data->sample_count;
     for (size_t g = 0; g < data->gene_count; g++) {
         rn_mcmc_transform_gene(data, g, transform_of(data), values, references);
         size_t count = gather_references(data, g, values, references);
+        if (count < FEWEST_REFERENCES)
+            continue;
         double centre = rn_quantile(references, count, 0.5);
         for (size_t i = 0; i < count; i++)
             references[i] = fabs(references[i] - centre);
         double sd = SD_PER_MEDIAN_DEVIATION * rn_quantile(references, count, 0.5);
-        for (size_t i = 0; count >= FEWEST_REFERENCES && sd > 0 && i < data->sample_count; i++) {
+        baselines[g] = (baseline){centre, sd, (double)count};
+    }
+    size_t noisy = 0;
+    for (size_t g = 0; g < data->gene_count; g++)
+        if (baselines[g].sd > 0)
+            values[noisy++] = baselines[g].sd;
+    return rn_quantile(values, noisy, 0.5);
+}
+
+static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcmc_hint *hints,
+                          baseline *baselines, double *values)
+{
+    double usual_sd = find_baselines(data, baselines, values);
+    for (size_t g = 0; g < data->gene_count; g++) {
+        baseline own = baselines[g];
+        if (own.sd == 0)
+            continue;
+        double sd = own.sd * pow(usual_sd / own.sd, POOLED_VALUES / (POOLED_VALUES + own.count));
+        rn_mcmc_transform_gene(data, g, transform_of(data), values, values + data->sample_count);
+        for (size_t i = 0; i < data->sample_count; i++) {
             size_t deleted = data->knockouts[i];
             if (deleted != RN_NONE && model->regulator_of[deleted] != RN_NONE &&
                 rn_mcmc_is_observed(data, g, i))
                 hints[model->hint_count++] =
                     (rn_mcmc_hint){(uint32_t)g, (uint32_t)model->regulator_of[deleted],
-                                   knockout_log_odds((values[i] - centre) / sd)};
+                                   knockout_log_odds((values[i] - own.centre) / sd)};
         }
     }
 }
@@ -78,10 +106,11 @@ int rn_mcmc_hint_from_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, 
     if (!knockouts)
         return RN_OK;
     rn_mcmc_hint *hints = rn_mcmc_grow_hints(model, knockouts * data->gene_count, arena);
-    double *values = RN_NEW(arena, double, 2 * data->sample_count);
+    double *values = RN_NEW(arena, double, 2 * data->sample_count + data->gene_count);
+    baseline *baselines = RN_NEW(arena, baseline, data->gene_count);
     if (arena->failed)
         return RN_ERROR_MEMORY;
-    add_knockouts(model, data, hints, values);
+    add_knockouts(model, data, hints, baselines, values);
     rn_mcmc_sort_hints(hints, model->hint_count);
     return RN_OK;
 }
