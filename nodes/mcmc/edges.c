@@ -66,14 +66,12 @@ static void count_edges(sampler *self, size_t index, const rn_mcmc_set *parents)
                 self->sums[(g * self->plan->chains + index) * regulators + parents[g].items[i]]++;
 }
 
-static void take_step(chain *own, size_t heats)
+static void take_tempered_step(chain *own)
 {
     rn_mcmc_graph *graphs = own->graphs;
-    for (size_t h = 0; h < heats; h++)
+    for (size_t h = 0; h < HEATS; h++)
         rn_mcmc_graph_step(&graphs[h], POWERS[h], &own->random);
-    if (heats == 1)
-        return;
-    size_t h = rn_random_below(&own->random, heats - 1);
+    size_t h = rn_random_below(&own->random, HEATS - 1);
     double gain = (POWERS[h] - POWERS[h + 1]) * (graphs[h + 1].score - graphs[h].score);
     if (log(rn_random_uniform(&own->random)) < gain) {
         rn_mcmc_graph colder = graphs[h];
@@ -90,7 +88,10 @@ static int run_chain(void *context, size_t index)
     for (size_t step = 0; step < self->steps; step++) {
         if (step % STEPS_BETWEEN_CHECKS == 0 && rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
-        take_step(own, self->heats);
+        if (self->heats == HEATS)
+            take_tempered_step(own);
+        else
+            rn_mcmc_graph_step(own->graphs, 1, &own->random);
         if (!self->keeping)
             continue;
         count_edges(self, index, own->graphs->parents);

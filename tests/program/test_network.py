@@ -136,9 +136,12 @@ def test_shortlisted_parents_give_the_posterior_of_all_parents(tmp_path):
     """Single-edge moves have no shortlist, and on weak data they mix well enough to compare."""
     runnel("simulate", "network", "--genes", 18, "--static", 40, "--out", tmp_path / "study")
     given = ["--static", tmp_path / "study" / "static.tsv", "--tolerance", 0]
-    orders = Network(tmp_path / "orders", *given)
+    orders = Network(tmp_path / "orders", *given, "--effort", 0.25)
     single = Network(tmp_path / "single", *given, "--method", "edges")
-    assert max(abs(orders[edge] - single[edge]) for edge in orders.rows) < 0.08
+    differences = [abs(orders[edge] - single[edge]) for edge in orders.rows]
+    # The single-edge chains themselves have standard errors of up to 0.035.
+    assert max(differences) < 0.14
+    assert sum(differences) / len(differences) < 0.01
 
 
 def test_knockouts_raise_the_edges_that_they_show(tmp_path, series):
@@ -151,6 +154,16 @@ def test_knockouts_raise_the_edges_that_they_show(tmp_path, series):
     alone = Network(tmp_path / "alone", series)
     joined = Network(tmp_path / "joined", series, "--knockouts", knockouts)
     assert alone["GH"] < 0.2 and joined["GH"] > 0.8 and joined["HG"] < 0.5
+
+
+def test_values_that_lie_close_by_chance_do_not_make_a_knockout_effect(tmp_path):
+    rng = random.Random(2)
+    rows = [[rng.gauss(1, 0.05) * (gene != lost) for gene in range(6)] for lost in range(6)]
+    for row, value in zip(rows, (1.02, 0, 1, 1.002, 0.998, 1.001), strict=True):
+        row[1] = value
+    lines = ["A\tB\tC\tD\tE\tF", *("\t".join(f"{value:.3f}" for value in row) for row in rows)]
+    knockouts = text_file(tmp_path / "knockouts.tsv", "\n".join(lines))
+    assert Network(tmp_path / "out", "--knockouts", knockouts)["A", "B"] < 0.5
 
 
 def test_lists_and_known_edges_shape_the_network(tmp_path, series):
