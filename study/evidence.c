@@ -50,6 +50,13 @@ static bool is_whole(const rn_evidence *evidence)
     return evidence->negative == 0 && evidence->whole == evidence->positive;
 }
 
+static bool is_all_ones(const rn_evidence *one)
+{
+    size_t count = observed(one), close = count_from(one, 0.75) - count_from(one, 1.5);
+    return count >= 5 && 10 * close >= 9 * count && 4 * count_from(one, 1) >= count &&
+           count_from(one, 1.25) < count / 4;
+}
+
 void rn_evidence_add(rn_evidence *evidence, const double *values, size_t count)
 {
     rn_evidence one = {.samples = 1, .genes = count};
@@ -75,6 +82,7 @@ void rn_evidence_add(rn_evidence *evidence, const double *values, size_t count)
     one.lowest = lowest;
     one.highest = highest;
     one.zero_samples = zero > 0 && zero == observed(&one);
+    one.unit_samples = is_all_ones(&one);
     one.high_samples = 20 * count_from(&one, LARGE_LOG_RATIO) >= observed(&one);
     one.large_samples = rn_evidence_is_large(&one);
     one.small_samples = !one.large_samples && !is_whole(&one);
@@ -86,6 +94,7 @@ void rn_evidence_join(rn_evidence *evidence, const rn_evidence *more)
     evidence->samples += more->samples;
     evidence->genes = rn_max(evidence->genes, more->genes);
     evidence->zero_samples += more->zero_samples;
+    evidence->unit_samples += more->unit_samples;
     evidence->high_samples += more->high_samples;
     evidence->large_samples += more->large_samples;
     evidence->small_samples += more->small_samples;
@@ -125,9 +134,11 @@ bool rn_evidence_is_signed(const rn_evidence *evidence)
     return 20 * evidence->negative > evidence->positive && !rn_evidence_is_large(evidence);
 }
 
-/* Fold changes gather around 1, on both sides. */
+/* Fold changes gather around 1, on both sides. In a panel, only their start may. */
 static bool is_around_one(const rn_evidence *evidence)
 {
+    if (evidence->genes < RN_PANEL_GENES && evidence->unit_samples > 0)
+        return true;
     double median = rn_evidence_quantile(evidence, 0.5);
     return 100 * (evidence->zero + evidence->negative) < evidence->positive && median > 0.7 &&
            median < 1.4 && rn_evidence_quantile(evidence, 0.25) > 0.4 &&
@@ -154,7 +165,10 @@ static rn_scale judge_small(const rn_evidence *evidence, bool timed)
     }
     if (has_zero_start(evidence))
         return RN_SCALE_LOG;
-    if (evidence->highest <= 2 || is_around_one(evidence))
+    /* Logs as high as cycles and peptide intensities are seldom low as well. */
+    bool wide = 1000 * count_from(evidence, 24) > evidence->positive &&
+                rn_evidence_quantile(evidence, 0.25) < 10;
+    if (evidence->highest <= 2 || wide || is_around_one(evidence))
         return RN_SCALE_LINEAR;
     /* log(x + 1) is skewed too, but has many zeros. */
     if (evidence->genes >= GENOME_GENES || 10 * evidence->zero > evidence->positive)
@@ -187,10 +201,14 @@ bool rn_evidence_is_absolute(const rn_evidence *evidence, rn_scale scale)
         return true;
     if (has_zero_start(evidence))
         return false;
+    /* A panel's genes may nearly all be induced, so its negative values weigh more. */
+    if (evidence->genes < RN_PANEL_GENES && evidence->negative > 0 &&
+        (rn_evidence_quantile(evidence, 0.5) < 2.5 || 3 * evidence->negative > evidence->positive))
+        return false;
     if (!rn_evidence_is_signed(evidence))
         return rn_evidence_quantile(evidence, 0.75) > 1.5;
     /* Log counts per million are negative for rare genes, but high for many in every sample. */
-    return evidence->genes >= RN_PANEL_GENES && evidence->high_samples == evidence->samples &&
+    return evidence->genes >= FEWEST_COUNTED_GENES && evidence->high_samples == evidence->samples &&
            evidence->highest > 2 * LARGE_LOG_RATIO && evidence->highest > -1.4 * evidence->lowest;
 }
 

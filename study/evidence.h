@@ -13,6 +13,7 @@ enum { RN_EVIDENCE_BINS = 256 };
 typedef struct rn_evidence {
     size_t samples, genes;                  /* genes: the most that a sample has */
     size_t zero_samples;                    /* nothing but 0 */
+    size_t unit_samples;                    /* nearly all close to 1 */
     size_t high_samples;                    /* many values that a log ratio rarely reaches */
     size_t large_samples;                   /* values that no log reaches */
     size_t small_samples;                   /* none of those, and not whole numbers */

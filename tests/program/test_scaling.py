@@ -85,6 +85,14 @@ def kinds():
         "log intensities": (levels, "log", True),
         "log(TPM + 1)": (np.log2(per_million + 1), "log", True),
         "log CPM": (np.log2((sparse + 0.5) / 20), "log", True),
+        "a panel of log CPM": (levels[:, :60] * 2 - 12, "log", True),
+        "a panel of ratios, nearly all induced": (ratios[:, :60] + 1.3, "log", False),
+        "a panel of fold changes, all induced": (
+            2 ** (np.abs(ratios[:, :30]) * np.arange(6)[:, None]),
+            "linear",
+            False,
+        ),
+        "faint intensities": (2 ** (levels[:, :300] / 4 + 1.4), "linear", True),
         "qPCR cycles": (random.normal(26, 4, (8, 30)), "log", True),
     }
 
