@@ -358,7 +358,7 @@ def test_predictions_are_ranked_by_absolute_weight_but_by_plain_score(save):
         ("sets", "TP53\nMYC\n", ": the file holds no gene set"),
         ("sets", "s\tt\nna\tna\nX\tY\n", ":2: this is a GMX"),
         ("sets", OBO, ":1: this is a Gene Ontology file"),
-        ("sets", gzip.compress(b"s\tna\tX\tY\n" * 99)[:-9], ""),
+        ("sets", gzip.compress(b"s\tna\tX\tY\n" * 99, mtime=0)[:-9], ""),
     ],
     ids=lambda value: value[-24:] if isinstance(value, str) else "bytes",
 )

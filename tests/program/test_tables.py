@@ -113,8 +113,8 @@ def test_gene_names_that_became_dates(tmp_path):
         (BODY, "t.tsv:1: the table has no header"),
         ("0|10|20\n0.5|1|2\n1.5|2|3\n", "no column of gene ids"),
         ("sample|time|condition\na|0|x\nb|5|x\n", "--samples"),
-        (gzip.compress(CLEAN.encode())[:-12], "truncated"),
-        (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "truncated"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-8] + bytes(8), "damaged"),
     ],
 )
 def test_bad_file_is_refused_with_its_cause(tmp_path, content, message):
