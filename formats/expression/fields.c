@@ -10,6 +10,9 @@
 #define FACTOR_WORDS \
     "treatment genotype strain stimulus stimulation agent drug compound infection diet " \
     "perturbation pertiname cellline celltype tissue genotypevariation"
+/* These often only describe a treatment that another column names. */
+#define DETAIL_WORDS \
+    "dose medium media stress exposure ligand cytokine virus mutant knockdown sirna"
 #define REPLICATE_WORDS \
     "replicate rep replicates biologicalreplicate biorep repl replicateid replicatenumber repeat " \
     "pertbatchinternalreplicate"
@@ -82,13 +85,28 @@ static int rate_as_time(const rn_fields *fields, size_t count, size_t field)
            (strcasestr(heading, "time") != NULL);
 }
 
+/* 0, 1, 2 or 1, 2, 3 may only number the time points, or the days of the replicates. */
+static bool only_counts(const rn_fields *fields, size_t count, size_t field)
+{
+    uint64_t seen = 1;
+    for (size_t i = 0; i < count; i++) {
+        double time = time_in_cell(rn_field(fields, i, field), RN_DECIMAL_POINT).value;
+        if (!(time >= 0 && time < 64 && time == floor(time)))
+            return false;
+        seen |= UINT64_C(1) << (int)time;
+    }
+    return (seen & (seen + 1)) == 0;
+}
+
 static size_t find_time(const rn_fields *fields, size_t count)
 {
     size_t best = RN_NONE;
     int best_rating = 0;
     for (size_t field = 0; field < fields->headings.count; field++) {
         int rating = rate_as_time(fields, count, field);
-        if (rating > best_rating) {
+        if (rating > best_rating ||
+            (rating > 0 && rating == best_rating && only_counts(fields, count, best) &&
+             !only_counts(fields, count, field))) {
             best = field;
             best_rating = rating;
         }
@@ -145,6 +163,17 @@ static void add_to_series(rn_sheet *sheet, const rn_fields *fields, size_t field
     }
 }
 
+static void add_factors(rn_sheet *sheet, const rn_fields *fields, const char *words, bool *used)
+{
+    for (size_t field = 0; field < fields->headings.count; field++) {
+        if (!used[field] && rn_word_in(fields->headings.cells[field], words) &&
+            varies(fields, sheet->count, field)) {
+            add_to_series(sheet, fields, field);
+            used[field] = true;
+        }
+    }
+}
+
 /* A column of conditions names the series. Without one, the factors that vary do so together. */
 static void read_series(rn_sheet *sheet, const rn_fields *fields, const rn_hints *hints, bool *used)
 {
@@ -155,13 +184,9 @@ static void read_series(rn_sheet *sheet, const rn_fields *fields, const rn_hints
         used[field] = true;
         return;
     }
-    for (field = 0; field < fields->headings.count; field++) {
-        if (!used[field] && rn_word_in(fields->headings.cells[field], FACTOR_WORDS) &&
-            varies(fields, sheet->count, field)) {
-            add_to_series(sheet, fields, field);
-            used[field] = true;
-        }
-    }
+    add_factors(sheet, fields, FACTOR_WORDS, used);
+    if (!sheet->has_series)
+        add_factors(sheet, fields, DETAIL_WORDS, used);
 }
 
 static bool names_a_subject(const char *label)

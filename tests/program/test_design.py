@@ -78,6 +78,10 @@ SHEETS = {
     "C;1,5;drug;2\nD;0;drug;2\n",
     "timed groups": "id,group,time,unit,rep\n1-a,ctl_0h,0,h,1\nb,ctl_1.5h,1.5,h,1\n"
     "c,drug_1.5h,1.5,h,2\nd,drug_0h,0,h,2\n",
+    "numbered time points": "id,timepoint,hours,arm,rep\n1-a,T1,0,ctl,1\nb,T2,1.5,ctl,1\n"
+    "c,T2,1.5,drug,2\nd,T1,0,drug,2\n",
+    "a day for each replicate": "id,day,hour,medium,rep\n1-a,1,0,ctl,1\nb,1,1.5,ctl,1\n"
+    "c,2,1.5,drug,2\nd,2,0,drug,2\n",
     "nf-core": "sample,fastq_1,Timepoint,condition,replicate\n1-a,a1.fq.gz,0h,ctl,1\n"
     "1-a,a2.fq.gz,0h,Ctl,1\n"
     "b,b.fq.gz,1.5h,ctl,1\nc,c.fq.gz,1.5h,drug,2.0\nd,d.fq.gz,0h,drug,2\n",
