@@ -55,13 +55,13 @@ static int read_curves(rn_job *job, rn_lag_analysis *analysis, rn_curves *curves
 static void note_limits(rn_job *job, const rn_lag_model *model)
 {
     if (model->targets.known_count == 0)
-        rn_job_note(job, "with no known pair, the curves are all the evidence there is, and "
-                         "probabilities are not calibrated");
+        rn_job_note(job, "with no known pair, the curves are all the evidence there is: a match "
+                         "counts only as far as other genes do not share it");
     if (model->found_count > 0)
         rn_job_note(job,
-                    "for want of known pairs, timescales are learned from the %zu pairs whose "
-                    "curves match best",
-                    model->found_count);
+                    "known pairs are few (%zu), so timescales are learned from the %zu pairs "
+                    "whose curves match best",
+                    model->targets.known_count, model->found_count);
     size_t undetermined = 0;
     for (size_t s = 0; s < model->shapes.series_count; s++)
         undetermined += !model->timescales[s].determined && !isnan(model->timescales[s].low);

@@ -43,6 +43,27 @@ RN_INLINE float rn_lag_exp(float x)
     return power;
 }
 
+/* Turns a response's log ratios into ratios, steeper by `focus` around each sign's highest. */
+RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, float focus)
+{
+    /* A narrower peak is raised, to keep its area. */
+    float lift = logf(focus) / 2;
+    for (size_t sign = 0; sign < RN_SIGNS; sign++) {
+        rn_lanes *rows = sheet->of[sign];
+#pragma omp simd
+        for (size_t i = 0; i < RN_LANES; i++) {
+            float top = rows[0].at[i];
+#pragma GCC unroll 24
+            for (size_t l = 1; l < RN_LAGS; l++)
+                top = rows[l].at[i] > top ? rows[l].at[i] : top;
+            float base = lift + (1 - focus) * top;
+#pragma GCC unroll 24
+            for (size_t l = 0; l < RN_LAGS; l++)
+                rows[l].at[i] = rn_lag_exp(base + focus * rows[l].at[i]);
+        }
+    }
+}
+
 /* One band of out[column] = sum over some rows, at least one, of matrix[row][column] in[row]. Eight
  * sums at once keep the multipliers busy, and have names so that they stay in registers. */
 RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last,

@@ -95,9 +95,10 @@ RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_tile *r
         for (size_t i = 0; i < RN_LANES; i++) {
             float offset = response->offset - response->penalty * tile->energies[l].at[i];
             float product = response->slope * tile->products[l].at[i];
-            ratios->of[0][l].at[i] = rn_lag_exp(offset + product);
-            ratios->of[1][l].at[i] = rn_lag_exp(offset - product);
+            ratios->of[0][l].at[i] = offset + product;
+            ratios->of[1][l].at[i] = offset - product;
         }
+    rn_lag_focus(ratios, response->focus);
 }
 
 /* Turns logs into probabilities, and gives the log of what they summed to. */

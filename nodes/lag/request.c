@@ -117,7 +117,21 @@ static size_t merge_known(rn_lag_pair *pairs, size_t count)
     return kept;
 }
 
-static void read_pairs(const reading *r)
+/* A live run goes on, because the genes may be yet to come. */
+static int refuse_strangers(const reading *r, const faults *f, const char *kind, rn_error *error)
+{
+    if (f->all == 0 || f->unknown < f->all || rn_node_is_live(rn_job_node(r->job)))
+        return RN_OK;
+    char ids[256];
+    return rn_remedy(error,
+                     rn_fail(error, RN_ERROR_INPUT,
+                             "each of the %zu %s pairs names an unknown gene, such as %s", f->all,
+                             kind, f->example),
+                     "list them by the series' ids: %s",
+                     rn_genes_describe(r->shapes->genes, r->shapes->gene_count, ids, sizeof ids));
+}
+
+static int read_pairs(const reading *r, rn_error *error)
 {
     rn_lag_request *request = r->request;
     faults known = {0}, asked = {0};
@@ -133,11 +147,17 @@ static void read_pairs(const reading *r)
         if (entry->known && check_pair(r->shapes, &question, &known))
             request->known[known_count++] = question.pair;
     }
+    int status = refuse_strangers(r, &known, "known", error);
+    if (status == RN_OK)
+        status = refuse_strangers(r, &asked, "asked", error);
+    if (status != RN_OK)
+        return status;
     request->known_count = merge_known(request->known, known_count);
     request->asked_count = rn_lag_sort_questions(request->asked, asked_count);
     note_faults(r, &known, known_count - request->known_count, "known", "are left out");
     note_faults(r, &asked, asked_count - request->asked_count, "asked",
                 "keep the prior probability");
+    return RN_OK;
 }
 
 static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_error *error)
@@ -215,8 +235,9 @@ int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_e
     if (arena->failed || !request->index)
         return RN_ERROR_MEMORY;
     reading r = {job, shapes, entries, count, arena, request};
-    read_pairs(&r);
-    int status = mark_regulators(&r, shelf, marks, error);
+    int status = read_pairs(&r, error);
+    if (status == RN_OK)
+        status = mark_regulators(&r, shelf, marks, error);
     for (size_t g = 0; g < shapes->gene_count; g++)
         if (marks[g])
             request->regulators[request->regulator_count++] = g;

@@ -12,6 +12,7 @@ enum { GENES_AT_ONCE = 128 };
 /* Variances are in units of the typical curve's. */
 #define LEAST_VARIANCE 1e-9
 #define LARGEST_WEIGHT 1e12
+#define LEAST_NOISE_SHARE 0.1f
 
 typedef struct building {
     rn_job *job;
@@ -40,9 +41,12 @@ RN_INLINE void mean_squares(const float *weights, size_t rank, rn_lag_row *produ
     combine(weights, rank, halfway, 1, squares);
 }
 
-RN_INLINE float inverse_size(float square, float noise)
+/* Of a stretch of a curve. It takes its share of the noise: all of it would damp the quieter
+ * stretches that long lags leave, and so shorten every lag. */
+RN_INLINE float inverse_size(float square, float whole, float noise)
 {
-    return 1 / sqrtf((square > 0 ? square : 0) + noise);
+    float size = square > 0 ? square : 0;
+    return 1 / sqrtf(size + noise * (LEAST_NOISE_SHARE + (1 - LEAST_NOISE_SHARE) * size / whole));
 }
 
 RN_VECTORIZED static void fill_record(const rn_lag_series *series, rn_lag_row *late,
@@ -60,7 +64,7 @@ RN_VECTORIZED static void fill_record(const rn_lag_series *series, rn_lag_row *l
     mean_squares(record + RN_LAG_WEIGHTS, series->rank, late, squares);
     float noise = series->noise + 1e-4f * (float)variance;
     for (size_t l = 0; l < RN_LAGS; l++)
-        record[RN_LAG_SCALES + l] = inverse_size(squares[l], noise);
+        record[RN_LAG_SCALES + l] = inverse_size(squares[l], squares[0], noise);
 }
 
 static int find_basis(void *context, size_t s)
@@ -160,7 +164,7 @@ RN_VECTORIZED static void view_series(const rn_lag_series *series, bool publishe
     /* Lag 0 spans the whole curve. */
     float noise = series->noise + 1e-4f * squares[0];
     for (size_t l = 0; l < RN_LAGS; l++) {
-        scales[l] = inverse_size(squares[published ? 0 : l], noise);
+        scales[l] = inverse_size(squares[published ? 0 : l], squares[0], noise);
         view->energy[l] = squares[l] * scales[l] * scales[l];
     }
     for (size_t j = 0; j < series->rank; j++) {

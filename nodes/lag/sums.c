@@ -30,10 +30,11 @@ RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_view *v
 #pragma omp simd
         for (size_t i = 0; i < RN_LANES; i++) {
             float product = products[l].at[i] * record[RN_LAG_SCALES + l].at[i];
-            ratios->of[0][l].at[i] = rn_lag_exp(offset + slope * product);
-            ratios->of[1][l].at[i] = rn_lag_exp(offset - slope * product);
+            ratios->of[0][l].at[i] = offset + slope * product;
+            ratios->of[1][l].at[i] = offset - slope * product;
         }
     }
+    rn_lag_focus(ratios, response->focus);
 }
 
 /* Multiplies the beliefs by one series' likelihood ratios, and divides them by their last total. */

@@ -9,6 +9,7 @@ enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16, NULL_TARGETS = 16 };
 #define USUAL_SHARE 0.3
 #define USUAL_JITTER 0.6
 #define USUAL_SPREAD 0.15
+#define FOCUS 2.5f
 /* Lags further than this many standard deviations from their mean get no weight. */
 #define WIDEST_DEVIATION 4.0
 
@@ -64,10 +65,10 @@ rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, d
     if (!timing->shapes->published)
         return (rn_lag_response){
             (float)-log_normaliser(sharpness, timing->clocks[series].null_freedom),
-            (float)sharpness, 0};
+            (float)sharpness, 0, FOCUS};
     double freedom = timing->shapes->series[series].curves->freedom;
     double offset = (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2;
-    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2};
+    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 1};
 }
 
 void rn_lag_timing_refresh(rn_lag_timing *timing)

@@ -27,6 +27,9 @@ typedef struct rn_lag_delays {
 /* The log likelihood ratio of acting at a lag: offset + sign slope product - penalty energy. */
 typedef struct rn_lag_response {
     float offset, slope, penalty;
+    /* Smooth curves often match by chance, which makes the slope gentle. Which lag matches best is
+     * surer than that, so the fall from the best lag is so many times steeper. */
+    float focus;
 } rn_lag_response;
 
 typedef struct rn_lag_clock {

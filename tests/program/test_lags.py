@@ -150,6 +150,13 @@ def test_regulators_that_match_no_gene_are_an_error(study, tmp_path):
     assert "none of the 2 regulators" in runnel("lags", *series(study), *arguments, status=1).stderr
 
 
+@pytest.mark.parametrize("flag", ["--known", "--pairs"])
+def test_pairs_that_all_name_unknown_genes_are_an_error(study, tmp_path, flag):
+    pairs = write_pairs(tmp_path / "other.tsv", [("SWI4", "CLN1"), ("MBP1", "RNR1")])
+    done = runnel("lags", *series(study), flag, pairs, "--out", tmp_path / "out", status=1)
+    assert "each of the 2" in done.stderr and "MBP1" in done.stderr
+
+
 def test_short_series_are_refused_or_left_out(study, tmp_path):
     short = tmp_path / "short.tsv"
     short.write_text("gene\t0min\t10min\t20min\nA\t0.1\t-1.2\t0.4\nB\t-0.3\t0.5\t1.1\n")

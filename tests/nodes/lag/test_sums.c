@@ -50,6 +50,13 @@ static double centred_stretch(const rn_curves *curves, size_t gene, double start
     return variance;
 }
 
+static double with_noise(const rn_curves *curves, size_t gene, double variance)
+{
+    double whole[POINTS];
+    return variance +
+           curves->noise * (0.1 + 0.9 * variance / centred_stretch(curves, gene, 0, 1, whole));
+}
+
 static void products_are_the_curves_correlations(void **state)
 {
     (void)state;
@@ -64,8 +71,10 @@ static void products_are_the_curves_correlations(void **state)
         for (size_t l = 0; l < RN_LAGS; l++) {
             double lag = shapes->reach * shapes->places[l], early[POINTS], late[POINTS],
                    product = 0;
-            double first = centred_stretch(curves, p / 4, 0, 1 - lag, early) + curves->noise;
-            double second = centred_stretch(curves, PAIRS + p, lag, 1 - lag, late) + curves->noise;
+            double first =
+                with_noise(curves, p / 4, centred_stretch(curves, p / 4, 0, 1 - lag, early));
+            double second = with_noise(curves, PAIRS + p,
+                                       centred_stretch(curves, PAIRS + p, lag, 1 - lag, late));
             for (size_t i = 0; i < POINTS; i++)
                 product += early[i] * late[i] / POINTS;
             assert_close(pair.matches[p % SERIES].product[l], product / sqrt(first * second), 0.03);
@@ -77,11 +86,15 @@ static void products_are_the_curves_correlations(void **state)
 /* The likelihood ratio of acting in one series, in double and with no bands. */
 static double plain_ratio(const rn_lag_clock *clock, const rn_lag_match *match, int sign, size_t d)
 {
-    double ratio = clock->delays.beyond[d];
+    const rn_lag_response *response = &clock->response;
+    double ratio = clock->delays.beyond[d], logs[RN_LAGS], top = -INFINITY, focus = response->focus;
+    for (size_t l = 0; l < RN_LAGS; l++) {
+        logs[l] = response->offset - (double)response->penalty * match->energy[l] +
+                  sign * (double)response->slope * match->product[l];
+        top = fmax(top, logs[l]);
+    }
     for (size_t l = 0; l < RN_LAGS; l++)
-        ratio += clock->delays.cells[l][d] *
-                 exp(clock->response.offset - (double)clock->response.penalty * match->energy[l] +
-                     sign * (double)clock->response.slope * match->product[l]);
+        ratio += clock->delays.cells[l][d] * sqrt(focus) * exp(top + focus * (logs[l] - top));
     return match->present ? ratio : 1;
 }
 
