@@ -195,8 +195,9 @@ static int check_matches(const rn_sets *sets, const char *const *genes, const rn
                 rn_genes_describe(genes, members->matrix_genes, ours, sizeof ours),
                 rn_genes_describe(sets->genes, sets->gene_count, theirs, sizeof theirs));
         return rn_remedy(error, RN_ERROR_INPUT,
-                         "use sets of this species and kind of id, or give --map FILE with two "
-                         "columns: the data's id and the sets' id");
+                         "use sets of this species and kind of id, name the table's column of such "
+                         "ids with --id-column, or give --map FILE with two columns: the data's id "
+                         "and the sets' id");
     }
     if (members->set_count > 0)
         return RN_OK;

@@ -107,7 +107,7 @@ static void test_no_match_shows_both_kinds_of_id(void **state)
     assert_int_equal(rn_sets_match(&sets, genes, 2, 1, &arena, &members, &error), RN_ERROR_INPUT);
     assert_non_null(strstr(error.message, "1053_at (likely probe ids)"));
     assert_non_null(strstr(error.message, "(likely gene symbols)"));
-    assert_non_null(strstr(error.remedy, "--map"));
+    assert_non_null(strstr(error.remedy, "--id-column, or give --map"));
     assert_int_equal(rn_sets_match(&sets, genes, 3, 5, &arena, &members, &error), RN_ERROR_INPUT);
     assert_non_null(
         strstr(error.message, "needs 5 measured genes, and the best of the 3 sets has 1"));
