@@ -61,8 +61,10 @@ int rn_deliver(rn_node *node, rn_item item)
     inbox->memory += rn_frame_memory(item.frame);
     inbox->results += rn_frame_is_result(item.frame);
     inbox->full |= inbox->memory >= INBOX_LIMIT;
-    if (node == node->engine->input && rn_frame_is(item.frame, "end"))
-        node->engine->ends_asked++;
+    if (node == node->engine->input) {
+        node->engine->last_input = uv_hrtime();
+        node->engine->ends_asked += rn_frame_is(item.frame, "end");
+    }
     rn_wake(node);
     return RN_OK;
 }

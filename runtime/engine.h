@@ -96,6 +96,7 @@ struct rn_engine {
     rn_node *input, *output;
     rn_frame *options; /* as the run began */
     uint64_t last_sender;
+    _Atomic uint64_t last_input; /* when `input` was last sent a frame, in nanoseconds */
     _Atomic uint64_t ends_asked; /* the end frames that `input` has been sent */
 
     pthread_mutex_t lock;

@@ -1,13 +1,10 @@
 /* Each node's work runs on a thread of its own, so that short work never queues behind long. */
-#include <sched.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "runtime/engine.h"
 
 enum { REPORT_NANOSECONDS = 100 * 1000 * 1000 };
-enum { NICENESS = 10, SLICE_NANOSECONDS = 20 * 1000 * 1000 };
+enum { NICENESS = 15, LULL_MS = 20, LONGEST_WAIT_MS = 2000 };
 
 /* A batch run keeps to its number of threads. A live run lets the system share the cores. */
 static void wait_for_core(rn_job *job)
@@ -21,6 +18,18 @@ static void wait_for_core(rn_job *job)
     engine->cores_busy++;
 }
 
+/* During a burst a refit would be stale at once, and would slow the answers. */
+static void wait_for_lull(const rn_job *job)
+{
+    const rn_engine *engine = job->node->engine;
+    for (unsigned waited = 0; waited < LONGEST_WAIT_MS && !job->cancelled; waited += LULL_MS) {
+        uint64_t last_input = engine->last_input;
+        if (uv_hrtime() - last_input >= LULL_MS * (uint64_t)1000000)
+            return;
+        uv_sleep(LULL_MS);
+    }
+}
+
 static void run_work(rn_job *job)
 {
     rn_node *node = job->node;
@@ -29,6 +38,8 @@ static void run_work(rn_job *job)
     wait_for_core(job);
     bool in_vain = engine->outcome.code != RN_OK;
     pthread_mutex_unlock(&engine->lock);
+    if (!job->final && !node->type->urgent)
+        wait_for_lull(job);
     job->next_report = uv_hrtime() + REPORT_NANOSECONDS;
     int status = in_vain ? RN_ERROR_CANCELLED : node->type->work(job, node->state, &job->error);
     rn_explain(&job->error, status);
@@ -39,24 +50,11 @@ static void run_work(rn_job *job)
     rn_wake(node);
 }
 
-/* Linux lets a thread run out its time slice unless the one that wakes has a shorter slice, so a
- * low priority alone would not do. The idle class would, but starves on a busy machine. If the
- * call is refused, answers are only slower. */
+/* On Linux this affects the calling thread alone. If it is refused, answers are only slower. */
 void rn_stand_back(const rn_engine *engine)
 {
-    /* sched_setattr(2), which older C libraries do not declare. */
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t slice, deadline, period;
-    } background = {.size = sizeof background,
-                    .policy = SCHED_BATCH,
-                    .nice = getpriority(PRIO_PROCESS, 0) + NICENESS,
-                    .slice = SLICE_NANOSECONDS};
     if (engine->plan.live)
-        syscall(SYS_sched_setattr, 0, &background, 0);
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
 }
 
 static void *serve_node(void *argument)
