@@ -123,6 +123,9 @@ double rn_evidence_quantile(const rn_evidence *evidence, double share)
 bool rn_evidence_is_large(const rn_evidence *evidence)
 {
     size_t large = count_from(evidence, LARGEST_LOG);
+    /* Too few to be a gene's, and far above all the rest: slips, or codes for a gap. */
+    if (large < evidence->samples && count_from(evidence, LARGEST_LOG / 2) == large)
+        return false;
     if (evidence->negative == 0)
         return 1000 * large > evidence->positive;
     return 10 * large > evidence->positive && evidence->negative < evidence->positive &&

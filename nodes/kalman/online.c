@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nodes/kalman/absurd.h"
 #include "nodes/kalman/model.h"
 #include "nodes/kalman/surprise.h"
 #include "nodes/kalman/tracker.h"
@@ -191,10 +192,12 @@ static bool remember_zero(rn_kalman_online *online, track *t, const sample *s)
         return false;
     if (s->baseline)
         return rn_kalman_level_add(&online->baseline, 0, s->values, genes);
-    if (!s->absolute || (t->first.samples > 0 && s->time > t->first.time))
+    if (t->first.samples > 0 && s->time > t->first.time)
         return true;
-    /* What the filter knew was relative to a time that is no longer the first. */
-    t->before.begun = t->now.begun = false;
+    /* What the filter knew was relative to a time that is no longer the first. Ratios need no first
+     * time, but keep it in case later samples show them to be levels. */
+    if (s->absolute)
+        t->before.begun = t->now.begun = false;
     return rn_kalman_level_add(&t->first, s->time, s->values, genes);
 }
 
@@ -341,6 +344,9 @@ int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_
 
     rn_arena scratch = {0};
     const double *values = rn_numbers_of(vector, &scratch);
+    size_t dropped; /* the full fit tells of them */
+    if (values)
+        values = rn_kalman_drop_absurd(values, online->place_count, &scratch, &dropped);
     status = values ? update_lens(online, error) : rn_fail_key(error, &scratch, frame, "values");
     if (values && status == RN_OK) {
         s.values = place_values(online, values);
