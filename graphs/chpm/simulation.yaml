@@ -6,6 +6,7 @@ parameters:
   processes: simulate.processes
   memberships: simulate.memberships
   noise: simulate.noise
+  hidden: simulate.hidden
   jitter: simulate.jitter
   method: kalman.method
   max-processes: kalman.max-processes

@@ -74,6 +74,7 @@ static int fit_round(const fitting *f, const rn_kalman_course *course, rn_kalman
         status = rn_kalman_smooth(f->job, course, &model, accuracy, &fit->arena, posterior);
     if (status == RN_OK && !f->plain) {
         rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
+        rn_kalman_add_unlisted(course, &model, posterior);
         status =
             rn_kalman_add_doubt(&course->replicates, course->time_count, f->weights, posterior->sd);
     }

@@ -190,6 +190,50 @@ void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_res
     }
 }
 
+/* The share of all genes that a set lists, whatever its weights' unit. Opposite signs cancel, and
+ * without an offset it is 0. */
+static double listed_share(const rn_kalman_basis *basis, size_t set)
+{
+    double squares = basis->gram[set * basis->count + set];
+    return squares > 0 ? basis->centre[set] * basis->sums[set] / squares : 0;
+}
+
+/* The residual variance, summed over the times, if every gene followed every process. */
+static double unlisted_variance(const rn_kalman_course *course, const rn_kalman_model *model,
+                                const double *state)
+{
+    size_t n = model->basis->count;
+    double sum = 0;
+    for (size_t j = 0; j < n; j++) {
+        double links = (double)(model->weights->start[j + 1] - model->weights->start[j]);
+        double gain = model->basis->gram[j * n + j] / fmax(links, 1);
+        gain *= 1 - listed_share(model->basis, j);
+        for (size_t t = 0; t < course->time_count; t++)
+            sum += course->measured[t] ? gain * state[t * n + j] * state[t * n + j] : 0;
+    }
+    return sum;
+}
+
+/* If a share h of the other genes follows each process, the offset takes h of its activity, and h
+ * of that variance is left as lasting residuals. These have other causes too, so no set is taken to
+ * lack more genes than it lists. */
+void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_model *model,
+                            rn_kalman_posterior *posterior)
+{
+    size_t n = model->basis->count;
+    double lasting = 0, found = 0, possible = unlisted_variance(course, model, posterior->state);
+    for (size_t t = 0; t < course->time_count; t++) {
+        const rn_kalman_step *step = &model->steps[t];
+        lasting = step->persist * step->persist * lasting + step->renew;
+        found += course->measured[t] ? lasting : 0;
+    }
+    for (size_t j = 0; possible > 0 && j < n; j++) {
+        double share = fmin(found / possible, listed_share(model->basis, j));
+        for (size_t c = j; c < course->time_count * n; c += n)
+            posterior->sd[c] = hypot(posterior->sd[c], share * posterior->activity[c]);
+    }
+}
+
 int rn_kalman_add_doubt(const rn_kalman_doubt *doubt, size_t times,
                         const rn_kalman_weights *weights, double *sd)
 {

@@ -2,8 +2,8 @@
 #ifndef RN_KALMAN_VARIANCES_H
 #define RN_KALMAN_VARIANCES_H
 
-#include "nodes/kalman/filter.h"
 #include "nodes/kalman/residuals.h"
+#include "nodes/kalman/smoother.h"
 
 /* The size of each process's movement, a priori. One size for all would flatten the few processes
  * that respond, and widen the intervals of the many that do not. NULL without memory. */
@@ -23,7 +23,11 @@ int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residu
  * do when only some of them respond. */
 void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
                            double *sd);
-/* Widens it by what the doubt's rows show of each set, beyond their genes' own noise. */
+/* Widens the posterior's sd by the share of each activity that the offset may have taken, if genes
+ * that the set does not list follow it too. */
+void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_model *model,
+                            rn_kalman_posterior *posterior);
+/* Widens sd by what the doubt's rows show of each set, beyond their genes' own noise. */
 int rn_kalman_add_doubt(const rn_kalman_doubt *doubt, size_t times,
                         const rn_kalman_weights *weights, double *sd);
 

@@ -189,6 +189,31 @@ def test_gaps_widen_only_their_own_interval(tmp_path):
     assert sd.loc["set1", 40] > 2 * sd.loc["set1", 5]
 
 
+@pytest.mark.parametrize("level", [0, 8])
+@pytest.mark.parametrize("absurd", [99, 999, -9999, 1e30])
+def test_an_absurd_value_counts_as_missing(tmp_path, absurd, level):
+    sets = write_sets(tmp_path / "sets.gmt", {"up": GENES[30:40], "down": GENES[40:50]})
+    found = []
+    for value in (np.nan, absurd):
+        series = planted(1)[30:60] + level
+        series.iloc[3, 2] = value
+        (path,) = write_series(tmp_path, a=series)
+        done = runnel("activity", path, "--sets", sets, "--out", tmp_path / "out")
+        found.append(table(tmp_path / "out", "activity"))
+    assert "1 value of the series a as missing" in done.stderr
+    pd.testing.assert_frame_equal(*found)
+
+
+@pytest.mark.parametrize(("gain", "unit"), [(10, 1), (1, 100)])
+def test_strong_responses_and_large_units_are_not_absurd(tmp_path, gain, unit):
+    (path,) = write_series(tmp_path, a=unit * planted(1, np.r_[gain, np.ones(39)]))
+    sets = write_sets(tmp_path / "sets.gmt", SETS)
+    done = runnel("activity", path, "--sets", sets, "--scale", "log", "--out", tmp_path / "out")
+    assert "as missing" not in done.stderr
+    drivers = table(tmp_path / "out", "drivers").query("process == 'set0'")
+    assert drivers.change.max() > 1.9 * gain * unit
+
+
 def test_too_few_times_are_counted(tmp_path):
     short, good = write_series(tmp_path, short=planted(1)[[10]], good=planted(2))
     sets = write_sets(tmp_path / "sets.gmt", SETS)
@@ -275,6 +300,12 @@ def test_the_papers_simulation(tmp_path, method):
     found = scores(tmp_path)["activity"]
     assert found["runnel", "mse"] < found["averaging", "mse"] / 5
     assert method == "published" or 0.9 <= found["runnel", "coverage"] <= 0.99
+
+
+def test_intervals_hold_when_sets_lack_many_of_their_genes(tmp_path):
+    options = ["--method", "anchored", "--hidden", 0.3, "--folds", 0]
+    runnel("run", "chpm/simulation", *options, "--out", tmp_path)
+    assert 0.9 <= scores(tmp_path)["activity", "runnel", "coverage"] <= 0.99
 
 
 def test_the_papers_other_experiments_run(simulated, tmp_path):
