@@ -9,7 +9,7 @@
 #include "numerics/vectorize.h"
 #include "runnel.h"
 
-enum { GAP_ROUNDS = 2, FEW_GENES = 10 };
+enum { GAP_ROUNDS = 2, FEW_GENES = 10, ROWS_AT_ONCE = 8 };
 
 int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
                        rn_kalman_lens *lens)
@@ -41,23 +41,23 @@ rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *aren
                               .z = RN_NEW(arena, double, n)};
 }
 
-/* sums = the rows of an n x n matrix, or their squares, times the amounts. Taking four rows at a
+/* sums = the rows of an n x n matrix, or their squares, times the amounts. Taking several rows at a
  * time spares most of the stores. */
 RN_INLINE void combine_rows(const double *rows, size_t n, const double *amounts, bool squared,
                             double *sums)
 {
     memset(sums, 0, n * sizeof *sums);
-    for (size_t k = 0; k < n; k += 4) {
-        const double *row[4];
-        double amount[4];
-        for (size_t i = 0; i < 4; i++) {
+    for (size_t k = 0; k < n; k += ROWS_AT_ONCE) {
+        const double *row[ROWS_AT_ONCE];
+        double amount[ROWS_AT_ONCE];
+        for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
             row[i] = rows + rn_min(k + i, n - 1) * n;
             amount[i] = k + i < n ? amounts[k + i] : 0;
         }
 #pragma omp simd
         for (size_t j = 0; j < n; j++) {
             double sum = sums[j];
-            for (size_t i = 0; i < 4; i++)
+            for (size_t i = 0; i < ROWS_AT_ONCE; i++)
                 sum += amount[i] * (squared ? row[i][j] * row[i][j] : row[i][j]);
             sums[j] = sum;
         }

@@ -88,9 +88,12 @@ void rn_kalman_project(const rn_kalman_weights *weights, const double *values, d
 void rn_kalman_expand(const rn_kalman_weights *weights, const double *levels, double scale,
                       double *values)
 {
-    for (size_t m = 0; m < weights->count; m++) {
-        const rn_kalman_link *link = &weights->links[m];
-        values[link->gene] += scale * link->weight * levels[link->set];
+    for (size_t s = 0; s < weights->set_count; s++) {
+        double level = scale * levels[s];
+        const rn_kalman_link *end = weights->links + weights->start[s + 1];
+#pragma GCC unroll 4
+        for (const rn_kalman_link *link = weights->links + weights->start[s]; link < end; link++)
+            values[link->gene] += link->weight * level;
     }
 }
 

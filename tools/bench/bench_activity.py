@@ -1,6 +1,7 @@
 """Process activity: accuracy, calibration and speed, beside peers and the paper's baselines."""
 
 import shutil
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from scipy.linalg import cho_factor, cho_solve
 YEAST = DATA / "yeast"
 GO = ["--gaf", YEAST / "go/gene_association.sgd.gz", "--obo", YEAST / "go/gene_ontology.1_2.obo.gz"]
 PEERS = Path(__file__).with_name("activity_peers.R")
+STATSMODELS = Path(__file__).with_name("activity_statsmodels.py")
 
 
 def read(folder: Path, name: str) -> pd.DataFrame:
@@ -70,6 +72,42 @@ def simulation(bench: Bench) -> None:
     )
 
 
+def accuracy(folder: Path, simulated: Path) -> list[float]:
+    """The squared error of activity.tsv, and the percent of its intervals that hold the truth."""
+    truth = read(simulated, "truth_activity").rename(columns={"activity": "truth"})
+    found = read(folder, "activity").merge(truth, on=["series", "time", "process"])
+    if len(found) != len(truth):
+        raise RuntimeError(f"{folder} has {len(found)} of the {len(truth)} activities")
+    errors = found.activity - found.truth
+    return [float(np.mean(errors**2)), float(100 * np.mean(errors.abs() < 1.96 * found.sd))]
+
+
+def smoothers(bench: Bench) -> None:
+    folder, out = bench.scratch / "walks", bench.scratch / "out"
+    rows: list[list[object]] = []
+    for genes, sets, hidden in ((800, 10, 0), (800, 10, 0.3), (6000, 108, 0)):
+        shape = ["--genes", genes, "--processes", sets, "--hidden", hidden, "--seed", 7]
+        time_runnel("simulate", "activity", *shape, "--out", folder, repeats=1)
+        files, gmt = sorted(folder.glob("series*.tsv")), folder / "sets.gmt"
+        case = [genes, sets, round(100 * hidden)]
+        ours = time_runnel("activity", *files, "--sets", gmt, "--folds", 0, "--out", out)
+        rows.append([*case, "runnel", *accuracy(out, folder), ours.seconds, None, 1.0])
+        peer = time_command(
+            sys.executable, STATSMODELS, gmt, out / "activity.tsv", *files, repeats=1
+        )
+        times = [peer.seconds, float(peer.stdout), peer.seconds / ours.seconds]
+        rows.append([*case, "statsmodels", *accuracy(out, folder), *times])
+    bench.table(
+        "Beside a Kalman smoother",
+        "From the 4 series of `runnel simulate activity` to a table. statsmodels is given the "
+        "simulation's own model and collapsed observations, and fits the variances by maximum "
+        "likelihood. runnel (`--folds 0`) also learns weights, tests sets and writes its report.",
+        ["genes", "sets", "unlisted, %", "program", "squared error", "coverage, %", "seconds"]
+        + ["after imports", "times runnel's"],
+        rows,
+    )
+
+
 def calibration(bench: Bench, files: list[Path]) -> None:
     sets = read_gmt(YEAST / "go/goslim_process.gmt")
     gmt, out = bench.scratch / "mixed.gmt", bench.scratch / "out"
@@ -117,22 +155,30 @@ def calibration(bench: Bench, files: list[Path]) -> None:
     )
 
 
-def yeast(bench: Bench, files: list[Path]) -> None:
-    out, other = bench.scratch / "yeast", bench.scratch / "out"
-    ours = time_runnel("activity", *files, *GO, "--out", out)
-    rows: list[list[object]] = [["runnel activity", ours.seconds, ours.megabytes, 1.0]]
-    for name, method in (("decoupleR run_mlm", "mlm"), ("GSVA", "gsva")):
-        arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *files]
+def enrichment_peers(bench: Bench, files: list[Path]) -> None:
+    out = bench.scratch / "out"
+    rows: list[list[object]] = []
+    for name, method, given in (("decoupleR run_mlm", "mlm", files), ("GSVA", "gsva", files[9:12])):
+        ours = time_runnel("activity", *given, *GO, "--out", out)
+        arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *given]
         peer = time_command("Rscript", PEERS, *arguments, repeats=1)
-        rows.append([name, peer.seconds, peer.megabytes, peer.seconds / ours.seconds])
+        for program, run in (("runnel activity", ours), (name, peer)):
+            rows.append(
+                [len(given), program, run.seconds, run.megabytes, run.seconds / ours.seconds]
+            )
     bench.table(
         "From files to tables",
-        "The 28 yeast series. runnel also selects the GO processes, learns weights, predicts "
-        "memberships and writes its report; the peers are given its sets.",
-        ["program", "seconds", "MB", "times runnel's"],
+        "The 28 yeast series. GSVA would take minutes on them, so it and runnel are timed on the "
+        "same 3. runnel also selects the GO processes, learns weights, predicts memberships and "
+        "writes its report; the peers are given its sets.",
+        ["series", "program", "seconds", "MB", "times runnel's"],
         rows,
     )
 
+
+def annotations(bench: Bench, files: list[Path]) -> None:
+    out, other = bench.scratch / "yeast", bench.scratch / "out"
+    time_runnel("activity", *files, *GO, "--out", out, repeats=1)
     options = ["--method", "published", "--out", other]
     time_runnel("activity", *files, *GO, *options, repeats=1)
     values, members = read_study(files, out / "sets.gmt")
@@ -172,18 +218,24 @@ def numpy_step(genes: int, processes: int, missing: float) -> float:
     return time_call(run) / 50 * 1e6
 
 
+def microseconds(program: str, *arguments: int) -> float:
+    return min(float(time_command(BUILD / program, *arguments, repeats=1).stdout) for _ in range(3))
+
+
 def online(bench: Bench) -> None:
     rows = []
     for genes, processes, percent in ((6000, 108, 0), (6000, 108, 5), (60000, 108, 0)):
-        program = BUILD / "tools/bench/online_step"
-        ours = float(time_command(program, genes, processes, percent).stdout)
+        step = microseconds("tests/nodes/kalman/time_step", genes, processes, percent)
+        answer = microseconds("tools/bench/online_step", genes, processes, percent)
         peer = numpy_step(genes, processes, percent / 100)
-        rows.append([genes, processes, percent, ours, peer, peer / ours])
+        rows.append([genes, processes, percent, step, peer, peer / step, answer])
     bench.table(
         "One online update",
-        "Microseconds a sample. runnel's figure is through the C API, and includes the frames, the "
-        "variances and the check for a surprise; NumPy's is the bare filter step.",
-        ["genes", "processes", "missing, %", "runnel", "NumPy", "ratio"],
+        "Microseconds a sample. A step goes from an array of values to the activities and their "
+        "variances; runnel's also estimates the noise and the drift, which NumPy's is given. The "
+        "whole answer is through the C API, frame in and frame out, with the check for a surprise.",
+        ["genes", "processes", "missing, %", "runnel's step", "NumPy's step", "ratio"]
+        + ["runnel's whole answer"],
         rows,
     )
 
@@ -217,9 +269,11 @@ def sizes(bench: Bench) -> None:
 
 def main(bench: Bench) -> None:
     simulation(bench)
+    smoothers(bench)
     if bench.has_data():
         files = sorted(YEAST.glob("series/*.tsv.gz"))
         calibration(bench, files)
-        yeast(bench, files)
+        enrichment_peers(bench, files)
+        annotations(bench, files)
     online(bench)
     sizes(bench)
