@@ -1,4 +1,6 @@
 /* The node `folder`. A timer on the loop decides when to look, and the looking is its work. */
+#include <math.h>
+
 #include "runtime/engine.h"
 #include "runtime/watch.h"
 
@@ -6,6 +8,8 @@ enum { TICK_MS = 100 };
 static const double rescan_seconds = 2;
 /* A large folder is scanned less often, so that scans take at most this share of a core. */
 static const double scan_share = 0.05;
+/* A stop waits for the quiet time of files that have just come, and for two scans. */
+static const double longest_farewell = 5, farewell_scans = 0.5;
 
 typedef struct folder {
     const char *path, *sheet;
@@ -16,11 +20,27 @@ typedef struct folder {
     uv_timer_t timer;
     bool scanning, lost;
     double scanned_at, scan_seconds;
+    double stopped_at; /* 0 until the input must end */
 } folder;
 
 static double seconds(void)
 {
     return (double)uv_hrtime() * 1e-9;
+}
+
+static void take_last_files(folder *self)
+{
+    bool looked = self->scanned_at - self->scan_seconds > self->stopped_at;
+    bool busy = rn_watch_is_busy(self->watch);
+    double patience = fmin(self->quiet, longest_farewell) + farewell_scans;
+    if ((!looked || busy) && seconds() < self->stopped_at + patience) {
+        rn_node_request_work(self->node);
+        return;
+    }
+    if (busy)
+        rn_note(self->node, "watched files that are not yet whole are left for the next start");
+    uv_timer_stop(&self->timer);
+    rn_node_release(self->node);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -29,8 +49,10 @@ static void on_tick(uv_timer_t *timer)
     if (self->scanning)
         return;
     double rest = seconds() - self->scanned_at;
-    if (rest * scan_share >= self->scan_seconds &&
-        (rest >= rescan_seconds || rn_watch_is_busy(self->watch)))
+    if (self->stopped_at > 0)
+        take_last_files(self);
+    else if (rest * scan_share >= self->scan_seconds &&
+             (rest >= rescan_seconds || rn_watch_is_busy(self->watch)))
         rn_node_request_work(self->node);
 }
 
@@ -106,8 +128,8 @@ static int collect(rn_node *node, void *state, int status, rn_error *error)
 
 static void finish(rn_node *node, void *state)
 {
-    uv_timer_stop(&((folder *)state)->timer);
-    rn_node_release(node);
+    (void)node;
+    ((folder *)state)->stopped_at = seconds();
 }
 
 static void on_closed(uv_handle_t *timer)

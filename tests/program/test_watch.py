@@ -53,6 +53,14 @@ def expect_batch_activity(study, tmp_path):
     assert tables_in(tmp_path / "out")["activity.tsv"] == batch["activity.tsv"]
 
 
+def test_a_stop_waits_for_files_that_have_just_come(small_study, folder, tmp_path):
+    arguments = [*small_study.sets, "--state", tmp_path / "state", "--out", tmp_path / "out"]
+    with Server("--graph", "activity", *arguments, "--watch", folder, "--quiet-time", 0.5):
+        for path in small_study.files:
+            (folder / path.name).write_bytes(path.read_bytes())
+    expect_batch_activity(small_study, tmp_path)
+
+
 def test_files_there_at_the_start_slow_copies_and_restarts(small_study, folder, tmp_path):
     early, slow = small_study.files
     (folder / early.name).write_bytes(early.read_bytes())
