@@ -3,9 +3,10 @@
  *
  *     rn_reader *reader = NULL;
  *     rn_row row;
- *     int status = rn_reader_open(path, &(rn_reading){.encoding = name, .job = job}, &reader,
- * error); if (!status) status = rn_reader_header(reader, &row, error); while (!status && !(status =
- * rn_reader_next(reader, &row, error)) && row.count > 0)
+ *     int status = rn_reader_open(path, &reading, &reader, error);
+ *     if (!status)
+ *         status = rn_reader_header(reader, &row, error);
+ *     while (!status && !(status = rn_reader_next(reader, &row, error)) && row.count > 0)
  *         ...
  *     rn_reader_close(reader);
  *

@@ -1,10 +1,10 @@
 /* What an outlet and an inlet say to each other, besides the graph's frames:
  *
- *     begin {version}         first. It promises a last `end`, so a stream that stops short is
- * known from {sender}           on a cut edge: whom the following frames answer end {count} the
- * input has settled, for that many `end` frames in all end {last: true}        all is well, and
- * nothing follows. A socket answers it in kind error {message, fatal}  the run that wrote the
- * stream has failed
+ *     begin {version}         first. It promises a last `end`, so a stream cut short is known
+ *     from {sender}           on a cut edge: whom the following frames answer
+ *     end {count}             the input has settled, for that many `end` frames in all
+ *     end {last: true}        all is well, and nothing follows. A socket answers it in kind
+ *     error {message, fatal}  the run that wrote the stream has failed
  *
  * A stream from another program needs none of them. */
 #ifndef RN_RUNTIME_STREAM_H
