@@ -168,8 +168,10 @@ static rn_scale judge_small(const rn_evidence *evidence, bool timed)
     }
     if (has_zero_start(evidence))
         return RN_SCALE_LOG;
-    /* Logs as high as cycles and peptide intensities are seldom low as well. */
+    /* Logs as high as cycles and peptide intensities are seldom low as well. A slip stands alone.
+     */
     bool wide = 1000 * count_from(evidence, 24) > evidence->positive &&
+                100 * (count_from(evidence, 16) - count_from(evidence, 24)) > evidence->positive &&
                 rn_evidence_quantile(evidence, 0.25) < 10;
     if (evidence->highest <= 2 || wide || is_around_one(evidence))
         return RN_SCALE_LINEAR;

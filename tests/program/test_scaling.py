@@ -93,6 +93,7 @@ def kinds():
             False,
         ),
         "faint intensities": (2 ** (levels[:, :300] / 4 + 1.4), "linear", True),
+        "a panel with a slip": (np.where(levels == levels[2, 9], 999, levels)[:, :60], "log", True),
         "qPCR cycles": (random.normal(26, 4, (8, 30)), "log", True),
     }
 
