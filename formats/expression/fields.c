@@ -236,6 +236,49 @@ int rn_sheet_interpret(rn_sheet *sheet, const rn_fields *fields, const rn_hints 
     return sheet->arena.failed ? RN_ERROR_MEMORY : rn_sheet_settle_series(sheet, "");
 }
 
+static int check_second_clock(rn_sheet *sheet, const rn_fields *fields, size_t field,
+                              rn_error *error)
+{
+    rn_names alike = {0};
+    size_t *firsts = RN_NEW(&sheet->arena, size_t, sheet->count);
+    int status = firsts ? RN_OK : RN_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < sheet->count; i++) {
+        const rn_sheet_entry *entry = &sheet->entries[i];
+        const char *key = rn_arena_format(
+            &sheet->arena, "%s\n%s\n%g %d", entry->series ? entry->series : "",
+            entry->replicate ? entry->replicate : "", entry->time, (int)entry->unit);
+        size_t seen = alike.count;
+        size_t group = key ? rn_names_add(&alike, key) : RN_NONE;
+        if (group == RN_NONE)
+            status = RN_ERROR_MEMORY;
+        else if (group == seen)
+            firsts[group] = i;
+        else if (strcasecmp(rn_field(fields, i, field), rn_field(fields, firsts[group], field)) !=
+                 0)
+            status = rn_remedy(
+                error,
+                rn_fail_at(error, sheet->path, fields->rows[i].line,
+                           "this sample differs from an earlier one only in \"%.60s\", so the time "
+                           "may be split over two columns",
+                           fields->headings.cells[field]),
+                "put the whole time in one column, or name the column of times with --time-column");
+    }
+    rn_names_free(&alike);
+    return status;
+}
+
+int rn_sheet_check_clock(rn_sheet *sheet, const rn_fields *fields, const bool *used,
+                         rn_error *error)
+{
+    int status = RN_OK;
+    for (size_t field = 0; !status && field < fields->headings.count; field++) {
+        rn_unit unit = RN_UNIT_NONE;
+        if (!used[field] && rn_is_time_heading(fields->headings.cells[field], &unit) && unit)
+            status = check_second_clock(sheet, fields, field, error);
+    }
+    return status;
+}
+
 int rn_sheet_annotate(rn_matrix *matrix, const rn_row *fields, size_t field_count, size_t first,
                       size_t sample_count, const rn_hints *hints, rn_error *error)
 {

@@ -254,6 +254,8 @@ static int build(rn_sheet *sheet, rn_fields *fields, const rn_hints *hints, rn_e
         return RN_ERROR_MEMORY;
     if ((status = rn_sheet_interpret(sheet, fields, hints, used)))
         return status;
+    if (!hints->time_column && (status = rn_sheet_check_clock(sheet, fields, used, error)))
+        return status;
     size_t id = find_id_column(fields, used);
     note_unused(sheet, headings, id, used);
     return index_entries(sheet, fields, id, used, error);

@@ -58,6 +58,10 @@ typedef struct rn_fields {
 const char *rn_field(const rn_fields *fields, size_t sample, size_t field);
 /* Fills in sheet->count entries but for their ids and lines, and marks the fields that it used. */
 int rn_sheet_interpret(rn_sheet *sheet, const rn_fields *fields, const rn_hints *hints, bool *used);
+/* Refuses samples that would pass for replicates, and that an unused column of times tells apart:
+ * the time may be split over two columns, such as day and hour. */
+int rn_sheet_check_clock(rn_sheet *sheet, const rn_fields *fields, const bool *used,
+                         rn_error *error);
 /* Refuses an entry whose names are not UTF-8. */
 int rn_sheet_check_names(const rn_sheet *sheet, const rn_sheet_entry *entry, rn_error *error);
 /* Gives each series its most common spelling, and finds a start that all series share. Series are

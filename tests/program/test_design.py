@@ -130,6 +130,13 @@ def test_bad_sheet(tmp_path, rows, message):
     assert message in refusal(table(tmp_path / "t.tsv", "ab"), "--samples", sheet)
 
 
+def test_time_split_over_two_columns_is_ambiguous(tmp_path):
+    sheet = write(tmp_path / "sheet", "sample|day|hour\na|0|0\nb|0|12\nc|1|0\nd|1|12\n")
+    arguments = [table(tmp_path / "t.tsv", "abcd"), "--samples", sheet]
+    assert "sheet:4: " in refusal(*arguments) and "--time-column" in refusal(*arguments)
+    assert field(load(*arguments, "--time-column", "hour"), "time") == [0, 12, 0, 12]
+
+
 def test_sheet_makes_files_replicates(tmp_path):
     paths = [table(tmp_path / name, [0, 5]) for name in ("one.txt", "two.txt")]
     sheet = write(tmp_path / "sheet", "file|condition|replicate\none.txt|heat|1\ntwo.txt|heat|2\n")
