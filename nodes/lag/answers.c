@@ -112,7 +112,7 @@ static void answer_tile(desk *d, rn_lag_answer **answers, size_t count)
         rn_lag_sign_hints hints = rn_lag_hint_sign(&model->targets, regulator, targets[i]);
         findings[i] = (rn_lag_finding){
             .sign_lean = rn_lag_sign_lean(&model->odds, hints),
-            .sign_doubt = 1 - model->odds.signs[RN_LAG_SIGN_OF_CURVES],
+            .sign_doubt = 1 - model->odds.signs.of[RN_LAG_SIGN_OF_CURVES],
             .confidences = answers[i]->confidences,
             .lags = answers[i]->lags,
         };

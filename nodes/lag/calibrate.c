@@ -6,6 +6,8 @@
 
 enum { MOST_ROUNDS = 2048, ROUNDS_PER_BLOCK = 16, FOLDS = 5, TRIES = 64 };
 
+#define CROWDED_BAR 0.25
+
 typedef struct calibration {
     rn_lag_model *model;
     size_t round_count; /* a round fills the lanes of one tile */
@@ -13,7 +15,7 @@ typedef struct calibration {
     size_t *counts; /* of each round's examples */
     size_t count;
     rn_lag_example *signs; /* for each round */
-    rn_lag_odds folds[FOLDS];
+    rn_lag_odds guess, folds[FOLDS];
 } calibration;
 
 static size_t draw_decoys(const rn_lag_model *model, size_t regulator, rn_random *random,
@@ -84,8 +86,8 @@ static void fit_all(calibration *c)
             c->signs[signed_count++] = c->signs[round];
     }
     rn_lag_odds *odds = &c->model->odds;
-    *odds = rn_lag_odds_guess();
-    rn_lag_odds_fit(c->examples, c->count, RN_NONE, odds);
+    *odds = c->guess = rn_lag_odds_guess(c->model->crowd.usual_bar > CROWDED_BAR);
+    rn_lag_odds_fit(c->examples, c->count, RN_NONE, c->guess, odds);
     rn_lag_odds_fit_signs(c->signs, signed_count, odds);
 }
 
@@ -93,7 +95,7 @@ static int fit_fold(void *context, size_t fold)
 {
     calibration *c = context;
     c->folds[fold] = c->model->odds;
-    rn_lag_odds_fit(c->examples, c->count, fold, &c->folds[fold]);
+    rn_lag_odds_fit(c->examples, c->count, fold, c->guess, &c->folds[fold]);
     return RN_OK;
 }
 

@@ -9,6 +9,8 @@
 
 enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, SCOUTS = 48, FOUND_PER_SCOUT = 4 };
 
+enum { FEWEST_WITHOUT_CROWD = 100 };
+
 /* A timescale counts as determined if its interval's ends are within this ratio. */
 #define WIDEST_INTERVAL 2.5
 
@@ -57,7 +59,8 @@ static int find_pairs(rn_job *job, const size_t *regulators, size_t count, rn_la
     double jitter = model->timing.jitter;
     model->timing.jitter = 10.0 * RN_LAGS;
     rn_lag_timing_refresh(&model->timing);
-    model->odds = (rn_lag_odds){.curves[RN_LAG_DELAYED] = 1, .joined[RN_LAG_DELAYED] = 1};
+    model->odds = rn_lag_odds_guess(false);
+    model->odds.joined = model->odds.curves;
     int status =
         rn_lag_screen(job, model, scouts, scout_count, FOUND_PER_SCOUT, found, &model->found_count);
     model->timing.jitter = jitter;
@@ -151,7 +154,7 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
             rn_lag_targets_build(job, &model->shapes, known, known_count, arena, &model->targets);
     if (status == RN_OK)
         status = choose_and_learn(job, regulators, regulator_count, model);
-    if (status == RN_OK && known_count < FEWEST_KNOWN)
+    if (status == RN_OK && known_count < FEWEST_WITHOUT_CROWD)
         status = rn_lag_crowd_gather(&model->timing, model->learned, model->learned_count, arena,
                                      &model->crowd);
     if (status != RN_OK)

@@ -99,8 +99,10 @@ static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
     lag *self = state;
     (void)error;
-    rn_lag_analysis_free(self->fitted ? self->newest : self->working);
-    self->newest = self->fitted ? self->working : self->newest;
+    /* Only a live run has questions to come. Otherwise the tables can use the room. */
+    bool keep = self->fitted && rn_node_is_live(node);
+    rn_lag_analysis_free(keep ? self->newest : self->working);
+    self->newest = keep ? self->working : self->newest;
     self->working = NULL;
     bool last_chance = self->final && status != RN_ERROR_CANCELLED;
     return self->waiting_count > 0 && (self->newest || last_chance) ? answer_waiting(node, self)

@@ -31,21 +31,31 @@ typedef struct rn_lag_example {
     double hidden; /* the share of its decoys that are true pairs, unknown as yet */
 } rn_lag_example;
 
+typedef struct rn_lag_weights {
+    double of[RN_LAG_CLUES];
+    /* Some genes move just like a regulator's targets and are none, so past this log ratio the
+     * evidence grows only as a logarithm. */
+    double knee;
+} rn_lag_weights;
+
 typedef struct rn_lag_odds {
     /* Each gives the log likelihood ratio of a true pair to a random one with the same regulator.
      */
-    double curves[RN_LAG_CLUES], joined[RN_LAG_CLUES];
-    double signs[RN_LAG_CLUES]; /* the log odds of activation */
+    rn_lag_weights curves, joined;
+    rn_lag_weights signs; /* the log odds of activation */
 } rn_lag_odds;
 
 rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets);
-/* The weights before any known pair, and the centre of their prior. */
-rn_lag_odds rn_lag_odds_guess(void);
-/* Fits from the present weights, on all folds but one (or RN_NONE). */
+/* The weights before any known pair, and the centre of their prior. `crowded` if genes are seen
+ * to move together, so that a strong match may be another's. */
+rn_lag_odds rn_lag_odds_guess(bool crowded);
+/* Fits from the present weights, on all folds but one; or with RN_NONE on all, and the knees too.
+ */
 void rn_lag_odds_fit(const rn_lag_example *examples, size_t count, size_t fold_left_out,
-                     rn_lag_odds *odds);
+                     rn_lag_odds guess, rn_lag_odds *odds);
 /* A known pair's clues to its sign. `activation` is the log odds that its curves give. */
 rn_lag_example rn_lag_sign_example(int sign, double activation, rn_lag_sign_hints hints);
+/* The present weights are the centre of the prior. */
 void rn_lag_odds_fit_signs(const rn_lag_example *examples, size_t count, rn_lag_odds *odds);
 /* What the hints add to the log odds of activation. */
 double rn_lag_sign_lean(const rn_lag_odds *odds, rn_lag_sign_hints hints);

@@ -98,6 +98,18 @@ def test_a_screen_expects_as_many_new_targets_as_are_known(study, tmp_path):
     assert sum(float(row["probability"]) for row in new) == pytest.approx(hidden, rel=0.3)
 
 
+def test_clear_lags_stay_probable_among_many_genes(tmp_path):
+    """With one known target each, no regulator has another to calibrate its targets' evidence."""
+    runnel(
+        "simulate", "lags", "--genes", 6000, "--regulators", 60, "--pairs", 120, "--out", tmp_path
+    )
+    rows, _ = lags(tmp_path, tmp_path / "out", "--known", tmp_path / "known.tsv", "--best", 3)
+    truth = true_pairs(tmp_path)
+    likely = [name(row) for row in rows if row["known"] == "0" and float(row["probability"]) > 0.5]
+    assert len(likely) > 30
+    assert statistics.mean(pair in truth for pair in likely) > 0.9
+
+
 def test_genes_that_all_cycle_are_not_taken_for_pairs(tmp_path):
     generator, times = random.Random(2), range(0, 140, 7)
     lines = ["gene" + "".join(f"\t{time}min" for time in times)]

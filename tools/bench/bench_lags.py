@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from harness import BUILD, DATA, Bench, time_call, time_runnel
 from lag_baselines import BASELINES, numpy_evidence, sample_curves
+from lag_studies import FAMILIES, Design, write_study
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 YEAST = DATA / "yeast"
@@ -120,14 +121,8 @@ def yeast_accuracy(bench: Bench, series: list[pd.DataFrame]) -> None:
         ],
         [[name, *found[0][name], *found[1][name]] for name in found[0]],
     )
-    pairs = pd.concat(scored)
-    bins = pairs.groupby(pd.cut(pairs.probability, [0, 0.02, 0.05, 0.1, 0.3, 0.6, 0.9, 1]))
-    bench.table(
-        "Stated probability against observed frequency",
-        "The pairs of all those splits.",
-        ["probability", "pairs", "mean stated", "share true"],
-        [[span, len(rows), rows.probability.mean(), rows.label.mean()] for span, rows in bins],
-    )
+    about = "The pairs of all those splits."
+    calibration_table(bench, "Stated probability against observed frequency", about, scored)
     both = np.vstack(ratios)
     bench.table(
         "Yeast timescales",
@@ -177,6 +172,77 @@ def planted_accuracy(bench: Bench) -> None:
     )
 
 
+def screen(
+    bench: Bench, files: Sequence[Path], true: pd.DataFrame, *options: object
+) -> pd.DataFrame:
+    """A screen's new pairs. The columns of `true` that runnel also has end in _true."""
+    time_runnel("lags", *files, *options, "--out", bench.scratch / "screen", repeats=1)
+    pairs = read(bench.scratch / "screen" / "pairs.tsv")
+    pairs = pairs[pairs.known == 0].merge(
+        true.assign(label=1), "left", PAIR, suffixes=("", "_true")
+    )
+    return pairs.fillna({"label": 0})
+
+
+def calibration_table(bench: Bench, title: str, about: str, scored: Sequence[pd.DataFrame]) -> None:
+    pairs = pd.concat(scored)
+    spans = pd.cut(pairs.probability, [0, 0.02, 0.05, 0.1, 0.3, 0.6, 0.9, 1])
+    bins = pairs.groupby(spans, observed=True)
+    bench.table(
+        title,
+        about,
+        ["probability", "pairs", "mean stated", "share true"],
+        [[span, len(rows), rows.probability.mean(), rows.label.mean()] for span, rows in bins],
+    )
+
+
+def other_curves(bench: Bench) -> None:
+    study, rows = bench.scratch / "other", []
+    scored: dict[str, list[pd.DataFrame]] = {"half": [], "none": []}
+    for seed, (name, family) in enumerate(FAMILIES.items(), 200):
+        true, factors = write_study(Design(family), seed, study)
+        files = sorted(study.glob("series*.tsv"))
+        for label, known in [("half", ["--known", study / "known.tsv"]), ("none", [])]:
+            pairs = screen(bench, files, true, "--regulators", study / "regulators.txt", *known)
+            ratios = read(bench.scratch / "screen" / "timescales.tsv").factor / factors
+            scale = np.exp(np.log(ratios).mean())
+            hits = pairs[pairs.label == 1]
+            errors = (
+                abs(ratios / scale - 1).max(),
+                abs(hits.lag * scale / hits.lag_true - 1).median(),
+            )
+            signs = (hits.sign == hits.sign_true).mean()
+            rows.append([name, label, 100 * errors[0], 100 * errors[1], signs])
+            scored[label].append(pairs)
+    bench.table(
+        "Other kinds of curve",
+        "Screens of the studies in `tools/bench/lag_studies.py`: 6 series with factors from 0.5 "
+        "to 3, of different durations, in minutes and hours, with gaps.",
+        ["curves", "pairs known", "worst timescale error, %", "median lag error, %", "signs right"],
+        rows,
+    )
+    for label, tables in scored.items():
+        about = "The new pairs of those screens, against the complete truth."
+        calibration_table(bench, f"Simulated screens, {label} known", about, tables)
+
+
+def yeast_screens(bench: Bench) -> None:
+    scored, signs = [], []
+    for source in SOURCES:
+        real = read(YEAST / "pairs" / f"{source}.tsv").rename(columns={"tf": "regulator"})
+        known = write(real.sample(frac=0.5, random_state=7), bench.scratch / "known.tsv")
+        scored.append(screen(bench, yeast_files(), real, "--known", known))
+        signed = scored[-1][scored[-1].sign_true.abs() == 1]
+        signs.append(f"{(signed.sign == signed.sign_true).mean():.0%}")
+    calibration_table(
+        bench,
+        "Yeast screens",
+        "Half of each list is known, and a new pair counts as true only if it is in the other "
+        f"half, so the share true is a lower bound. Signs agree in {' and '.join(signs)} of those.",
+        scored,
+    )
+
+
 def yeast_speed(bench: Bench, series: list[pd.DataFrame]) -> None:
     listed = YEAST / "pairs" / "tfs-harbison2004.tsv"
     known = YEAST / "pairs" / f"{SOURCES[0]}.tsv"
@@ -222,6 +288,7 @@ def size_row(bench: Bench, regulators: int, genes: int, series: int, times: int)
 def sizes(bench: Bench) -> None:
     shapes = [(160, 2000, 20, 18), (160, 2000, 200, 18), (160, 2000, 20, 180)]
     shapes += [(regulators, 20000, 20, 18) for regulators in (160, 400, 1600)]
+    shapes += [(1600, 20000, 20, 30)]
     bench.table(
         "Larger screens",
         "`runnel lags` on simulated series, files to tables.",
@@ -232,8 +299,10 @@ def sizes(bench: Bench) -> None:
 
 def main(bench: Bench) -> None:
     planted_accuracy(bench)
+    other_curves(bench)
     if bench.has_data():
         series = read_series(yeast_files())
         yeast_accuracy(bench, series)
+        yeast_screens(bench)
         yeast_speed(bench, series)
     sizes(bench)

@@ -172,11 +172,11 @@ static void odds_find_a_known_likelihood_ratio(void **state)
                misleading = rn_random_normal(&random) - known;
         examples[e] = (rn_lag_example){{{1, clue, misleading}, false}, .known = known};
     }
-    rn_lag_odds odds = rn_lag_odds_guess();
-    rn_lag_odds_fit(examples, COUNT, RN_NONE, &odds);
-    assert_close(odds.curves[RN_LAG_CONSTANT], -0.5, 0.06);
-    assert_close(odds.curves[RN_LAG_DELAYED], 1, 0.06);
-    assert_close(odds.curves[RN_LAG_SIMULTANEOUS], 0, 1e-12);
+    rn_lag_odds odds = rn_lag_odds_guess(false);
+    rn_lag_odds_fit(examples, COUNT, RN_NONE, odds, &odds);
+    assert_close(odds.curves.of[RN_LAG_CONSTANT], -0.5, 0.06);
+    assert_close(odds.curves.of[RN_LAG_DELAYED], 1, 0.06);
+    assert_close(odds.curves.of[RN_LAG_SIMULTANEOUS], 0, 1e-12);
     rn_arena_free(&arena);
 }
 
