@@ -202,7 +202,8 @@ def other_curves(bench: Bench) -> None:
     for seed, (name, family) in enumerate(FAMILIES.items(), 200):
         true, factors = write_study(Design(family), seed, study)
         files = sorted(study.glob("series*.tsv"))
-        for label, known in [("half", ["--known", study / "known.tsv"]), ("none", [])]:
+        for label in scored:
+            known = ["--known", study / "known.tsv"] if label == "half" else []
             pairs = screen(bench, files, true, "--regulators", study / "regulators.txt", *known)
             ratios = read(bench.scratch / "screen" / "timescales.tsv").factor / factors
             scale = np.exp(np.log(ratios).mean())
