@@ -12,6 +12,7 @@ if (arguments[1] == "mlm") {
   network <- data.frame(source = rep(names(sets), lengths(sets)), target = unlist(sets), mor = 1)
   found <- decoupleR::run_mlm(values, network, .source = "source", .target = "target")
 } else {
-  found <- GSVA::gsva(values, sets, verbose = FALSE, parallel.sz = parallel::detectCores())
+  # Its default of one process is the fastest: workers cost more to fork than they save.
+  found <- GSVA::gsva(values, sets, verbose = FALSE)
 }
 write.table(found, arguments[3], sep = "\t", quote = FALSE)

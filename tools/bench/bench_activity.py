@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from harness import BUILD, DATA, Bench, time_call, time_command, time_runnel
 from scipy.linalg import cho_factor, cho_solve
+from threadpoolctl import threadpool_limits
 
 YEAST = DATA / "yeast"
 GO = ["--gaf", YEAST / "go/gene_association.sgd.gz", "--obo", YEAST / "go/gene_ontology.1_2.obo.gz"]
@@ -158,7 +159,7 @@ def calibration(bench: Bench, files: list[Path]) -> None:
 def enrichment_peers(bench: Bench, files: list[Path]) -> None:
     out = bench.scratch / "out"
     rows: list[list[object]] = []
-    for name, method, given in (("decoupleR run_mlm", "mlm", files), ("GSVA", "gsva", files[9:12])):
+    for name, method, given in (("decoupleR run_mlm", "mlm", files), ("GSVA", "gsva", files[9:13])):
         ours = time_runnel("activity", *given, *GO, "--out", out)
         arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *given]
         peer = time_command("Rscript", PEERS, *arguments, repeats=1)
@@ -168,8 +169,8 @@ def enrichment_peers(bench: Bench, files: list[Path]) -> None:
             )
     bench.table(
         "From files to tables",
-        "The 28 yeast series. GSVA would take minutes on them, so it and runnel are timed on the "
-        "same 3. runnel also selects the GO processes, learns weights, predicts memberships and "
+        "The 28 yeast series. GSVA is slow on so many, so it and runnel are timed on the "
+        "same 4. runnel also selects the GO processes, learns weights, predicts memberships and "
         "writes its report; the peers are given its sets.",
         ["series", "program", "seconds", "MB", "times runnel's"],
         rows,
@@ -215,7 +216,8 @@ def numpy_step(genes: int, processes: int, missing: float) -> float:
             covariance = cho_solve(cho_factor(prior + gram - lost.T @ lost), identity)
             mean = covariance @ (prior @ mean + np.where(gaps, 0, values) @ weights)
 
-    return time_call(run) / 50 * 1e6
+    with threadpool_limits(1):  # threads only slow such small matrices
+        return time_call(run) / 50 * 1e6
 
 
 def microseconds(program: str, *arguments: int) -> float:
