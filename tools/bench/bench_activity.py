@@ -156,30 +156,22 @@ def calibration(bench: Bench, files: list[Path]) -> None:
     )
 
 
-def enrichment_peers(bench: Bench, files: list[Path]) -> None:
-    out = bench.scratch / "out"
-    rows: list[list[object]] = []
-    for name, method, given in (("decoupleR run_mlm", "mlm", files), ("GSVA", "gsva", files[9:13])):
-        ours = time_runnel("activity", *given, *GO, "--out", out)
-        arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *given]
+def yeast(bench: Bench, files: list[Path]) -> None:
+    out, other = bench.scratch / "yeast", bench.scratch / "out"
+    ours = time_runnel("activity", *files, *GO, "--out", out)
+    rows: list[list[object]] = [["runnel activity", ours.seconds, ours.megabytes, 1.0]]
+    for name, method in (("decoupleR run_mlm", "mlm"), ("GSVA", "gsva")):
+        arguments = [method, out / "sets.gmt", bench.scratch / "peer.tsv", *files]
         peer = time_command("Rscript", PEERS, *arguments, repeats=1)
-        for program, run in (("runnel activity", ours), (name, peer)):
-            rows.append(
-                [len(given), program, run.seconds, run.megabytes, run.seconds / ours.seconds]
-            )
+        rows.append([name, peer.seconds, peer.megabytes, peer.seconds / ours.seconds])
     bench.table(
         "From files to tables",
-        "The 28 yeast series. GSVA is slow on so many, so it and runnel are timed on the "
-        "same 4. runnel also selects the GO processes, learns weights, predicts memberships and "
-        "writes its report; the peers are given its sets.",
-        ["series", "program", "seconds", "MB", "times runnel's"],
+        "The 28 yeast series. runnel also selects the GO processes, learns weights, predicts "
+        "memberships and writes its report; the peers are given its sets.",
+        ["program", "seconds", "MB", "times runnel's"],
         rows,
     )
 
-
-def annotations(bench: Bench, files: list[Path]) -> None:
-    out, other = bench.scratch / "yeast", bench.scratch / "out"
-    time_runnel("activity", *files, *GO, "--out", out, repeats=1)
     options = ["--method", "published", "--out", other]
     time_runnel("activity", *files, *GO, *options, repeats=1)
     values, members = read_study(files, out / "sets.gmt")
@@ -275,7 +267,6 @@ def main(bench: Bench) -> None:
     if bench.has_data():
         files = sorted(YEAST.glob("series/*.tsv.gz"))
         calibration(bench, files)
-        enrichment_peers(bench, files)
-        annotations(bench, files)
+        yeast(bench, files)
     online(bench)
     sizes(bench)
