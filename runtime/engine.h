@@ -49,6 +49,7 @@ struct rn_job {
     bool final, has_thread;
     atomic_bool cancelled;
     uint64_t mark; /* that final work settles */
+    uint64_t turn; /* of a refit, in the queue for the cores; else 0 */
     int64_t revision;
     _Atomic uint64_t next_report; /* of progress, in nanoseconds */
     rn_error error;
@@ -118,6 +119,7 @@ struct rn_engine {
 
     pthread_cond_t cores; /* one is free, or there are blocks to share */
     long cores_busy;
+    uint64_t turns;
     atomic_int jobs_waiting; /* for a core */
     struct rn_batch *batches;
     RN_LIST_OF(pthread_t) helpers;
@@ -182,6 +184,7 @@ void rn_aim(rn_node *node);
 /* In a live run, lowers the calling thread's priority. Needs no lock. */
 void rn_stand_back(const rn_engine *engine);
 int rn_job_start(rn_job *job, rn_error *error);
+bool rn_job_is_refit(const rn_job *job);
 void rn_job_cancel(rn_job *job);
 
 /* notes.c */

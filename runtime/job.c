@@ -30,21 +30,51 @@ static void wait_for_lull(const rn_job *job)
     }
 }
 
+bool rn_job_is_refit(const rn_job *job)
+{
+    return !job->final && !job->node->type->urgent;
+}
+
+static bool has_the_turn(const rn_job *job)
+{
+    const rn_engine *engine = job->node->engine;
+    for (size_t i = 0; i < engine->node_count; i++)
+        if (engine->nodes[i]->job.turn != 0 && engine->nodes[i]->job.turn < job->turn)
+            return false;
+    return true;
+}
+
+/* Refits go one at a time, in the order they were asked for, and leave a core for the answers. With
+ * more of them than cores, one that held a lock could wait a whole time slice, and an answer with
+ * it. */
+static void wait_for_turn(rn_job *job)
+{
+    rn_engine *engine = job->node->engine;
+    job->turn = ++engine->turns;
+    while (!job->cancelled && !has_the_turn(job))
+        pthread_cond_wait(&engine->cores, &engine->lock);
+}
+
 static void run_work(rn_job *job)
 {
     rn_node *node = job->node;
     rn_engine *engine = node->engine;
     job->phase = RN_JOB_RUNNING;
+    if (rn_job_is_refit(job)) {
+        pthread_mutex_unlock(&engine->lock);
+        wait_for_lull(job);
+        pthread_mutex_lock(&engine->lock);
+        wait_for_turn(job);
+    }
     wait_for_core(job);
     bool in_vain = engine->outcome.code != RN_OK;
     pthread_mutex_unlock(&engine->lock);
-    if (!job->final && !node->type->urgent)
-        wait_for_lull(job);
     job->next_report = uv_hrtime() + REPORT_NANOSECONDS;
     int status = in_vain ? RN_ERROR_CANCELLED : node->type->work(job, node->state, &job->error);
     rn_explain(&job->error, status);
     pthread_mutex_lock(&engine->lock);
     engine->cores_busy--;
+    job->turn = 0;
     pthread_cond_broadcast(&engine->cores);
     job->phase = RN_JOB_ENDED;
     rn_wake(node);

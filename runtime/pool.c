@@ -43,8 +43,10 @@ static rn_batch *batch_to_help(const rn_engine *engine)
 {
     if (engine->cores_busy >= engine->threads || engine->jobs_waiting > 0)
         return NULL;
+    bool is_last_core = engine->cores_busy + 1 == engine->threads;
     rn_batch *batch = engine->batches;
-    while (batch && batch->next_block >= batch->count)
+    while (batch &&
+           (batch->next_block >= batch->count || (is_last_core && rn_job_is_refit(batch->job))))
         batch = batch->next;
     return batch;
 }

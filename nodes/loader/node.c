@@ -179,5 +179,6 @@ const rn_node_type rn_loader_node = {
     .receive = receive,
     .prepare = prepare,
     .work = work,
+    .urgent = true,
     .destroy = destroy,
 };

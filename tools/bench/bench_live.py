@@ -146,6 +146,10 @@ def measure_answers(bench: Bench) -> None:
         client, frames = server.connect(), endless(samples)
         time_answers(client, frames, 5 * TIMES, 0)
         add("the whole graph", time_answers(client, frames, 1000, 0.005))
+    with serving(bench, "paced") as server:
+        client, frames = server.connect(), endless(samples)
+        time_answers(client, frames, 5 * TIMES, 0)
+        add("the whole graph, 25 ms apart", time_answers(client, frames, 500, 0.025))
     with serving(bench, "sampling", *LONG_MCMC) as server:
         client, frames = server.connect(), endless(samples)
         time_answers(client, frames, 5 * TIMES, 0)
@@ -160,7 +164,8 @@ def measure_answers(bench: Bench) -> None:
     bench.table(
         "From a sample to its answers",
         f"`runnel serve` with {PROCESSES} sets. A Python client sends {GENES:,}-gene samples one "
-        "at a time, and refits go on in the background throughout. The ack waits for the disk.",
+        "at a time, 1 to 5 ms apart, and so refits start only every two seconds. At 25 ms apart "
+        "they run all the time, MCMC included. The ack waits for the disk.",
         ["case", "samples", "estimate, median ms", "p99", "ack, median ms", "p99"],
         rows,
     )
