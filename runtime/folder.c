@@ -183,6 +183,7 @@ const rn_node_type rn_folder_node = {
             {0}},
     .options = options,
     .on_loop = true,
+    .urgent = true,
     .start = start,
     .prepare = prepare,
     .work = work,

@@ -111,18 +111,20 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     bool ready = MHD_add_response_header(response, "Content-Type", type);
     for (size_t i = 0; i < COUNT(headers); i++)
         ready = ready && MHD_add_response_header(response, headers[i][0], headers[i][1]);
-    if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        ready = ready && MHD_add_response_header(response, "Refresh", "1");
     enum MHD_Result result = ready ? MHD_queue_response(connection, status, response) : MHD_NO;
     MHD_destroy_response(response);
     return result;
 }
 
+static struct MHD_Response *text_response(const char *constant)
+{
+    struct MHD_IoVec text = {constant, strlen(constant)};
+    return MHD_create_response_from_iovec(&text, 1, NULL, NULL);
+}
+
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *why)
 {
-    struct MHD_IoVec text = {why, strlen(why)};
-    return respond(connection, status, "text/plain",
-                   MHD_create_response_from_iovec(&text, 1, NULL, NULL));
+    return respond(connection, status, "text/plain", text_response(why));
 }
 
 /* Any other name could be a web site's, pointed at this machine. The port may be a tunnel's. */
@@ -168,10 +170,11 @@ static enum MHD_Result answer(void *opaque, struct MHD_Connection *connection, c
                        events_response(server, connection));
     if (strcmp(path, "/") != 0)
         return refuse(connection, MHD_HTTP_NOT_FOUND, "There is no such page.\n");
-    if (!server->latest->report)
-        return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "runnel is starting.\n");
+    static const char starting[] = "<!doctype html><meta http-equiv=refresh content=1>"
+                                   "<link rel=icon href=data:,><title>runnel</title>Starting.";
     return respond(connection, MHD_HTTP_OK, "text/html; charset=utf-8",
-                   page_response(server->latest->report));
+                   server->latest->report ? page_response(server->latest->report)
+                                          : text_response(starting));
 }
 
 static void serve(uv_timer_t *deadline)
