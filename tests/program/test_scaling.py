@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from filters import of_type, rows_of, run_node, vector
+from filters import rows_of, run_node, vector
 from numpy.testing import assert_allclose, assert_array_equal
+from server import of_type
 
 
 def samples(values, series="s", genes=None, times=None, **keys):

@@ -6,7 +6,8 @@ import io
 import random
 
 import pytest
-from filters import of_type, rows_of, run_node, vector
+from filters import rows_of, run_node, vector
+from server import of_type
 
 
 @pytest.fixture

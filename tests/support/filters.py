@@ -1,21 +1,14 @@
 """Runs one node as a filter, from frames to frames."""
 
-import io
-
-import msgpack
 import numpy as np
 from program import runnel
+from server import pack, unpack
 
 
 def run_node(name, *arguments, frames=(), status=0):
     """The frames that come out, and what was said on standard error."""
-    sent = b"".join(map(msgpack.packb, frames))
-    done = runnel("node", name, *arguments, input=sent, text=False, status=status)
-    return list(msgpack.Unpacker(io.BytesIO(done.stdout))), done.stderr.decode(errors="replace")
-
-
-def of_type(frames, kind):
-    return [frame for frame in frames if frame["type"] == kind]
+    done = runnel("node", name, *arguments, input=pack(*frames), text=False, status=status)
+    return unpack(done.stdout), done.stderr.decode(errors="replace")
 
 
 def vector(value):
