@@ -7,11 +7,15 @@
 #include <stdint.h>
 
 #define RN_NONE SIZE_MAX
+/* So a number fits in 32 bits, with one to spare. */
+#define RN_MOST_NAMES ((size_t)1 << 30)
 
 typedef struct rn_names {
     const char **items; /* copies, which stay in place until the names are freed */
     size_t count, capacity;
-    struct rn_name *table;
+    struct rn_name_slot *slots;
+    size_t slot_count;
+    struct rn_name_page *page;
 } rn_names;
 
 /* The name's number, new or old. RN_NONE without memory. */
