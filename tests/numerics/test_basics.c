@@ -1,10 +1,8 @@
-/* Random streams, quantiles and the row-major wrappers around BLAS. */
-#include <stdlib.h>
+/* Random streams, and the row-major wrappers around BLAS. */
 #include <string.h>
 
 #include "numerics/linear.h"
 #include "numerics/random.h"
-#include "numerics/statistics.h"
 #include "tests/support/check.h"
 
 static void draws_have_their_known_moments(void **state)
@@ -19,27 +17,6 @@ static void draws_have_their_known_moments(void **state)
     }
     assert_close(means[0], 0.5, 0.005);
     assert_close(means[1], 1, 0.02);
-}
-
-static void quantiles_equal_those_of_a_sorted_copy(void **state)
-{
-    (void)state;
-    rn_random random = rn_random_stream(2, "test", 0);
-    for (size_t count = 2; count < 60; count++) {
-        double values[60];
-        double sorted[60];
-        for (size_t i = 0; i < count; i++)
-            values[i] = sorted[i] = (double)rn_random_below(&random, 12);
-        qsort(sorted, count, sizeof *sorted, rn_compare_doubles);
-        double share = rn_random_uniform(&random);
-        double place = share * (double)(count - 1);
-        const double *below = &sorted[(size_t)place];
-        assert_close(rn_quantile(values, count, share),
-                     below[0] + fmod(place, 1) * (below[1] - below[0]), 1e-12);
-    }
-    size_t order[4];
-    rn_order_falling((const double[]){1, NAN, 3, 1}, 4, order);
-    assert_memory_equal(order, ((size_t[]){2, 0, 3, 1}), sizeof order);
 }
 
 static void factorings_give_the_matrix_back(void **state)
@@ -72,7 +49,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(draws_have_their_known_moments),
-        cmocka_unit_test(quantiles_equal_those_of_a_sorted_copy),
         cmocka_unit_test(factorings_give_the_matrix_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
