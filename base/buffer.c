@@ -18,7 +18,7 @@ static bool make_room(rn_buffer *buffer, size_t size)
         buffer->failed = true;
         return false;
     }
-    buffer->bytes = bytes;
+    buffer->bytes = rn_prefer_huge_pages(bytes, capacity);
     buffer->capacity = capacity;
     return true;
 }

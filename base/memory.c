@@ -1,16 +1,29 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_BLOCK = 4 << 20 };
 
 struct rn_block {
     struct rn_block *next;
 };
+
+void *rn_prefer_huge_pages(void *block, size_t size)
+{
+    if (!block || size < HUGE_BLOCK)
+        return block;
+    /* All of the block's pages, or its mapping would be split and realloc would have to copy it. */
+    size_t before = (uintptr_t)block % (size_t)getpagesize();
+    madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+    return block;
+}
 
 /* One calloc a block: large ones stay untouched until used, and sanitizers see each. */
 static void *allocate(rn_arena *arena, size_t count, size_t size, size_t alignment)
@@ -18,7 +31,7 @@ static void *allocate(rn_arena *arena, size_t count, size_t size, size_t alignme
     size_t bytes = 0;
     struct rn_block *block = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 2)
-        block = calloc(1, sizeof *block + alignment - 1 + bytes);
+        block = rn_prefer_huge_pages(calloc(1, sizeof *block + alignment - 1 + bytes), bytes);
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -87,7 +100,7 @@ bool rn_grow(void *items_address, size_t *capacity, size_t needed, size_t size)
         return false;
     char *items = NULL;
     memcpy(&items, items_address, sizeof items);
-    items = realloc(items, wanted * size);
+    items = rn_prefer_huge_pages(realloc(items, wanted * size), wanted * size);
     if (!items)
         return false;
     memset(items + *capacity * size, 0, (wanted - *capacity) * size);

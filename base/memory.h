@@ -35,6 +35,10 @@ bool rn_grow(void *items_address, size_t *capacity, size_t needed, size_t size);
 #define RN_GROW(items, capacity, needed) \
     rn_grow(&(items), &(capacity), needed, sizeof(__typeof__(*(items))))
 
+/* Returns a block that malloc has just given, or NULL. If it is large, it will be filled with far
+ * fewer page faults. Arenas, growing arrays and buffers do this by themselves. */
+void *rn_prefer_huge_pages(void *block, size_t size);
+
 static inline size_t rn_min(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 struct rn_frame {
     atomic_size_t references;
     const char *type;
@@ -78,7 +80,8 @@ static int create(const rn_scan *scan, const void *borrowed, char *owned, rn_fra
 {
     size_t copied = owned ? 0 : scan->size;
     size_t zone_size = scan->values * sizeof(msgpack_object);
-    rn_frame *frame = malloc(sizeof *frame + zone_size + copied + scan->text_bytes);
+    size_t size = sizeof(rn_frame) + zone_size + copied + scan->text_bytes;
+    rn_frame *frame = rn_prefer_huge_pages(malloc(size), size);
     *created = NULL;
     if (!frame) {
         free(owned);

@@ -17,6 +17,7 @@ static void prepare_process(void)
     /* Work allocates and frees large arrays in turn: reusing them saves their page faults. */
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_TOP_PAD, 8 << 20);
     /* A closed standard stream would be taken by the next file, and libuv asserts against that. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
