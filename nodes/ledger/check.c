@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "nodes/ledger/digest.h"
-#include "study/values.h"
+#include "study/sample.h"
 
 typedef struct field {
     const char *key;
@@ -119,29 +119,18 @@ static int check_fields(const rn_frame *frame, const field *fields, uint64_t *di
     return RN_OK;
 }
 
-static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale scale,
-                        rn_arena *arena, uint64_t *digest, rn_error *error)
+static int check_values(const rn_sample *sample, const rn_ledger_genes *genes, rn_scale scale,
+                        uint64_t *digest, rn_error *error)
 {
-    const char *id = rn_frame_text(sample, "id");
-    const rn_value *vector = rn_frame_get(sample, "values");
-    const double *values = rn_numbers_of(vector, arena);
-    if (arena->failed)
-        return RN_ERROR_MEMORY;
-    if (!values)
-        return rn_fail(error, RN_ERROR_INPUT,
-                       "sample %s: `values` must be an array of numbers or a bin of float64", id);
-    if (rn_value_count(vector) != genes->count)
-        return rn_fail(error, RN_ERROR_INPUT, "sample %s has %zu values for %zu genes", id,
-                       rn_value_count(vector), genes->count);
     uint64_t sum = 0;
     for (size_t g = 0; g < genes->count; g++) {
-        double value = values[g];
+        double value = sample->values[g];
         if (isfinite(value) && ((scale == RN_SCALE_COUNTS && value < 0) ||
                                 (scale == RN_SCALE_CATEGORIES && value != floor(fabs(value)))))
             return rn_remedy(error,
                              rn_fail(error, RN_ERROR_INPUT,
-                                     "sample %s of %s is said to hold %s, but %s is %g", id,
-                                     rn_frame_text(sample, "series"), rn_scale_names[scale],
+                                     "sample %s of %s is said to hold %s, but %s is %g", sample->id,
+                                     sample->series, rn_scale_names[scale],
                                      rn_value_text(rn_value_at(genes->names, g)), value),
                              "give the right --scale, or none");
         sum += rn_ledger_digest_number(genes->digests[g], value);
@@ -150,24 +139,18 @@ static int check_values(const rn_frame *sample, const rn_ledger_genes *genes, rn
     return RN_OK;
 }
 
-int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale *scale,
+int rn_ledger_check_sample(const rn_frame *frame, const rn_ledger_genes *genes, rn_scale *scale,
                            uint64_t *digest, rn_error *error)
 {
-    int status = check_fields(sample, sample_fields, digest, error);
-    if (status != RN_OK)
-        return status;
-    const char *id = rn_frame_text(sample, "id");
-    if (!rn_frame_flag(sample, "static") && !isfinite(rn_frame_number(sample, "time")))
-        return rn_remedy(error,
-                         rn_fail(error, RN_ERROR_INPUT, "sample %s has no finite `time`", id),
-                         "give one, or set `static` for a steady state");
-    const char *word = rn_frame_text(sample, "scale");
-    if (word && !rn_scale_parse(word, scale))
-        return rn_remedy(error,
-                         rn_fail(error, RN_ERROR_INPUT, "sample %s has the scale '%s'", id, word),
-                         "use log, linear, counts or categories");
     rn_arena arena = {0};
-    status = check_values(sample, genes, *scale, &arena, digest, error);
+    rn_sample sample;
+    int status = check_fields(frame, sample_fields, digest, error);
+    if (status == RN_OK)
+        status = rn_sample_read(frame, genes->count, &arena, &sample, error);
+    if (status == RN_OK && sample.declared)
+        *scale = sample.scale;
+    if (status == RN_OK)
+        status = check_values(&sample, genes, *scale, digest, error);
     rn_arena_free(&arena);
     return status;
 }

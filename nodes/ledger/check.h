@@ -14,7 +14,7 @@ rn_frame *rn_ledger_plain_frame(const rn_frame *frame, const rn_value *genes);
 
 /* Each takes a plain frame. The digest does not depend on the encoding or the order of genes.
  * `scale` is left as it is unless the sample names its own. */
-int rn_ledger_check_sample(const rn_frame *sample, const rn_ledger_genes *genes, rn_scale *scale,
+int rn_ledger_check_sample(const rn_frame *frame, const rn_ledger_genes *genes, rn_scale *scale,
                            uint64_t *digest, rn_error *error);
 int rn_ledger_check_pair(const rn_frame *pair, uint64_t *digest, rn_error *error);
 
