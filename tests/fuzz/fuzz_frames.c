@@ -1,7 +1,7 @@
 /* A stream of frames, as a client may send it, into a live ledger and scaling. */
 #include <stdlib.h>
 
-#include "runtime/frame.h"
+#include "runtime/frames/frame.h"
 
 static const char graph[] = "nodes: {ledger: {}, scaling: {}}\n"
                             "edges: [input -> ledger -> scaling -> output]\n";

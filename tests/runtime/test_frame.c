@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "runtime/frame.h"
+#include "runtime/frames/frame.h"
 #include "tests/support/check.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1

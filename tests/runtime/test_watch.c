@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "runtime/watch.h"
+#include "runtime/watch/watch.h"
 #include "tests/support/check.h"
 #include "tests/support/scratch.h"
 

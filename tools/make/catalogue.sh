@@ -3,7 +3,7 @@
 set -eu
 nodes=$1
 shift
-echo '#include "runtime/catalogue.h"'
+echo '#include "runtime/graph/catalogue.h"'
 for node in $nodes; do echo "extern const rn_node_type rn_${node}_node;"; done
 echo 'const rn_node_type *const rn_shipped_nodes[] = {'
 for node in $nodes; do echo "    &rn_${node}_node,"; done
