@@ -36,8 +36,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 NODES := $(notdir $(patsubst %/,%,$(dir $(wildcard nodes/*/node.c))))
 GRAPHS := $(call find,graphs,*.yaml)
 ASSETS := $(call find,nodes,*.css) $(call find,nodes,*.js)
-LIBRARY_OBJECTS := $(call objects,$(call find,base numerics study formats runtime nodes,*.c)) \
-    $(BUILD)/catalogue.o
+LAYERED_OBJECTS := $(call objects,$(call find,base numerics study formats runtime nodes,*.c))
+LIBRARY_OBJECTS := $(LAYERED_OBJECTS) $(BUILD)/catalogue.o
 PROGRAM_OBJECTS := $(call objects,$(call find,tools/runnel,*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,test_*.c))
 TEST_SUPPORT := $(call objects,$(call find,tests/support,*.c))
@@ -69,6 +69,12 @@ $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
 	sed -f tools/make/quote.sed $< > $@
 $(LIBRARY_OBJECTS): | $(ASSETS:%=$(BUILD)/%.inc)
+
+# Nothing is linked while a layer uses what it must not.
+$(BUILD)/layers.checked: $(LAYERED_OBJECTS) $(PROGRAM_OBJECTS) tools/make/layers.awk
+	@sh tools/make/layers.sh $(BUILD) $(filter %.o,$^)
+	@touch $@
+$(BUILD)/librunnel.a $(BUILD)/librunnel.so: | $(BUILD)/layers.checked
 
 # One object, so that the private symbols can be made local.
 $(BUILD)/librunnel.a: $(LIBRARY_OBJECTS)

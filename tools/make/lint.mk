@@ -1,4 +1,4 @@
-.PHONY: lint layers format tidy-flags
+.PHONY: lint format tidy-flags
 
 C_FILES = $(call find,include base numerics study formats runtime nodes tools tests,*.[ch])
 
@@ -10,12 +10,9 @@ format:
 	clang-format -i $(C_FILES)
 	ruff format .
 
-lint: layers
+lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	ruff check .
 	ruff format --check .
 	$(PYTHON) -m mypy $(call find,tools,*.py)
 	tools/make/tidy
-
-layers: $(BUILD)/librunnel.a $(PROGRAM_OBJECTS)
-	@sh tools/make/layers.sh $(BUILD) $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS)
