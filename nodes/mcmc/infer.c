@@ -1,9 +1,11 @@
 #include "nodes/mcmc/infer.h"
 
-#include "nodes/mcmc/discrete.h"
-#include "nodes/mcmc/evidence.h"
-#include "nodes/mcmc/exact.h"
-#include "nodes/mcmc/steady.h"
+#include "nodes/mcmc/parents/exact.h"
+#include "nodes/mcmc/prior/rates.h"
+#include "nodes/mcmc/prior/steady.h"
+#include "nodes/mcmc/results/signs.h"
+#include "nodes/mcmc/score/discrete.h"
+#include "nodes/mcmc/score/kinetic.h"
 
 #include <string.h>
 

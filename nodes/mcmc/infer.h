@@ -2,8 +2,8 @@
 #ifndef RN_MCMC_INFER_H
 #define RN_MCMC_INFER_H
 
-#include "nodes/mcmc/effects.h"
-#include "nodes/mcmc/knowledge.h"
+#include "nodes/mcmc/prior/knowledge.h"
+#include "nodes/mcmc/results/forecast.h"
 
 /* Each in the order of its option's words. */
 enum { RN_MCMC_AUTO_SCORE, RN_MCMC_GAUSSIAN, RN_MCMC_BDEU, RN_MCMC_BIC };

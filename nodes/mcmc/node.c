@@ -1,6 +1,16 @@
-/* Infers a network, with a probability for each edge. docs/networks.md has the methods. */
-#include "nodes/mcmc/inputs.h"
-#include "nodes/mcmc/results.h"
+/* Infers a network, with a probability for each edge. docs/networks.md has the methods.
+ *
+ * data/     joins the received frames into one matrix without gaps.
+ * infer.c   builds a model (model.h) of it from
+ *   score/    the likelihood of a target's parents, and
+ *   prior/    what else speaks for an edge,
+ * and gives that to a method (posterior.h):
+ *   parents/  each target on its own: the default in time;
+ *   acyclic/  the default for static samples;
+ *   edges/    the whole network by single edges, sampled or searched.
+ * results/  adds signs and predictions, and makes the frames. */
+#include "nodes/mcmc/data/received.h"
+#include "nodes/mcmc/results/results.h"
 #include "study/table.h"
 
 #include <string.h>
@@ -13,7 +23,7 @@ static const double PROVISIONAL_EFFORT = 0.25;
 typedef struct mcmc {
     rn_mcmc_settings settings;
     rn_shard shard;
-    rn_mcmc_inputs inputs, snapshot;
+    rn_mcmc_received received, snapshot;
     rn_mcmc_inference last; /* where provisional work goes on from */
 } mcmc;
 
@@ -38,18 +48,18 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         return RN_OK;
     rn_node_request_work(node);
     if (input->port == GENES)
-        return rn_shelf_put(&self->inputs.chosen, input->frame);
+        return rn_shelf_put(&self->received.chosen, input->frame);
     if (input->port < PRIORS)
-        return rn_shelf_put(&self->inputs.shelf, input->frame);
-    return rn_mcmc_inputs_add_pair(&self->inputs, input->frame,
-                                   (rn_mcmc_claim)(input->port - PRIORS), error);
+        return rn_shelf_put(&self->received.shelf, input->frame);
+    return rn_mcmc_received_add_pair(&self->received, input->frame,
+                                     (rn_mcmc_claim)(input->port - PRIORS), error);
 }
 
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
     (void)node, (void) final, (void)error;
     mcmc *self = state;
-    return rn_mcmc_inputs_copy(&self->inputs, &self->snapshot);
+    return rn_mcmc_received_copy(&self->received, &self->snapshot);
 }
 
 static int work(rn_job *job, void *state, rn_error *error)
@@ -70,8 +80,9 @@ static int work(rn_job *job, void *state, rn_error *error)
     rn_arena brief = {0};
     rn_mcmc_inference inference = {0};
     rn_mcmc_knowledge knowledge;
-    int status = rn_mcmc_inputs_read(job, &self->snapshot, (rn_mcmc_imputation)settings->impute,
-                                     &inference.arena, &brief, &inference.data, &knowledge, error);
+    int status =
+        rn_mcmc_received_read(job, &self->snapshot, (rn_mcmc_imputation)settings->impute,
+                              &inference.arena, &brief, &inference.data, &knowledge, error);
     if (!status)
         status = rn_mcmc_infer(&inference, settings, &knowledge, &plan, final ? NULL : &self->last,
                                error);
@@ -90,8 +101,8 @@ static int work(rn_job *job, void *state, rn_error *error)
 static void destroy(void *state)
 {
     mcmc *self = state;
-    rn_mcmc_inputs_free(&self->inputs);
-    rn_mcmc_inputs_free(&self->snapshot);
+    rn_mcmc_received_free(&self->received);
+    rn_mcmc_received_free(&self->snapshot);
     rn_arena_free(&self->last.arena);
 }
 

@@ -1,4 +1,4 @@
-#include "nodes/mcmc/data.h"
+#include "nodes/mcmc/data/matrix.h"
 #include "numerics/random.h"
 #include "tests/support/check.h"
 

@@ -1,7 +1,7 @@
 /* Samplers and searches against the sum, and the maximum, over all networks. */
-#include "nodes/mcmc/dag.h"
-#include "nodes/mcmc/discrete.h"
-#include "nodes/mcmc/walker.h"
+#include "nodes/mcmc/acyclic/paths.h"
+#include "nodes/mcmc/parents/walker.h"
+#include "nodes/mcmc/score/discrete.h"
 #include "tests/nodes/mcmc/small.h"
 
 typedef struct problem {
@@ -274,14 +274,14 @@ static void reversible_edges_differ_between_equivalent_networks(void **state)
     rn_arena arena = {0};
     rn_mcmc_data data;
     rn_mcmc_model model = small_model(&self.study, &arena, &data);
-    rn_mcmc_dag dag = rn_mcmc_dag_new(&model, &arena);
+    rn_mcmc_paths paths = rn_mcmc_paths_new(&model, &arena);
     for (size_t a = 0; a < count; a++) {
         rn_mcmc_set parents[4];
         float reversible[16] = {0};
         for (size_t g = 0; g < 4; g++)
             parents[g] = set_of(networks[a][g]);
-        assert_true(rn_mcmc_dag_update(&dag, parents));
-        rn_mcmc_dag_count_reversible(&dag, parents, reversible);
+        assert_true(rn_mcmc_paths_update(&paths, parents));
+        rn_mcmc_paths_count_reversible(&paths, parents, reversible);
         for (size_t edge = 0; edge < 16; edge++) {
             bool differs = false;
             for (size_t b = 0; b < count; b++)

@@ -1,5 +1,5 @@
-#include "nodes/mcmc/discrete.h"
-#include "nodes/mcmc/evidence.h"
+#include "nodes/mcmc/score/discrete.h"
+#include "nodes/mcmc/score/kinetic.h"
 #include "tests/nodes/mcmc/small.h"
 
 /* Both ways to a score, for every family: directly, and as a gain from one parent fewer. */
