@@ -73,6 +73,8 @@ RN_API const rn_value *rn_frame_get(const rn_frame *frame, const char *key);
 RN_API const char *rn_frame_text(const rn_frame *frame, const char *key);
 RN_API double rn_frame_number(const rn_frame *frame, const char *key);
 RN_API bool rn_frame_flag(const rn_frame *frame, const char *key);
+/* One line of JSON, for the caller to free. Vectors become arrays, with null for missing. */
+RN_API char *rn_frame_json(const rn_frame *frame);
 
 RN_API rn_kind rn_value_kind(const rn_value *value);
 RN_API bool rn_value_flag(const rn_value *value);
