@@ -29,16 +29,16 @@ static bool grow(rn_inbox *inbox)
 static void count_out(rn_inbox *inbox, const rn_frame *frame)
 {
     inbox->memory -= rn_frame_memory(frame);
-    inbox->results -= rn_frame_is_result(frame);
+    inbox->provisionals -= rn_frame_is_provisional(frame);
 }
 
 /* The place of a queued result that this one outdates, emptied; or NULL. */
 static rn_item *take_place_of_outdated(rn_inbox *inbox, rn_item item)
 {
-    size_t unseen = rn_frame_is_result(item.frame) ? inbox->results : 0;
+    size_t unseen = rn_frame_is_result(item.frame) ? inbox->provisionals : 0;
     for (uint64_t place = inbox->added; unseen > 0;) {
         rn_item *old = item_at(inbox, --place);
-        unseen -= rn_frame_is_result(old->frame);
+        unseen -= rn_frame_is_provisional(old->frame);
         if (old->edge == item.edge && old->sender == item.sender &&
             rn_frame_replaces(item.frame, old->frame)) {
             count_out(inbox, old->frame);
@@ -59,7 +59,7 @@ int rn_deliver(rn_node *node, rn_item item)
     }
     *(place ? place : item_at(inbox, inbox->added++)) = item;
     inbox->memory += rn_frame_memory(item.frame);
-    inbox->results += rn_frame_is_result(item.frame);
+    inbox->provisionals += rn_frame_is_provisional(item.frame);
     inbox->full |= inbox->memory >= INBOX_LIMIT;
     if (node == node->engine->input) {
         node->engine->last_input = uv_hrtime();

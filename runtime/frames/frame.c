@@ -182,6 +182,11 @@ bool rn_frame_is_result(const rn_frame *frame)
     return frame->key != NULL;
 }
 
+bool rn_frame_is_provisional(const rn_frame *frame)
+{
+    return frame->provisional;
+}
+
 bool rn_frame_replaces(const rn_frame *frame, const rn_frame *old)
 {
     return frame->key && old->provisional && strcmp(frame->key, old->key) == 0 &&

@@ -30,5 +30,6 @@ size_t rn_frame_memory(const rn_frame *frame);
 /* True if `old` is a provisional result of the same type and key. */
 bool rn_frame_replaces(const rn_frame *frame, const rn_frame *old);
 bool rn_frame_is_result(const rn_frame *frame);
+bool rn_frame_is_provisional(const rn_frame *frame);
 
 #endif
