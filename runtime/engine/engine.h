@@ -37,7 +37,7 @@ typedef struct rn_inbox {
     rn_item *ring;
     size_t capacity;       /* a power of two */
     uint64_t added, taken; /* ever */
-    size_t memory, results;
+    size_t memory, provisionals;
     bool full; /* from the limit until it has fallen to half */
 } rn_inbox;
 
@@ -80,6 +80,7 @@ struct rn_node {
     bool changed;           /* since the last final work */
     bool wants_work, held, paused, was_blocked, has_reply_input, refused_last;
     bool started, stepping, told_to_finish, closing;
+    bool elsewhere; /* it runs in the other process of a cut graph */
 };
 
 typedef enum rn_stage { RN_PLANNING, RN_RUNNING, RN_CLOSING, RN_ENDED } rn_stage;
@@ -97,6 +98,7 @@ struct rn_engine {
     rn_node *input, *output;
     rn_frame *options; /* as the run began */
     uint64_t last_sender;
+    double notes_packed, notes_adopted; /* the last number of each; see rn_pack_notes */
     _Atomic uint64_t last_input; /* when `input` was last sent a frame, in nanoseconds */
     _Atomic uint64_t ends_asked; /* the end frames that `input` has been sent */
 
@@ -136,6 +138,11 @@ int rn_emit_all(rn_node *node, size_t port, rn_frame **frames, size_t count, uin
 
 /* node.c */
 void rn_node_settle_to(rn_node *node, uint64_t mark);
+
+/* notes.c. The two processes of a cut graph tell each other their notes, for the run's record.
+ * The frames are numbered, as they may overtake each other on different edges. */
+rn_frame *rn_pack_notes(rn_engine *engine);
+int rn_adopt_notes(rn_engine *engine, const rn_frame *frame);
 
 /* hubs.c */
 void rn_call_host(const rn_engine *engine, const rn_frame *frame);

@@ -75,6 +75,50 @@ void rn_job_note(rn_job *job, const char *format, ...)
     va_end(arguments);
 }
 
+static void pack_notes_of(const rn_node *node, rn_packer *packer)
+{
+    for (size_t i = 0; i < node->notes.count; i++)
+        rn_pack_text(packer, NULL, node->notes.items[i].text);
+}
+
+rn_frame *rn_pack_notes(rn_engine *engine)
+{
+    rn_packer *packer = rn_pack_begin("notes");
+    pthread_mutex_lock(&engine->lock);
+    rn_pack_number(packer, "number", ++engine->notes_packed);
+    rn_pack_open_map(packer, "nodes");
+    for (size_t i = 0; i < engine->node_count; i++) {
+        if (engine->nodes[i]->elsewhere)
+            continue;
+        rn_pack_open_list(packer, rn_node_name(engine->nodes[i]));
+        pack_notes_of(engine->nodes[i], packer);
+        rn_pack_close(packer);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return rn_pack_end(packer);
+}
+
+int rn_adopt_notes(rn_engine *engine, const rn_frame *frame)
+{
+    double number = rn_frame_number(frame, "number");
+    if (!(number > engine->notes_adopted))
+        return RN_OK;
+    engine->notes_adopted = number;
+    bool kept = true;
+    pthread_mutex_lock(&engine->lock);
+    for (size_t i = 0; i < engine->node_count; i++) {
+        rn_node *node = engine->nodes[i];
+        if (!node->elsewhere)
+            continue;
+        rn_drop_notes(node, false);
+        const rn_value *notes = rn_value_get(rn_frame_get(frame, "nodes"), rn_node_name(node));
+        for (size_t n = 0; rn_value_text(rn_value_at(notes, n)); n++)
+            kept &= keep(node, rn_value_text(rn_value_at(notes, n)), false);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return kept ? RN_OK : RN_ERROR_MEMORY;
+}
+
 rn_frame *rn_node_run_record(rn_node *node)
 {
     rn_engine *engine = node->engine;
@@ -86,8 +130,7 @@ rn_frame *rn_node_run_record(rn_node *node)
     rn_pack_open_list(packer, "notes");
     pthread_mutex_lock(&engine->lock);
     for (size_t i = 0; i < engine->node_count; i++)
-        for (size_t n = 0; n < engine->nodes[i]->notes.count; n++)
-            rn_pack_text(packer, NULL, engine->nodes[i]->notes.items[n].text);
+        pack_notes_of(engine->nodes[i], packer);
     pthread_mutex_unlock(&engine->lock);
     return rn_pack_end(packer);
 }

@@ -75,6 +75,7 @@ static int cut_edge(rn_engine *engine, rn_edge *edge)
 /* A node of the other process stays as a hub without edges, which has nothing to do. */
 static void stand_down(rn_node *node)
 {
+    node->elsewhere = true;
     node->inputs.count = node->outputs.count = 0;
     if (node == node->engine->input || node == node->engine->output)
         return;

@@ -89,6 +89,8 @@ static int obey(inlet *self, const rn_frame *frame, rn_error *error)
         return take_begin(self, frame, error);
     if (rn_frame_is(frame, "end"))
         return take_end(self, frame);
+    if (rn_frame_is(frame, "notes"))
+        return rn_adopt_notes(self->node->engine, frame);
     if (rn_frame_is(frame, "from")) {
         self->sender = whole_number(frame, "sender");
         return RN_OK;
@@ -105,11 +107,16 @@ static int emit_batch(inlet *self)
     return rn_emit_all(self->node, 0, self->batch, count, self->sender);
 }
 
+static bool is_for_inlet(const inlet *self, const rn_frame *frame)
+{
+    return rn_frame_is(frame, "begin") || rn_frame_is(frame, "end") || rn_is_fatal(frame) ||
+           (self->options.cut && (rn_frame_is(frame, "from") || rn_frame_is(frame, "notes")));
+}
+
 /* Takes over the frame. */
 static int take(inlet *self, rn_frame *frame, rn_error *error)
 {
-    if (!rn_frame_is(frame, "begin") && !rn_frame_is(frame, "end") && !rn_is_fatal(frame) &&
-        !(self->options.cut && rn_frame_is(frame, "from"))) {
+    if (!is_for_inlet(self, frame)) {
         self->batch[self->batched++] = frame;
         return self->batched < RN_COUNT(self->batch) ? RN_OK : emit_batch(self);
     }

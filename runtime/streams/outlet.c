@@ -191,6 +191,8 @@ static int write_end(rn_node *node, void *state, bool final, rn_error *error)
 {
     (void) final;
     outlet *self = state;
+    if (self->options.cut && rn_wire_queue(&self->wire, rn_pack_notes(node->engine)) != RN_OK)
+        return RN_ERROR_MEMORY;
     rn_packer *end = rn_pack_begin("end");
     if (node->job.mark == RN_CLOSED)
         rn_pack_flag(end, "last", true);

@@ -2,6 +2,7 @@
  *
  *     begin {version}         first. It promises a last `end`, so a stream cut short is known
  *     from {sender}           on a cut edge: whom the following frames answer
+ *     notes {number, nodes}   on a cut edge, before each end: the notes of that process so far
  *     end {count}             the input has settled, for that many `end` frames in all
  *     end {last: true}        all is well, and nothing follows. A socket answers it in kind
  *     error {message, fatal}  the run that wrote the stream has failed

@@ -97,7 +97,7 @@ def test_cat_prints_each_frame_as_json(tmp_path):
     (tmp_path / "frames").write_bytes(pack(frame, {"type": "end"}))
     assert runnel("cat", tmp_path / "frames").stdout == (
         '{"type":"x","n":[1,0.1,null,true],"v":[2.5,null],"t":{"codes":[0,7]},'
-        '"bytes":"a\\n\\\\xff"}\n{"type":"end"}\n'
+        '"bytes":"a\\n\\\\xFF"}\n{"type":"end"}\n'
     )
 
 
@@ -117,8 +117,9 @@ def test_sending_to_no_server_fails(small_study, tmp_path):
 
 @pytest.fixture(scope="module")
 def uncut(small_study, tmp_path_factory):
-    known = ["--known", small_study.known]
-    return small_study.batch("analyze", tmp_path_factory.mktemp("uncut"), *small_study.sets, *known)
+    folder = tmp_path_factory.mktemp("uncut")
+    small_study.batch("analyze", folder, *small_study.sets, "--known", small_study.known)
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,9 @@ def test_any_edge_can_be_cut(small_study, uncut, tmp_path, nodes):
         command += ["--out", tmp_path, "--set", f"cuts={cuts}", "--set"]
         with subprocess.Popen([PROGRAM, *command, f"only={nodes}"]) as other:
             runnel(*command, f"without={nodes}")
-    assert other.returncode == 0 and tables_in(tmp_path) == uncut
+    assert other.returncode == 0 and tables_in(tmp_path) == tables_in(uncut)
+    record = (uncut / "run.json").read_text()
+    assert json.loads(record)["notes"] and (tmp_path / "run.json").read_text() == record
 
 
 def test_a_failure_crosses_a_cut(small_study, tmp_path):
