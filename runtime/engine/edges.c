@@ -22,7 +22,7 @@ rn_node *rn_node_named(const rn_engine *engine, const char *path)
 
 bool rn_port_carries(const rn_port *port, const char *type)
 {
-    return port->types[0] == '*' || rn_word_place(port->types, type, strlen(type)) != RN_NONE;
+    return port->types[0] == '*' || rn_has_word(port->types, type);
 }
 
 static bool share_a_type(const rn_port *output, const rn_port *input)

@@ -1,6 +1,7 @@
 /* From an option's text to its field in a node's state. */
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,9 +54,11 @@ static int parse_number(const rn_option *option, const rn_setting *setting, fiel
     double number = whole ? (double)value->integer : value->number;
     if (end == setting->value || *end != '\0' || errno != 0 || !isfinite(number))
         return refuse(setting, whole ? "a whole number" : "a number", error);
-    if ((option->min != 0 || option->max != 0) && (number < option->min || number > option->max))
-        return rn_remedy(error, refuse(setting, "a number in its range", error),
-                         "give one from %.10g to %.10g", option->min, option->max);
+    if ((option->min != 0 || option->max != 0) && (number < option->min || number > option->max)) {
+        char range[64];
+        snprintf(range, sizeof range, "a number from %.10g to %.10g", option->min, option->max);
+        return refuse(setting, range, error);
+    }
     return RN_OK;
 }
 

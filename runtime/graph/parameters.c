@@ -44,11 +44,10 @@ int rn_plan_set(rn_plan *plan, const char *name, const char *value, rn_error *er
 
 bool rn_plan_any_given(const rn_plan *plan, const char *choices)
 {
-    bool given = plan->live && rn_word_place(choices, "live", strlen("live")) != RN_NONE;
+    bool given = plan->live && rn_has_word(choices, "live");
     for (size_t i = 0; !given && i < plan->settings.count; i++) {
         const rn_setting *setting = &plan->settings.items[i];
-        given = !setting->place.file &&
-                rn_word_place(choices, setting->name, strlen(setting->name)) != RN_NONE;
+        given = !setting->place.file && rn_has_word(choices, setting->name);
     }
     return given;
 }
@@ -91,6 +90,16 @@ int rn_plan_check_parameters(const rn_plan *plan, rn_error *error)
     return status;
 }
 
+/* Which of the graph's open requirements the parameter would meet, from 1; or 0. */
+static size_t requirement_of(const rn_plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->required.count; i++)
+        if (rn_has_word(plan->required.items[i], name) &&
+            !rn_plan_any_given(plan, plan->required.items[i]))
+            return i + 1;
+    return 0;
+}
+
 static void describe_parameter(rn_packer *packer, const rn_plan *plan, const rn_parameter *first,
                                const rn_option *option)
 {
@@ -108,6 +117,7 @@ static void describe_parameter(rn_packer *packer, const rn_plan *plan, const rn_
                  first->placeholder ? first->placeholder : option->placeholder);
     rn_pack_integer(packer, "option_type", option->type);
     rn_pack_flag(packer, "positional", first->positional);
+    rn_pack_integer(packer, "requirement", (int64_t)requirement_of(plan, first->name));
     rn_pack_close(packer);
 }
 

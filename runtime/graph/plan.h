@@ -102,6 +102,7 @@ void rn_option_pack(rn_packer *packer, const char *key, const rn_option *option,
 /* words.c */
 /* The place of a word among words parted by spaces or bars, or RN_NONE. */
 size_t rn_word_place(const char *words, const char *word, size_t length);
+bool rn_has_word(const char *words, const char *word);
 /* Moves *words to the next word, and gives its length: 0 at the end. */
 size_t rn_next_word(const char **words);
 /* Adds "did you mean" and the list as the remedy. The names are `stride` bytes apart. */

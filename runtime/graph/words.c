@@ -21,6 +21,11 @@ size_t rn_word_place(const char *words, const char *word, size_t length)
     return RN_NONE;
 }
 
+bool rn_has_word(const char *words, const char *word)
+{
+    return rn_word_place(words, word, strlen(word)) != RN_NONE;
+}
+
 /* Edits between two words, where a swap of neighbours is one. */
 static size_t distance(const char *a, const char *b)
 {

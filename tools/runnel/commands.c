@@ -13,18 +13,16 @@ const char *graph_command(size_t index)
 
 static int list_graphs(void)
 {
-    rn_error error;
-    fputs("Shipped graphs that are not commands:\n", stderr);
+    puts("Usage: runnel run GRAPH [its arguments]\n\nShipped graphs that are not commands:");
     for (size_t i = 0; rn_graph_name(i); i++) {
         const char *name = rn_graph_name(i);
         if (!strchr(name, '/') || strstr(name, "parts/"))
             continue;
         rn_frame *graph = describe_graph(name);
-        print_entry(stderr, name, rn_frame_text(graph, "about"));
+        print_entry(stdout, name, rn_frame_text(graph, "about"));
         rn_frame_release(graph);
     }
-    rn_fail(&error, RN_ERROR_USAGE, "run needs a graph's name or file");
-    return report_error(&error, "run");
+    return 0;
 }
 
 static int run_command(char **arguments)

@@ -36,6 +36,7 @@ bool flag_at(const rn_frame *graph, size_t index, flag *found)
         .initial = rn_value_text(rn_value_get(parameter, "initial")),
         .type = (rn_option_type)rn_value_number(rn_value_get(parameter, "option_type")),
         .positional = rn_value_flag(rn_value_get(parameter, "positional")),
+        .requirement = (size_t)rn_value_number(rn_value_get(parameter, "requirement")),
     };
     return true;
 }
@@ -105,24 +106,63 @@ static void print_example(const char *example)
     }
 }
 
-void print_graph_help(const char *command_name, const rn_frame *graph)
+/* As "(--sets FILE | --gaf FILE)", with a space before it. */
+static void print_requirement(const rn_frame *graph, size_t requirement)
 {
-    char term[256];
+    size_t count = 0, shown = 0;
+    flag each;
+    for (size_t i = 0; flag_at(graph, i, &each); i++)
+        count += each.requirement == requirement;
+    for (size_t i = 0; flag_at(graph, i, &each); i++) {
+        if (each.requirement != requirement)
+            continue;
+        char term[256];
+        format_flag(&each, term, sizeof term);
+        shown++;
+        printf("%s%s%s",
+               shown > 1   ? " | "
+               : count > 1 ? " ("
+                           : " ",
+               term, count > 1 && shown == count ? ")" : "");
+    }
+}
+
+static void print_usage(const char *command_name, const rn_frame *graph)
+{
+    size_t requirements = 0;
     flag each;
     printf("Usage: runnel %s", command_name);
     for (size_t i = 0; flag_at(graph, i, &each); i++) {
+        char term[256];
         format_flag(&each, term, sizeof term);
-        if (each.positional)
-            printf(" %s", term);
+        if (each.positional && !each.requirement)
+            printf(" [%s]", term);
+        requirements = each.requirement > requirements ? each.requirement : requirements;
     }
+    for (size_t requirement = 1; requirement <= requirements; requirement++)
+        print_requirement(graph, requirement);
     puts(" [options]\n");
+}
+
+static void print_flags(const rn_frame *graph, bool in_usage)
+{
+    flag each;
+    for (size_t i = 0; flag_at(graph, i, &each); i++) {
+        char term[256];
+        format_flag(&each, term, sizeof term);
+        if (in_usage == (each.positional || each.requirement))
+            print_flag(&each, term);
+    }
+}
+
+void print_graph_help(const char *command_name, const rn_frame *graph)
+{
+    print_usage(command_name, graph);
     print_wrapped(stdout, rn_frame_text(graph, "about"), 0, 0);
     print_example(rn_frame_text(graph, "example"));
     puts("\nOptions:");
-    for (size_t i = 0; flag_at(graph, i, &each); i++) {
-        format_flag(&each, term, sizeof term);
-        print_flag(&each, term);
-    }
+    print_flags(graph, true);
+    print_flags(graph, false);
 }
 
 void print_command_help(const command *shown)

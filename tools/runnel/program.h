@@ -59,6 +59,7 @@ typedef struct flag {
     const char *name, *placeholder, *help, *choices, *initial;
     rn_option_type type;
     bool positional;
+    size_t requirement; /* one of the flags with the same number must be given; 0 if optional */
 } flag;
 
 /* A described graph's parameters, then the flags that every graph has. False past the last. */
