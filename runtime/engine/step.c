@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "runtime/engine/engine.h"
+#include "runtime/frames/frame.h"
 
 /* Frames in one turn, so that no node keeps the others waiting. */
 enum { TURN_LENGTH = 256 };
@@ -54,11 +55,9 @@ static void pass_mark(rn_node *node, uint64_t mark)
 
 static void report_refusal(rn_node *node, const rn_error *error, const rn_item *cause)
 {
-    char text[sizeof *error];
     rn_error unplaced = *error;
     unplaced.node[0] = '\0';
-    rn_packer *packer = rn_pack_begin("error");
-    rn_pack_text(packer, "message", rn_error_text(&unplaced, text, sizeof text));
+    rn_packer *packer = rn_pack_error(&unplaced);
     rn_pack_text(packer, "node", node->planned->name);
     if (cause) {
         rn_pack_value(packer, "id", rn_frame_get(cause->frame, "id"));

@@ -26,6 +26,9 @@ int rn_frame_from_scan(const rn_scan *scan, const void *bytes, rn_frame **frame,
 /* Takes over malloc'd bytes that we encoded. NULL without memory, or if they are no frame. */
 __attribute__((nonnull)) rn_frame *rn_frame_adopt(char *bytes, size_t size);
 
+/* Begins an "error" frame, with the error as its `message`. */
+rn_packer *rn_pack_error(const rn_error *error);
+
 size_t rn_frame_memory(const rn_frame *frame);
 /* True if `old` is a provisional result of the same type and key. */
 bool rn_frame_replaces(const rn_frame *frame, const rn_frame *old);

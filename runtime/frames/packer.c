@@ -90,6 +90,14 @@ rn_packer *rn_pack_begin(const char *type)
     return packer;
 }
 
+rn_packer *rn_pack_error(const rn_error *error)
+{
+    char text[sizeof *error];
+    rn_packer *packer = rn_pack_begin("error");
+    rn_pack_text(packer, "message", rn_error_text(error, text, sizeof text));
+    return packer;
+}
+
 void rn_pack_flag(rn_packer *packer, const char *key, bool flag)
 {
     if (begin_value(packer, key))

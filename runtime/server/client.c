@@ -13,10 +13,7 @@ enum { VALUE_LIMIT = 4 * 1000 * 1000, KEEPING_UP = 1 << 20 };
 
 static int refuse(rn_client *client, const rn_error *error)
 {
-    char text[sizeof *error];
-    rn_packer *packer = rn_pack_begin("error");
-    rn_pack_text(packer, "message", rn_error_text(error, text, sizeof text));
-    return rn_wire_queue(&client->wire, rn_pack_end(packer));
+    return rn_wire_queue(&client->wire, rn_pack_end(rn_pack_error(error)));
 }
 
 /* Sending */

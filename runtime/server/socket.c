@@ -80,7 +80,8 @@ static int start(rn_node *node, void *state, rn_error *error)
     if (!server->path && !server->state)
         return rn_fail(error, RN_ERROR_USAGE, "a server needs --socket");
     if (!server->path)
-        snprintf(server->default_path, sizeof server->default_path, "%s/socket", server->state);
+        snprintf(server->default_path, sizeof server->default_path, "%s/" RN_SOCKET_NAME,
+                 server->state);
     server->listener = (rn_listener){.owner = server,
                                      .path = server->path ? server->path : server->default_path,
                                      .accepted = on_accepted,

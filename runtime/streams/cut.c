@@ -12,8 +12,7 @@ static bool is_here(const rn_node *node)
 {
     const rn_engine *engine = node->engine;
     const char *named = engine->only ? engine->only : engine->without;
-    const char *name = node->planned->name;
-    return (rn_word_place(named, name, strlen(name)) != RN_NONE) == (engine->only != NULL);
+    return rn_has_word(named, node->planned->name) == (engine->only != NULL);
 }
 
 static int check(const rn_engine *engine, rn_error *error)
@@ -48,7 +47,7 @@ static rn_node *add_end(rn_engine *engine, const rn_node_type *type, const rn_ed
     *planned = (rn_planned_node){.name = name, .type = type->name};
     rn_node *end = rn_add_node(engine, planned, type);
     if (end)
-        *(rn_stream_options *)end->state = (rn_stream_options){socket, wait_seconds, true};
+        *(rn_stream *)end->state = (rn_stream){.socket = socket, .wait = wait_seconds, .cut = true};
     return end;
 }
 

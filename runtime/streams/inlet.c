@@ -7,42 +7,37 @@
 #include "runtime/streams/stream.h"
 
 typedef struct inlet {
-    rn_stream_options options;
+    rn_stream stream;
     const char *file;
     bool keep_ends;
 
-    rn_node *node;
     rn_listener listener;
-    rn_wire wire;
-    uv_timer_t timer;
-    size_t handles;
-    uint64_t sender;
     size_t frame_count;
     rn_frame *batch[64]; /* read, and not yet emitted */
     size_t batched;
     bool promised, done;
 } inlet;
 
-static void close_handles(inlet *self)
+static void close_input(inlet *self)
 {
     self->done = true;
-    uv_timer_stop(&self->timer);
+    uv_timer_stop(&self->stream.timer);
     rn_listener_close(&self->listener);
-    rn_wire_close(&self->wire);
+    rn_wire_close(&self->stream.wire);
 }
 
 static void stop_reading(inlet *self, int status, rn_error *error)
 {
-    close_handles(self);
+    close_input(self);
     if (rn_explain(error, status) == RN_OK)
-        rn_node_release(self->node);
+        rn_node_release(self->stream.node);
     else
-        rn_node_abort(self->node, error);
+        rn_node_abort(self->stream.node, error);
 }
 
 static int fail_unfinished(const inlet *self, rn_error *error)
 {
-    return rn_fail_at(error, self->wire.name, 0,
+    return rn_fail_at(error, self->stream.wire.name, 0,
                       "the stream stops short: the program that wrote it did not finish");
 }
 
@@ -53,7 +48,7 @@ static int take_begin(inlet *self, const rn_frame *frame, rn_error *error)
     self->promised = true;
     if (rn_frame_number(frame, "version") == RN_STREAM_VERSION)
         return RN_OK;
-    return rn_fail_at(error, self->wire.name, 0,
+    return rn_fail_at(error, self->stream.wire.name, 0,
                       "the stream has format version %g, and this runnel reads version %d",
                       rn_frame_number(frame, "version"), RN_STREAM_VERSION);
 }
@@ -66,20 +61,21 @@ static uint64_t whole_number(const rn_frame *frame, const char *key)
 
 static int take_end(inlet *self, const rn_frame *frame)
 {
-    if (self->keep_ends && rn_emit(self->node, 0, rn_frame_retain(frame)) != RN_OK)
+    if (self->keep_ends && rn_emit(self->stream.node, 0, rn_frame_retain(frame)) != RN_OK)
         return RN_ERROR_MEMORY;
     if (!rn_frame_flag(frame, "last")) {
         /* The outlet may have passed several marks at once. */
-        rn_node_settle_to(self->node, rn_max(self->node->ends + 1, whole_number(frame, "count")));
+        rn_node_settle_to(self->stream.node,
+                          rn_max(self->stream.node->ends + 1, whole_number(frame, "count")));
         return RN_OK;
     }
     self->promised = false;
-    if (!self->options.socket)
+    if (!self->stream.socket)
         return RN_OK;
     self->done = true;
-    int status = rn_wire_queue(&self->wire, rn_frame_retain(frame));
+    int status = rn_wire_queue(&self->stream.wire, rn_frame_retain(frame));
     /* The sender need not wait for the answer. */
-    rn_wire_flush(&self->wire, NULL);
+    rn_wire_flush(&self->stream.wire, NULL);
     return status;
 }
 
@@ -90,13 +86,13 @@ static int obey(inlet *self, const rn_frame *frame, rn_error *error)
     if (rn_frame_is(frame, "end"))
         return take_end(self, frame);
     if (rn_frame_is(frame, "notes"))
-        return rn_adopt_notes(self->node->engine, frame);
+        return rn_adopt_notes(self->stream.node->engine, frame);
     if (rn_frame_is(frame, "from")) {
-        self->sender = whole_number(frame, "sender");
+        self->stream.sender = whole_number(frame, "sender");
         return RN_OK;
     }
     const char *cause = rn_frame_text(frame, "message");
-    return rn_fail_at(error, self->wire.name, 0, "the program that wrote it failed: %s",
+    return rn_fail_at(error, self->stream.wire.name, 0, "the program that wrote it failed: %s",
                       cause ? cause : "");
 }
 
@@ -104,13 +100,13 @@ static int emit_batch(inlet *self)
 {
     size_t count = self->batched;
     self->batched = 0;
-    return rn_emit_all(self->node, 0, self->batch, count, self->sender);
+    return rn_emit_all(self->stream.node, 0, self->batch, count, self->stream.sender);
 }
 
 static bool is_for_inlet(const inlet *self, const rn_frame *frame)
 {
     return rn_frame_is(frame, "begin") || rn_frame_is(frame, "end") || rn_is_fatal(frame) ||
-           (self->options.cut && (rn_frame_is(frame, "from") || rn_frame_is(frame, "notes")));
+           (self->stream.cut && (rn_frame_is(frame, "from") || rn_frame_is(frame, "notes")));
 }
 
 /* Takes over the frame. */
@@ -129,13 +125,13 @@ static int take(inlet *self, rn_frame *frame, rn_error *error)
 
 static int take_all(inlet *self, rn_error *error)
 {
-    int status = rn_wire_fill(&self->wire, error);
+    int status = rn_wire_fill(&self->stream.wire, error);
     while (status == RN_OK && !self->done) {
         rn_frame *frame;
-        status = rn_wire_next(&self->wire, &frame, error);
+        status = rn_wire_next(&self->stream.wire, &frame, error);
         if (status == RN_ERROR_INPUT)
             return rn_remedy(error,
-                             rn_fail_at(error, self->wire.name, 0, "frame %zu: %s",
+                             rn_fail_at(error, self->stream.wire.name, 0, "frame %zu: %s",
                                         self->frame_count + 1, error->message),
                              "it must be a whole stream of frames, such as `runnel send` writes");
         if (!frame)
@@ -143,7 +139,8 @@ static int take_all(inlet *self, rn_error *error)
         self->frame_count++;
         status = take(self, frame, error);
     }
-    bool is_short = self->wire.ended && (self->promised || (self->options.cut && !self->done));
+    bool is_short =
+        self->stream.wire.ended && (self->promised || (self->stream.cut && !self->done));
     return status == RN_OK && is_short ? fail_unfinished(self, error) : status;
 }
 
@@ -158,42 +155,25 @@ static void on_ready(rn_wire *wire, bool readable)
     if (status != RN_OK || self->done || wire->ended)
         stop_reading(self, status, &error);
     else
-        rn_wire_watch(wire, !rn_node_is_blocked(self->node));
+        rn_wire_watch(wire, !rn_node_is_blocked(self->stream.node));
 }
 
 static int flush(rn_node *node, void *state, rn_error *error)
 {
     (void)error;
-    rn_wire_watch(&((inlet *)state)->wire, !rn_node_is_blocked(node));
+    rn_wire_watch(&((rn_stream *)state)->wire, !rn_node_is_blocked(node));
     return RN_OK;
-}
-
-static void count_closed(inlet *self)
-{
-    if (--self->handles == 0)
-        rn_node_closed(self->node);
-}
-
-static void on_wire_closed(rn_wire *wire)
-{
-    count_closed(wire->owner);
 }
 
 static void on_listener_closed(rn_listener *listener)
 {
-    count_closed(listener->owner);
-}
-
-static void on_timer_closed(uv_handle_t *timer)
-{
-    count_closed(timer->data);
+    rn_stream_count_closed(listener->owner);
 }
 
 static int begin_reading(inlet *self, int descriptor, rn_error *error)
 {
-    int status = rn_wire_open(&self->wire, rn_node_loop(self->node), descriptor, error);
-    self->handles += self->wire.open;
-    rn_wire_watch(&self->wire, true);
+    int status = rn_stream_open(&self->stream, descriptor, error);
+    rn_wire_watch(&self->stream.wire, true);
     return status;
 }
 
@@ -201,7 +181,7 @@ static void on_accepted(rn_listener *listener, int descriptor)
 {
     inlet *self = listener->owner;
     rn_error error = {0};
-    uv_timer_stop(&self->timer);
+    uv_timer_stop(&self->stream.timer);
     rn_listener_close(listener);
     if (begin_reading(self, descriptor, &error) != RN_OK)
         stop_reading(self, error.code, &error);
@@ -211,30 +191,21 @@ static void on_timeout(uv_timer_t *timer)
 {
     inlet *self = timer->data;
     rn_error error;
-    rn_fail_at(&error, self->wire.name, 0, "nothing connected within %g s", self->options.wait);
+    rn_fail_at(&error, self->stream.wire.name, 0, "nothing connected within %g s",
+               self->stream.wait);
     stop_reading(self, error.code, &error);
 }
 
 static int start(rn_node *node, void *state, rn_error *error)
 {
     inlet *self = state;
-    const char *path = self->options.socket;
-    self->node = node;
-    self->sender = node->own_sender;
-    self->wire = (rn_wire){.owner = self,
-                           .name = path         ? path
-                                   : self->file ? self->file
-                                                : "standard input",
-                           .size_limit = RN_STREAM_FRAME_LIMIT,
-                           .value_limit = RN_STREAM_VALUE_LIMIT,
-                           .ready = on_ready,
-                           .closed = on_wire_closed};
-    uv_timer_init(rn_node_loop(node), &self->timer);
-    self->timer.data = self;
-    self->handles = 1;
+    const char *path = self->stream.socket;
+    const char *file = self->file && strcmp(self->file, "-") != 0 ? self->file : NULL;
+    rn_stream_start(&self->stream, node, path ? path : file ? file : "standard input", on_ready);
+    self->stream.sender = node->own_sender;
     rn_node_hold(node);
-    if (!path && self->file && strcmp(self->file, "-") != 0)
-        return begin_reading(self, open(self->file, O_RDONLY | O_CLOEXEC), error);
+    if (!path && file)
+        return begin_reading(self, open(file, O_RDONLY | O_CLOEXEC), error);
     if (!path && isatty(STDIN_FILENO))
         return rn_remedy(error, rn_fail(error, RN_ERROR_USAGE, "standard input is a terminal"),
                          "pipe frames in, as from `runnel send FILE`");
@@ -243,9 +214,9 @@ static int start(rn_node *node, void *state, rn_error *error)
     self->listener = (rn_listener){
         .owner = self, .path = path, .accepted = on_accepted, .closed = on_listener_closed};
     int status = rn_listener_open(&self->listener, rn_node_loop(node), error);
-    self->handles += self->listener.open;
-    if (self->options.wait > 0)
-        uv_timer_start(&self->timer, on_timeout, (uint64_t)(self->options.wait * 1000), 0);
+    self->stream.handles += self->listener.open;
+    if (self->stream.wait > 0)
+        uv_timer_start(&self->stream.timer, on_timeout, (uint64_t)(self->stream.wait * 1000), 0);
     return status;
 }
 
@@ -254,7 +225,7 @@ static void finish(rn_node *node, void *state)
 {
     (void)node;
     inlet *self = state;
-    if (!self->promised && !self->done && !self->options.cut)
+    if (!self->promised && !self->done && !self->stream.cut)
         stop_reading(self, RN_OK, NULL);
 }
 
@@ -262,8 +233,8 @@ static void close_inlet(rn_node *node, void *state, const rn_error *outcome)
 {
     (void)node, (void)outcome;
     inlet *self = state;
-    close_handles(self);
-    uv_close((uv_handle_t *)&self->timer, on_timer_closed);
+    close_input(self);
+    rn_stream_close(&self->stream);
 }
 
 static const rn_option options[] = {
@@ -281,13 +252,13 @@ static const rn_option options[] = {
     {.name = "socket",
      .help = "Listens here for one connection, instead of reading standard input.",
      .type = RN_OPTION_TEXT,
-     .offset = offsetof(rn_stream_options, socket),
+     .offset = offsetof(rn_stream, socket),
      .placeholder = "PATH",
      .unrecorded = true},
     {.name = "wait",
      .help = "How long to wait for that connection; 0 is for ever.",
      .type = RN_OPTION_NUMBER,
-     .offset = offsetof(rn_stream_options, wait),
+     .offset = offsetof(rn_stream, wait),
      .initial = "0",
      .placeholder = "SECONDS",
      .max = 1e6,

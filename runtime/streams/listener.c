@@ -1,6 +1,8 @@
 #include "runtime/streams/listener.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -39,8 +41,10 @@ static int try_connect(const char *path, int *descriptor, int *reason, rn_error 
 
 int rn_connect(const char *path, int *descriptor, rn_error *error)
 {
+    char inside[PATH_MAX];
+    snprintf(inside, sizeof inside, "%s/" RN_SOCKET_NAME, path);
     int reason;
-    int status = try_connect(path, descriptor, &reason, error);
+    int status = try_connect(access(inside, F_OK) == 0 ? inside : path, descriptor, &reason, error);
     return reason == ENOENT || reason == ECONNREFUSED || reason == EAGAIN ? RN_ERROR_FULL : status;
 }
 

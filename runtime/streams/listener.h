@@ -7,6 +7,9 @@
 
 #include "runnel_node.h"
 
+/* Of a server's socket in its state folder. */
+#define RN_SOCKET_NAME "socket"
+
 typedef struct rn_listener rn_listener;
 
 /* The owner zeroes it, sets the first group, and keeps it in place until `closed`. */
@@ -30,7 +33,8 @@ void rn_listener_resume(rn_listener *listener);
 /* Removes the socket. `closed` follows, on a later turn of the loop. */
 void rn_listener_close(rn_listener *listener);
 
-/* Connects without waiting. If nothing accepts at that path yet, the result is RN_ERROR_FULL. */
+/* Connects without waiting, to a socket or to that in a state folder. If nothing accepts there
+ * yet, the result is RN_ERROR_FULL. */
 int rn_connect(const char *path, int *descriptor, rn_error *error);
 
 #endif

@@ -8,44 +8,24 @@
 enum { QUEUE_LIMIT = 1 << 20, RETRY_MS = 10, FAREWELL_MS = 500 };
 
 typedef struct outlet {
-    rn_stream_options options;
-
-    rn_node *node;
-    rn_wire wire;
-    uv_timer_t timer;
-    size_t handles;
-    uint64_t deadline, sender;
+    rn_stream stream;
+    uint64_t deadline;
     size_t refusals;
     bool paused, confirmed, closing, failed;
 } outlet;
 
-static void count_closed(outlet *self)
-{
-    if (--self->handles == 0)
-        rn_node_closed(self->node);
-}
-
-static void on_wire_closed(rn_wire *wire)
-{
-    count_closed(wire->owner);
-}
-
-static void on_timer_closed(uv_handle_t *timer)
-{
-    count_closed(timer->data);
-}
-
 static void close_handles(outlet *self)
 {
-    rn_wire_close(&self->wire);
-    if (self->closing && !uv_is_closing((uv_handle_t *)&self->timer))
-        uv_close((uv_handle_t *)&self->timer, on_timer_closed);
+    if (self->closing)
+        rn_stream_close(&self->stream);
+    else
+        rn_wire_close(&self->stream.wire);
 }
 
 static void fail(outlet *self, int status, rn_error *error)
 {
     rn_explain(error, status);
-    rn_node_abort(self->node, error);
+    rn_node_abort(self->stream.node, error);
     self->failed = true;
     close_handles(self);
 }
@@ -57,37 +37,38 @@ static void take_reply(outlet *self, const rn_frame *frame)
         self->confirmed = rn_frame_flag(frame, "last");
     if (rn_frame_is(frame, "error")) {
         self->refusals++;
-        rn_call_host(self->node->engine, frame);
+        rn_call_host(self->stream.node->engine, frame);
     }
 }
 
 static int read_replies(outlet *self, rn_error *error)
 {
-    int status = rn_wire_fill(&self->wire, error);
+    int status = rn_wire_fill(&self->stream.wire, error);
     rn_frame *frame = NULL;
     while (status == RN_OK && !self->confirmed &&
-           (status = rn_wire_next(&self->wire, &frame, error)) == RN_OK && frame) {
+           (status = rn_wire_next(&self->stream.wire, &frame, error)) == RN_OK && frame) {
         take_reply(self, frame);
         rn_frame_release(frame);
     }
-    if (status == RN_OK && self->wire.ended && !self->confirmed)
-        return rn_fail_at(error, self->wire.name, 0, "closed before it had taken everything");
+    if (status == RN_OK && self->stream.wire.ended && !self->confirmed)
+        return rn_fail_at(error, self->stream.wire.name, 0,
+                          "closed before it had taken everything");
     if (status == RN_OK && self->confirmed && self->refusals > 0)
-        return rn_fail_at(error, self->wire.name, 0, "answered %zu of the frames with an error",
-                          self->refusals);
+        return rn_fail_at(error, self->stream.wire.name, 0,
+                          "answered %zu of the frames with an error", self->refusals);
     return status;
 }
 
 static int advance(outlet *self, rn_error *error)
 {
-    if (!self->wire.open)
+    if (!self->stream.wire.open)
         return RN_OK;
-    int status = rn_wire_flush(&self->wire, error);
-    bool awaits_reply = self->options.socket && !self->confirmed && !self->failed;
-    rn_wire_watch(&self->wire, awaits_reply);
-    if (self->paused && self->wire.queued < QUEUE_LIMIT)
-        rn_node_pause(self->node, self->paused = false);
-    if (self->closing && self->wire.queued == 0 && !awaits_reply)
+    int status = rn_wire_flush(&self->stream.wire, error);
+    bool awaits_reply = self->stream.socket && !self->confirmed && !self->failed;
+    rn_wire_watch(&self->stream.wire, awaits_reply);
+    if (self->paused && self->stream.wire.queued < QUEUE_LIMIT)
+        rn_node_pause(self->stream.node, self->paused = false);
+    if (self->closing && self->stream.wire.queued == 0 && !awaits_reply)
         close_handles(self);
     return status;
 }
@@ -105,8 +86,7 @@ static void on_ready(rn_wire *wire, bool readable)
 
 static int begin_writing(outlet *self, int descriptor, rn_error *error)
 {
-    int status = rn_wire_open(&self->wire, rn_node_loop(self->node), descriptor, error);
-    self->handles += self->wire.open;
+    int status = rn_stream_open(&self->stream, descriptor, error);
     return status == RN_OK ? advance(self, error) : status;
 }
 
@@ -120,7 +100,7 @@ static void try_to_connect(uv_timer_t *timer)
     outlet *self = timer->data;
     rn_error error = {0};
     int descriptor;
-    int status = rn_connect(self->options.socket, &descriptor, &error);
+    int status = rn_connect(self->stream.socket, &descriptor, &error);
     if (status == RN_ERROR_FULL && uv_hrtime() < self->deadline)
         return;
     uv_timer_stop(timer);
@@ -137,28 +117,19 @@ static void try_to_connect(uv_timer_t *timer)
 static int start(rn_node *node, void *state, rn_error *error)
 {
     outlet *self = state;
-    const char *path = self->options.socket;
-    self->node = node;
-    self->wire = (rn_wire){.owner = self,
-                           .name = path ? path : "standard output",
-                           .size_limit = RN_STREAM_FRAME_LIMIT,
-                           .value_limit = RN_STREAM_VALUE_LIMIT,
-                           .ready = on_ready,
-                           .closed = on_wire_closed};
-    uv_timer_init(rn_node_loop(node), &self->timer);
-    self->timer.data = self;
-    self->handles = 1;
+    const char *path = self->stream.socket;
+    rn_stream_start(&self->stream, node, path ? path : "standard output", on_ready);
     if (!path && isatty(STDOUT_FILENO))
         return rn_remedy(error, rn_fail(error, RN_ERROR_USAGE, "frames are not for a terminal"),
                          "pipe them into `runnel cat`, or into a file");
     rn_packer *begin = rn_pack_begin("begin");
     rn_pack_integer(begin, "version", RN_STREAM_VERSION);
-    if (rn_wire_queue(&self->wire, rn_pack_end(begin)) != RN_OK)
+    if (rn_wire_queue(&self->stream.wire, rn_pack_end(begin)) != RN_OK)
         return RN_ERROR_MEMORY;
     if (!path)
         return begin_writing(self, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), error);
-    self->deadline = uv_hrtime() + (uint64_t)(self->options.wait * 1e9);
-    uv_timer_start(&self->timer, try_to_connect, 0, RETRY_MS);
+    self->deadline = uv_hrtime() + (uint64_t)(self->stream.wait * 1e9);
+    uv_timer_start(&self->stream.timer, try_to_connect, 0, RETRY_MS);
     return RN_OK;
 }
 
@@ -169,14 +140,14 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     /* One from `output`: the outlet writes its own. */
     if (rn_frame_is(input->frame, "end"))
         return RN_OK;
-    if (self->options.cut && input->sender != self->sender) {
+    if (self->stream.cut && input->sender != self->stream.sender) {
         rn_packer *from = rn_pack_begin("from");
-        rn_pack_integer(from, "sender", (int64_t)(self->sender = input->sender));
-        if (rn_wire_queue(&self->wire, rn_pack_end(from)) != RN_OK)
+        rn_pack_integer(from, "sender", (int64_t)(self->stream.sender = input->sender));
+        if (rn_wire_queue(&self->stream.wire, rn_pack_end(from)) != RN_OK)
             return RN_ERROR_MEMORY;
     }
-    int status = rn_wire_queue(&self->wire, rn_frame_retain(input->frame));
-    if (self->wire.queued >= QUEUE_LIMIT)
+    int status = rn_wire_queue(&self->stream.wire, rn_frame_retain(input->frame));
+    if (self->stream.wire.queued >= QUEUE_LIMIT)
         rn_node_pause(node, self->paused = true);
     return status;
 }
@@ -191,24 +162,15 @@ static int write_end(rn_node *node, void *state, bool final, rn_error *error)
 {
     (void) final;
     outlet *self = state;
-    if (self->options.cut && rn_wire_queue(&self->wire, rn_pack_notes(node->engine)) != RN_OK)
+    if (self->stream.cut && rn_wire_queue(&self->stream.wire, rn_pack_notes(node->engine)) != RN_OK)
         return RN_ERROR_MEMORY;
     rn_packer *end = rn_pack_begin("end");
     if (node->job.mark == RN_CLOSED)
         rn_pack_flag(end, "last", true);
     else
         rn_pack_integer(end, "count", (int64_t)node->job.mark);
-    int status = rn_wire_queue(&self->wire, rn_pack_end(end));
+    int status = rn_wire_queue(&self->stream.wire, rn_pack_end(end));
     return status == RN_OK ? advance(self, error) : status;
-}
-
-rn_frame *rn_fatal_frame(const rn_error *outcome)
-{
-    char text[sizeof *outcome];
-    rn_packer *packer = rn_pack_begin("error");
-    rn_pack_text(packer, "message", rn_error_text(outcome, text, sizeof text));
-    rn_pack_flag(packer, "fatal", true);
-    return rn_pack_end(packer);
 }
 
 /* After a failure the cause is sent if it can be. If not, the missing `end` tells. */
@@ -218,32 +180,33 @@ static void close_outlet(rn_node *node, void *state, const rn_error *outcome)
     outlet *self = state;
     self->closing = true;
     if (outcome->code != RN_OK) {
-        (void)rn_wire_queue(&self->wire, rn_fatal_frame(outcome));
+        (void)rn_wire_queue(&self->stream.wire, rn_fatal_frame(outcome));
         self->failed = true;
         /* The other side of a cut may be just starting, and would wait long for us. */
         self->deadline = uv_hrtime() + FAREWELL_MS * (uint64_t)1000000;
-        if (!self->options.cut || !uv_is_active((uv_handle_t *)&self->timer))
-            uv_timer_start(&self->timer, give_up, self->wire.open ? FAREWELL_MS : 0, 0);
+        if (!self->stream.cut || !uv_is_active((uv_handle_t *)&self->stream.timer))
+            uv_timer_start(&self->stream.timer, give_up, self->stream.wire.open ? FAREWELL_MS : 0,
+                           0);
     }
-    on_ready(&self->wire, false);
+    on_ready(&self->stream.wire, false);
 }
 
 static void destroy(void *state)
 {
-    rn_wire_drop_output(&((outlet *)state)->wire);
+    rn_wire_drop_output(&((rn_stream *)state)->wire);
 }
 
 static const rn_option options[] = {
     {.name = "socket",
      .help = "Sends to the server or inlet at this socket, instead of standard output.",
      .type = RN_OPTION_TEXT,
-     .offset = offsetof(rn_stream_options, socket),
+     .offset = offsetof(rn_stream, socket),
      .placeholder = "PATH",
      .unrecorded = true},
     {.name = "wait",
      .help = "How long to wait for that socket to appear.",
      .type = RN_OPTION_NUMBER,
-     .offset = offsetof(rn_stream_options, wait),
+     .offset = offsetof(rn_stream, wait),
      .initial = "3",
      .placeholder = "SECONDS",
      .max = 1e6,

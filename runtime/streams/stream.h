@@ -14,18 +14,29 @@
 #include "runtime/engine/engine.h"
 #include "runtime/streams/wire.h"
 
-enum {
-    RN_STREAM_VERSION = 1,
-    RN_STREAM_FRAME_LIMIT = 2047 << 20,
-    RN_STREAM_VALUE_LIMIT = 100 * 1000 * 1000,
-};
+enum { RN_STREAM_VERSION = 1 };
 
-/* The options of both ends, with which the state of each begins. */
-typedef struct rn_stream_options {
+/* Either end. The node's state begins with it, so the wire's owner and the timer's data are both.
+ */
+typedef struct rn_stream {
     const char *socket;
     double wait;
     bool cut; /* set for the ends of a cut edge only */
-} rn_stream_options;
+
+    rn_node *node;
+    rn_wire wire;
+    uv_timer_t timer;
+    size_t handles; /* that are open. The node has closed when the last has */
+    uint64_t sender;
+} rn_stream;
+
+void rn_stream_start(rn_stream *stream, rn_node *node, const char *name,
+                     void (*ready)(rn_wire *wire, bool readable));
+/* Takes over the descriptor, whatever the result. */
+int rn_stream_open(rn_stream *stream, int descriptor, rn_error *error);
+/* Closes the wire and the timer, at the end of the run. */
+void rn_stream_close(rn_stream *stream);
+void rn_stream_count_closed(rn_stream *stream);
 
 rn_frame *rn_fatal_frame(const rn_error *outcome);
 
