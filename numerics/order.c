@@ -10,7 +10,7 @@
 /* A word in the memory of a double, or of a size_t. */
 typedef uint64_t __attribute__((may_alias)) word;
 
-_Static_assert(sizeof(size_t) == sizeof(word), "rn_order_falling keeps a word in each place");
+_Static_assert(sizeof(size_t) == sizeof(word), "an order keeps a word in each place");
 
 #define SIGN_BIT ((uint64_t)1 << 63)
 
@@ -183,31 +183,82 @@ static uint64_t falling_key(double value)
     return isnan(value) ? UINT64_MAX : ~rising_key(bits);
 }
 
-/* Each word holds a place, and above it as many of its key's bits as fit. Places whose keys agree
- * in these are then ordered by the next bits. */
-static void order_by_bits(const double *values, size_t *order, size_t count, int place_bits,
-                          int used_bits)
+/* An order is found by sorting words that hold a place, and above it as many bits of its key as
+ * fit. Places whose keys agree in these are then ordered by the next bits. */
+
+/* Numbers the places, and returns how many bits they take. */
+static int number_places(size_t *order, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    return WORD_BITS - __builtin_clzll(count | 1);
+}
+
+/* Takes the keys off the sorted words that tie with the first, and returns their number. */
+static size_t take_tied(size_t *order, size_t count, uint64_t places)
+{
+    uint64_t last = order[0] | places;
+    size_t tied = 0;
+    while (tied < count && order[tied] <= last)
+        order[tied++] &= places;
+    return tied;
+}
+
+static void order_values(const double *values, size_t *order, size_t count, int place_bits,
+                         int used_bits)
 {
     uint64_t places = ((uint64_t)1 << place_bits) - 1;
     for (size_t i = 0; i < count; i++)
         order[i] |= falling_key(values[order[i]]) << used_bits & ~places;
     rn_sort_words(order, count);
     used_bits += WORD_BITS - place_bits;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        uint64_t last_tied = order[first] | places;
-        while (end < count && order[end] <= last_tied)
-            order[end++] &= places;
-        if (end - first > 1 && used_bits < WORD_BITS)
-            order_by_bits(values, order + first, end - first, place_bits, used_bits);
+    for (size_t first = 0, tied = 0; first < count; first += tied) {
+        tied = take_tied(order + first, count - first, places);
+        if (tied > 1 && used_bits < WORD_BITS)
+            order_values(values, order + first, tied, place_bits, used_bits);
     }
 }
 
 void rn_order_falling(const double *values, size_t count, size_t *order)
 {
+    order_values(values, order, count, number_places(order, count), 0);
+}
+
+static uint64_t text_key(const char *text, size_t bytes)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i < bytes && text[i]; i++)
+        key |= (uint64_t)(unsigned char)text[i] << (WORD_BITS - 8 - 8 * i);
+    return key;
+}
+
+/* The texts agree in their first `known` bytes. */
+static void order_texts(const char *const *texts, size_t *order, size_t count, int place_bits,
+                        size_t known)
+{
+    const char *leader = texts[order[0]] + known;
+    size_t shared = strlen(leader), bytes = (size_t)(WORD_BITS - place_bits) / 8;
+    for (size_t i = 1; i < count; i++) {
+        size_t same = 0;
+        while (same < shared && texts[order[i]][known + same] == leader[same])
+            same++;
+        shared = same;
+    }
+    known += shared;
     for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    if (count > 1)
-        order_by_bits(values, order, count, WORD_BITS - __builtin_clzll(count - 1), 0);
+        order[i] |= text_key(texts[order[i]] + known, bytes);
+    rn_sort_words(order, count);
+    for (size_t first = 0, tied = 0; first < count; first += tied) {
+        tied = take_tied(order + first, count - first, ((uint64_t)1 << place_bits) - 1);
+        if (tied > 1 && strnlen(texts[order[first]] + known, bytes) == bytes)
+            order_texts(texts, order + first, tied, place_bits, known + bytes);
+    }
+}
+
+void rn_order_texts(const char *const *texts, size_t count, size_t *order)
+{
+    if (count > 0)
+        order_texts(texts, order, count, number_places(order, count), 0);
 }
 
 void rn_group(const uint32_t *keys, size_t count, size_t key_count, uint32_t *starts,

@@ -15,6 +15,8 @@ void rn_sort_words(uint64_t *words, size_t count);
 double rn_quantile(double *values, size_t count, double share);
 /* The places of the values, largest first. Ties keep their order; NaN is last. */
 void rn_order_falling(const double *values, size_t count, size_t *order);
+/* The places of the texts, in the order of strcmp. Ties keep their order. */
+void rn_order_texts(const char *const *texts, size_t count, size_t *order);
 
 /* A counting sort. The places of the keys that equal k are, rising, places[starts[k]] up to
  * places[starts[k + 1] - 1]. Keys are below key_count, and `starts` has room for one more. */

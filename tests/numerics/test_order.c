@@ -73,6 +73,30 @@ static void a_falling_order_keeps_ties_and_puts_missing_values_last(void **state
     }
 }
 
+static void texts_are_ordered_as_by_strcmp(void **state)
+{
+    (void)state;
+    enum { LONGEST = 40 };
+    for (size_t count = 1; count < MOST; count += 1 + count / 2) {
+        rn_random random = rn_random_stream(1, "texts", count);
+        char bytes[MOST][LONGEST] = {0};
+        const char *texts[MOST];
+        size_t order[MOST];
+        /* Long shared starts, repeats, and bytes above ASCII. */
+        for (size_t i = 0; i < count; i++) {
+            size_t length = rn_random_below(&random, LONGEST);
+            texts[i] = memset(bytes[i], 'b', length);
+            if (length > 0 && i % 2)
+                bytes[i][rn_random_below(&random, length)] = i % 3 ? 'a' : '\xe9';
+        }
+        rn_order_texts(texts, count, order);
+        for (size_t i = 1; i < count; i++) {
+            int step = strcmp(texts[order[i - 1]], texts[order[i]]);
+            assert_true(step < 0 || (step == 0 && order[i - 1] < order[i]));
+        }
+    }
+}
+
 static void groups_list_their_places_in_order(void **state)
 {
     (void)state;
@@ -87,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_and_quantiles_agree_with_qsort),
         cmocka_unit_test(a_falling_order_keeps_ties_and_puts_missing_values_last),
+        cmocka_unit_test(texts_are_ordered_as_by_strcmp),
         cmocka_unit_test(groups_list_their_places_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
