@@ -64,13 +64,14 @@ static size_t read_levels(const rn_value *value, rn_arena *arena, rn_column *col
     size_t rows = size / sizeof *column->codes;
     column->texts = read_texts(rn_value_get(value, "levels"), arena);
     column->level_count = rn_value_count(rn_value_get(value, "levels"));
-    column->codes = RN_COPY(arena, uint32_t, codes, rows);
-    if (!column->texts || !column->codes)
+    bool in_place = codes && (uintptr_t)codes % sizeof *column->codes == 0;
+    column->codes = in_place ? codes : RN_COPY(arena, uint32_t, codes, rows);
+    if (!column->texts || !column->codes || size % sizeof *column->codes != 0)
         return RN_NONE;
+    uint32_t highest = 0;
     for (size_t row = 0; row < rows; row++)
-        if (column->codes[row] >= column->level_count)
-            return RN_NONE;
-    return rows;
+        highest = column->codes[row] > highest ? column->codes[row] : highest;
+    return rows == 0 || highest < column->level_count ? rows : RN_NONE;
 }
 
 /* The column's length, or RN_NONE. */
@@ -84,17 +85,41 @@ static size_t read_column(const rn_value *value, rn_arena *arena, rn_column *col
     return column->texts || column->numbers ? rn_value_count(value) : RN_NONE;
 }
 
+/* The frame's value for each name, found by hashing, as a table may have a million columns. */
+static const rn_value **find_columns(const rn_frame *frame, const char **names, size_t count,
+                                     rn_arena *arena)
+{
+    const rn_value *root = rn_frame_root(frame);
+    const rn_value **by_key = RN_NEW(arena, const rn_value *, rn_value_count(root));
+    const rn_value **values = RN_NEW(arena, const rn_value *, count);
+    rn_names keys = {0};
+    for (size_t i = 0; i < rn_value_count(root) && !arena->failed; i++) {
+        size_t key = rn_names_add(&keys, rn_value_key(root, i) ? rn_value_key(root, i) : "");
+        arena->failed = key == RN_NONE;
+        if (key != RN_NONE && !by_key[key])
+            by_key[key] = rn_value_at(root, i);
+    }
+    for (size_t i = 0; i < count && !arena->failed; i++) {
+        size_t key = rn_names_find(&keys, names[i]);
+        values[i] = key == RN_NONE ? NULL : by_key[key];
+    }
+    rn_names_free(&keys);
+    return arena->failed ? NULL : values;
+}
+
 int rn_table_read(const rn_frame *frame, rn_arena *arena, rn_table *table, rn_error *error)
 {
     const rn_value *listed = rn_frame_get(frame, "columns");
+    size_t count = rn_value_count(listed);
     const char **names = rn_texts_of(listed, arena);
-    rn_column *columns = RN_NEW(arena, rn_column, rn_value_count(listed));
+    const rn_value **values = names ? find_columns(frame, names, count, arena) : NULL;
+    rn_column *columns = RN_NEW(arena, rn_column, count);
     *table = (rn_table){.name = rn_frame_text(frame, "key"), .columns = columns};
-    if (!table->name || !names || !columns)
+    if (!table->name || !values || !columns)
         return rn_fail_key(error, arena, frame, table->name ? "columns" : "key");
-    for (size_t i = 0; i < rn_value_count(listed); i++) {
+    for (size_t i = 0; i < count; i++) {
         columns[i].name = names[i];
-        size_t rows = read_column(rn_frame_get(frame, names[i]), arena, &columns[i]);
+        size_t rows = read_column(values[i], arena, &columns[i]);
         if (arena->failed || rows == RN_NONE || (i > 0 && rows != table->row_count))
             return rn_fail_key(error, arena, frame, names[i]);
         table->row_count = rows;
