@@ -12,9 +12,14 @@ bool rn_cell_needs_guard(const char *text);
 /* The name that a cell stands for: the cell itself, or what follows our leading '. */
 const char *rn_cell_unguard(const char *cell);
 
-/* As %.7g, but several times faster, with whole numbers in full, and NA, Inf and -Inf. */
+/* As %.7g, but many times faster, with whole numbers in full, and NA, Inf and -Inf. */
 void rn_cell_number(rn_buffer *buffer, double number);
 /* With as many digits as it takes to read the same number back. */
 void rn_cell_exact(rn_buffer *buffer, double number);
+
+/* The same two into so much room, all of which they may use. They return the text's end. */
+enum { RN_CELL_NUMBER_ROOM = 32 };
+char *rn_cell_put_number(char *text, double number);
+char *rn_cell_put_exact(char *text, double number);
 
 #endif

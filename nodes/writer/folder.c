@@ -228,18 +228,25 @@ void rn_writer_append(rn_writer_file *file, const void *bytes, size_t size)
         else if (errno != EINTR)
             file->failure = errno;
     }
-    /* Starts the disk now, so that the wait at the end is short. */
+}
+
+void rn_writer_start_disk(const rn_writer_file *file)
+{
     if (!file->failure)
         sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void rn_writer_finish(rn_writer_file *file)
 {
-    if (file->descriptor < 0)
-        return;
-    if (!file->failure && fdatasync(file->descriptor) != 0)
-        file->failure = errno;
-    if (close(file->descriptor) != 0 && !file->failure)
+    if (file->descriptor >= 0 && close(file->descriptor) != 0 && !file->failure)
         file->failure = errno;
     file->descriptor = -1;
+}
+
+int rn_writer_await_disk(const rn_writer_folder *folder, const char *name)
+{
+    int descriptor = openat(folder->fresh, name, O_RDONLY | O_CLOEXEC);
+    rn_writer_file file = {descriptor, descriptor < 0 || fdatasync(descriptor) != 0 ? errno : 0};
+    rn_writer_finish(&file);
+    return file.failure;
 }

@@ -43,8 +43,12 @@ typedef struct rn_writer_file {
 
 rn_writer_file rn_writer_create(const rn_writer_folder *folder, const char *name);
 void rn_writer_append(rn_writer_file *file, const void *bytes, size_t size);
-/* Puts the file on disk and closes it. */
+/* Sends what the file holds on its way to the disk, so that the wait at the end is short. */
+void rn_writer_start_disk(const rn_writer_file *file);
 void rn_writer_finish(rn_writer_file *file);
+/* Waits until a finished file is on disk, and returns an errno value. Call it when all are
+ * finished: one commit of the file system's journal then serves them all. */
+int rn_writer_await_disk(const rn_writer_folder *folder, const char *name);
 /* The error for a file of this folder. */
 int rn_writer_fail(const rn_writer_folder *folder, const char *name, int errno_value,
                    rn_error *error);

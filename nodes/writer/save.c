@@ -112,20 +112,29 @@ static int write_output(void *context, size_t index)
     output *out = &save->outputs[index];
     rn_writer_file file = rn_writer_create(&save->folder, save->names.items[index]);
     int status = RN_OK;
-    if (out->table.name)
+    if (out->table.name) {
         status = rn_writer_table(save->job, &out->table, &file);
-    else
+    } else {
         rn_writer_append(&file, out->bytes, out->size);
-    if (status && !file.failure)
-        file.failure = ECANCELED; /* spares the wait for the disk */
+        rn_writer_start_disk(&file);
+    }
     rn_writer_finish(&file);
     out->failure = status ? 0 : file.failure;
     return out->failure ? RN_ERROR_SYSTEM : status;
 }
 
+static int await_output(void *context, size_t index)
+{
+    const saving *save = context;
+    save->outputs[index].failure = rn_writer_await_disk(&save->folder, save->names.items[index]);
+    return save->outputs[index].failure ? RN_ERROR_SYSTEM : RN_OK;
+}
+
 static int write_outputs(saving *save, rn_error *error)
 {
     int status = rn_job_parallel(save->job, save->names.count, write_output, save);
+    if (!status)
+        status = rn_job_parallel(save->job, save->names.count, await_output, save);
     for (size_t i = 0; i < save->names.count; i++)
         if (save->outputs[i].failure)
             return rn_writer_fail(&save->folder, save->names.items[i], save->outputs[i].failure,

@@ -1,18 +1,21 @@
 #include "nodes/writer/tsv.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/cells.h"
 
-enum { BLOCK_CELLS = 16384, ROUND_BLOCKS = 32 };
+enum { BLOCK_CELLS = 16384, ROUND_BLOCKS = 16, ROWS_AHEAD = 8 };
 
-/* A run of blocks that are formatted together, and then written in order. */
-typedef struct round_of_blocks {
+/* Blocks of rows are formatted in rounds, each while the one before it is being written. */
+typedef struct table_writing {
     const rn_table *table;
-    const bool *exact; /* for each column */
-    size_t first_row, block_rows;
-    rn_buffer texts[ROUND_BLOCKS];
-} round_of_blocks;
+    rn_writer_file *file;
+    bool *exact; /* for each column */
+    size_t block_rows;
+    size_t first_row; /* of the round */
+    rn_buffer *filling, *filled;
+} table_writing;
 
 /* Times are keys by which users join tables, so they are never rounded. */
 static bool holds_times(const char *name)
@@ -22,98 +25,134 @@ static bool holds_times(const char *name)
            !strcmp(name, "first") || !strcmp(name, "last");
 }
 
-/* Where a cell lies in its block's text. */
-typedef struct span {
-    size_t start, size;
-} span;
+/* Exact text is slow to find, and long tables repeat each time in many rows. */
+typedef struct last_time {
+    double value;
+    size_t size;
+    char text[RN_CELL_NUMBER_ROOM];
+} last_time;
 
-static bool repeats_row_above(const rn_column *column, size_t row)
+static char *put_time(char *text, double value, last_time *last)
 {
-    return column->numbers ? column->numbers[row] == column->numbers[row - 1]
-                           : rn_column_text(column, row) == rn_column_text(column, row - 1);
-}
-
-static void add_cell(rn_buffer *text, const rn_column *column, size_t row, bool exact)
-{
-    if (!column->numbers)
-        rn_cell_text(text, rn_column_text(column, row));
-    else if (exact)
-        rn_cell_exact(text, column->numbers[row]);
-    else
-        rn_cell_number(text, column->numbers[row]);
-}
-
-static int format_block(void *context, size_t block)
-{
-    round_of_blocks *round = context;
-    const rn_table *table = round->table;
-    rn_arena arena = {0};
-    span *above = RN_NEW(&arena, span, table->column_count);
-    if (!above)
-        return RN_ERROR_MEMORY;
-    /* A copy, as neighbours in the array share a cache line. */
-    rn_buffer text = round->texts[block];
-    text.size = 0;
-    size_t first = round->first_row + block * round->block_rows;
-    size_t end = rn_min(first + round->block_rows, table->row_count);
-    for (size_t row = first; row < end && !text.failed; row++) {
-        for (size_t c = 0; c < table->column_count; c++) {
-            size_t start = text.size;
-            /* Long tables repeat their keys, and copying is cheaper than formatting. */
-            bool repeats = row > first && repeats_row_above(&table->columns[c], row);
-            if (!repeats)
-                add_cell(&text, &table->columns[c], row, round->exact[c]);
-            size_t copied = repeats ? above[c].size : 0;
-            char *room = rn_buffer_extend(&text, copied + 1);
-            if (!room)
-                break;
-            memcpy(room, text.bytes + above[c].start, copied);
-            room[copied] = c + 1 < table->column_count ? '\t' : '\n';
-            above[c] = (span){start, text.size - 1 - start};
-        }
+    if (value != last->value) {
+        last->value = value;
+        last->size = (size_t)(rn_cell_put_exact(last->text, value) - last->text);
     }
-    round->texts[block] = text;
-    rn_arena_free(&arena);
+    return (char *)memcpy(text, last->text, sizeof last->text) + last->size;
+}
+
+/* Adds the number cells that stand side by side from column c on, each with its tab. Returns the
+ * column after them. */
+static size_t add_numbers(const table_writing *writing, size_t row, size_t c, last_time *last,
+                          rn_buffer *text)
+{
+    const rn_column *columns = writing->table->columns;
+    size_t count = writing->table->column_count;
+    size_t ahead = rn_min(row + ROWS_AHEAD, writing->table->row_count - 1);
+    size_t end = c + 1;
+    while (end < count && columns[end].numbers)
+        end++;
+    char *at = rn_buffer_extend(text, (end - c) * RN_CELL_NUMBER_ROOM);
+    if (!at)
+        return end;
+    for (; c < end; c++) {
+        double value = columns[c].numbers[row];
+        /* A wide table has more columns than the processor follows by itself. */
+        __builtin_prefetch(&columns[c].numbers[ahead]);
+        at = writing->exact[c] ? put_time(at, value, last) : rn_cell_put_number(at, value);
+        *at++ = '\t';
+    }
+    text->size = (size_t)(at - text->bytes);
+    return end;
+}
+
+static void end_line(rn_buffer *text)
+{
+    if (text->size > 0)
+        text->bytes[text->size - 1] = '\n';
+}
+
+static void add_text(rn_buffer *text, const char *cell)
+{
+    rn_cell_text(text, cell);
+    rn_buffer_add(text, "\t", 1);
+}
+
+static int format_block(const table_writing *writing, size_t block)
+{
+    const rn_table *table = writing->table;
+    /* A copy, as neighbours in the array share a cache line. */
+    rn_buffer text = writing->filling[block];
+    size_t first = writing->first_row + block * writing->block_rows;
+    size_t end = rn_min(first + writing->block_rows, table->row_count);
+    if (first == 0) {
+        for (size_t c = 0; c < table->column_count; c++)
+            add_text(&text, table->columns[c].name);
+        end_line(&text);
+    }
+    last_time last = {.value = NAN};
+    for (size_t row = first; row < end && !text.failed; row++) {
+        for (size_t c = 0; c < table->column_count;) {
+            if (table->columns[c].numbers)
+                c = add_numbers(writing, row, c, &last, &text);
+            else
+                add_text(&text, rn_column_text(&table->columns[c++], row));
+        }
+        end_line(&text);
+    }
+    writing->filling[block] = text;
     return text.failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
-static int write_header(const rn_table *table, rn_writer_file *file)
+static void write_filled(const table_writing *writing)
 {
-    rn_buffer header = {0};
-    for (size_t c = 0; c < table->column_count; c++) {
-        rn_cell_text(&header, table->columns[c].name);
-        rn_buffer_text(&header, c + 1 < table->column_count ? "\t" : "\n");
+    if (writing->filled[0].size == 0)
+        return;
+    for (size_t block = 0; block < ROUND_BLOCKS; block++) {
+        rn_writer_append(writing->file, writing->filled[block].bytes, writing->filled[block].size);
+        writing->filled[block].size = 0;
     }
-    int status = header.failed ? RN_ERROR_MEMORY : RN_OK;
-    rn_writer_append(file, header.bytes, header.size);
-    rn_buffer_free(&header);
-    return status;
+    rn_writer_start_disk(writing->file);
+}
+
+static int write_or_format(void *context, size_t task)
+{
+    if (task > 0)
+        return format_block(context, task - 1);
+    write_filled(context);
+    return RN_OK;
 }
 
 int rn_writer_table(rn_job *job, const rn_table *table, rn_writer_file *file)
 {
     rn_arena arena = {0};
-    bool *exact = RN_NEW(&arena, bool, table->column_count);
-    if (!exact)
-        return RN_ERROR_MEMORY;
-    for (size_t c = 0; c < table->column_count; c++)
-        exact[c] = holds_times(table->columns[c].name);
-    round_of_blocks round = {
+    rn_buffer texts[2 * ROUND_BLOCKS] = {0};
+    table_writing writing = {
         .table = table,
-        .exact = exact,
+        .file = file,
+        .exact = RN_NEW(&arena, bool, table->column_count),
         .block_rows = rn_blocks(BLOCK_CELLS, rn_max(table->column_count, 1)),
+        .filling = texts,
+        .filled = texts + ROUND_BLOCKS,
     };
-    int status = write_header(table, file);
-    while (!status && !file->failure && round.first_row < table->row_count) {
-        size_t left = rn_blocks(table->row_count - round.first_row, round.block_rows);
+    int status = writing.exact ? RN_OK : RN_ERROR_MEMORY;
+    for (size_t c = 0; c < table->column_count && !status; c++)
+        writing.exact[c] = holds_times(table->columns[c].name);
+    /* The first block has the header, even without a row. */
+    size_t left = rn_max(rn_blocks(table->row_count, writing.block_rows), 1);
+    while (!status && !file->failure && left > 0) {
         size_t blocks = rn_min(left, ROUND_BLOCKS);
-        status = rn_job_parallel(job, blocks, format_block, &round);
-        for (size_t block = 0; block < blocks && !status; block++)
-            rn_writer_append(file, round.texts[block].bytes, round.texts[block].size);
-        round.first_row += blocks * round.block_rows;
+        status = rn_job_parallel(job, 1 + blocks, write_or_format, &writing);
+        rn_buffer *written = writing.filled;
+        writing.filled = writing.filling;
+        writing.filling = written;
+        writing.first_row += blocks * writing.block_rows;
+        left -= blocks;
     }
-    for (size_t block = 0; block < ROUND_BLOCKS; block++)
-        rn_buffer_free(&round.texts[block]);
+    if (!status)
+        write_filled(&writing);
+    for (size_t i = 0; i < RN_COUNT(texts); i++)
+        rn_buffer_free(&texts[i]);
     rn_arena_free(&arena);
     return status;
 }

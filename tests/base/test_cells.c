@@ -35,12 +35,15 @@ static void numbers_are_rounded_as_printf_rounds(void **state)
 {
     (void)state;
     rn_random random = rn_random_stream(1, "numbers", 0);
-    for (size_t i = 0; i < 200000; i++) {
+    for (size_t i = 0; i < 100000; i++) {
         double exponent =
             i % 4 ? -7 + 13 * rn_random_uniform(&random) : -320 * rn_random_uniform(&random);
         check_against_printf((i % 2 ? -1 : 1) * pow(10, exponent));
         /* On a tie in the eighth digit, but for the error of its representation. */
         check_against_printf((double)(rn_random_below(&random, 10000000) * 10 + 5) / 1e8);
+        /* Exact ties, and numbers with few digits. */
+        check_against_printf(ldexp((double)rn_random_below(&random, 10000000), -(int)(i % 12)));
+        check_against_printf((double)(i % 1000) / pow(10, (double)(i % 13)));
     }
     for (int exponent = -300; exponent <= 6; exponent++) {
         double power = pow(10, exponent);
@@ -58,6 +61,8 @@ static void special_numbers_have_their_usual_spelling(void **state)
     check_number(rn_cell_number, -INFINITY, "-Inf");
     check_number(rn_cell_number, -0.0, "0");
     check_number(rn_cell_number, -123456789012, "-123456789012");
+    check_number(rn_cell_number, 9999999, "9999999");
+    check_number(rn_cell_number, 9999999.5, "1e+07");
     check_number(rn_cell_number, 1.5e300, "1.5e+300");
     check_number(rn_cell_exact, 0.1, "0.1");
     check_number(rn_cell_exact, 1700000000.25, "1700000000.25");
