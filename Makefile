@@ -11,7 +11,7 @@ SONAME := librunnel.so.$(firstword $(subst ., ,$(VERSION)))
 
 # msgpack-c took this name in version 6.
 MSGPACK := $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
-PACKAGES := libuv $(MSGPACK) openblas yaml-0.1 zlib jansson
+PACKAGES := libuv $(MSGPACK) openblas yaml-0.1 zlib libisal jansson
 OTHER_LIBS := -lcsv -lm -pthread
 LIBS := $(shell pkg-config --libs $(PACKAGES)) $(OTHER_LIBS)
 PROGRAM_LIBS := $(shell pkg-config --libs libmicrohttpd)

@@ -1,56 +1,27 @@
-/* A run of short numbers at once. The separators are found first, so that no cell waits for the one
- * before it, and the digits become doubles in the lanes of vector registers. */
+/* A cell is held in one to three words of eight bytes, counted from its end. Nothing branches on
+ * its text, so each lane of a vector register can parse a cell. */
 #include "formats/digits.h"
 
-#include <math.h>
+#include <endian.h>
+#include <stdbool.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "numerics/vectorize.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+enum { CHUNK = 128, WORD = 8, MOST_WORDS = RN_LONGEST_PLAIN / WORD, LARGEST_EXACT_POWER = 22 };
 
-enum { SPAN = 64, CHUNK = 256 };
-
-#define BITS_OF_1E8 0x4197D78400000000
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 #define BITS_OF_2_TO_52 0x4330000000000000
-
-/* A bit for each separator among 64 bytes. */
-static inline uint64_t find_separators(const char *text, char separator)
-{
-    uint64_t found = 0;
-#ifdef __SSE2__
-    for (unsigned i = 0; i < SPAN; i += sizeof(__m128i)) {
-        __m128i bytes = _mm_loadu_si128((const void *)(text + i));
-        found |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator))) << i;
-    }
-#else
-    for (unsigned i = 0; i < SPAN; i++)
-        found |= (uint64_t)(text[i] == separator) << i;
-#endif
-    return found;
-}
-
-bool rn_digits_find_cells(const char *text, size_t size, char separator, size_t count,
-                          uint32_t *starts)
-{
-    size_t cells = 1;
-    starts[0] = 0;
-    for (size_t at = 0; at < size && cells <= count; at += SPAN) {
-        uint64_t found = find_separators(text + at, separator);
-        if (size - at < SPAN)
-            found &= ((uint64_t)1 << (size - at)) - 1;
-        for (; found; found &= found - 1)
-            starts[cells++] = (uint32_t)at + (uint32_t)__builtin_ctzll(found) + 1;
-    }
-    starts[cells] = (uint32_t)size + 1;
-    return cells == count;
-}
 
 RN_INLINE uint64_t mask_if(bool condition)
 {
     return -(uint64_t)condition;
+}
+
+RN_INLINE uint64_t choose(uint64_t mask, uint64_t inside, uint64_t outside)
+{
+    return (inside & mask) | (outside & ~mask);
 }
 
 RN_INLINE double from_bits(uint64_t bits)
@@ -60,54 +31,155 @@ RN_INLINE double from_bits(uint64_t bits)
     return number;
 }
 
-/* A cell of up to 7 digits, a mark and 8 more is (whole * 1e8 + fraction) / 1e8, which is exact
- * before the division. `head` is its first eight bytes and `tail` its last eight. */
-RN_INLINE double parse_short(uint64_t head, uint64_t tail, uint64_t length, uint64_t mark)
+/* For numbers below 2^52. AVX2 has no instruction for it. */
+RN_INLINE double to_double(uint64_t whole)
 {
-    uint64_t negative = (head & 0xFF) == '-';
-    head = (head >> 8 * negative) ^ RN_DIGITS_ZEROS;
-    uint64_t others = rn_digits_others(head);
-    uint64_t ones = (((others & -others) >> 7) - 1) & 0x0101010101010101;
-    uint64_t digits = ones * 0x0101010101010101 >> 56;
-    uint64_t rest = length - negative - digits; /* the mark and the fraction */
-    uint64_t after = (head >> (8 * digits & 63)) & 0xFF;
-    uint64_t fraction = ((tail ^ RN_DIGITS_ZEROS) >> (8 * (9 - rest) & 63)) & mask_if(rest > 1);
-    uint64_t whole = rn_digits_value(head << (8 * (8 - digits) & 63));
-    uint64_t scaled = whole * 100000000 + rn_digits_value(fraction);
-    uint64_t misfit = mask_if(digits - 1 > 6) | mask_if(rest > 9) | rn_digits_others(fraction) |
-                      (mask_if(rest > 0) & (after ^ mark ^ '0'));
-    /* Under the exponent of 2^52 a whole number's bits are a double's, and all ones are NaN. */
-    double size = from_bits(scaled | BITS_OF_2_TO_52 | mask_if(misfit != 0)) - 0x1p52;
-    return size / from_bits(BITS_OF_1E8 | negative << 63);
+    return from_bits(whole | BITS_OF_2_TO_52) - 0x1p52;
+}
+
+/* A 1 in each byte that is above 9. */
+RN_INLINE uint64_t non_digits(uint64_t word)
+{
+    return (((word & EACH_BYTE(0x7F)) + EACH_BYTE(0x76)) | word) >> 7 & EACH_BYTE(1);
+}
+
+/* The number that eight digits, one in each byte, spell: joined in pairs, fours and eights. */
+RN_INLINE uint64_t join_digits(uint64_t word)
+{
+    word = (word * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+    return word * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+RN_INLINE double factor_if(uint64_t condition, double factor)
+{
+    return condition ? factor : 1;
+}
+
+RN_INLINE double power_of_ten(uint64_t power)
+{
+    return factor_if(power & 1, 1e1) * factor_if(power & 2, 1e2) * factor_if(power & 4, 1e4) *
+           factor_if(power & 8, 1e8) * factor_if(power & 16, 1e16);
+}
+
+/* The nearest double to (high * 1e8 + low) / divisor, from a first quotient and what it leaves
+ * over. NaN if that lies too near the middle of two doubles to tell. */
+RN_INLINE double divide_wide(double high, double low, double divisor)
+{
+    double rounded = fma(high, 1e8, low);
+    double lost = fma(high, 1e8, -rounded) + low;
+    double inverse = 1 / divisor;
+    double quotient = fma(rounded, inverse, 0);
+    double rest = (fma(-quotient, divisor, rounded) + lost) * inverse;
+    double above = quotient + fma(quotient, 0x1p-90, rest);
+    double below = quotient + fma(quotient, -0x1p-90, rest);
+    return above == below ? above : NAN;
+}
+
+/* Takes an exponent such as e-07 off the cell's end, and gives it as decimal places. */
+RN_INLINE uint64_t take_exponent(uint64_t *words, size_t count, uint64_t *length)
+{
+    uint64_t sign = words[0] >> 40 & 0xFF;
+    uint64_t digits = (words[0] ^ EACH_BYTE('0')) >> 48;
+    uint64_t found = mask_if((words[0] >> 32 & 0xDF) == 'E') & mask_if(*length > 4) &
+                     (mask_if(sign == '-') | mask_if(sign == '+')) & mask_if(!non_digits(digits));
+#pragma GCC unroll 3
+    for (size_t i = 0; i < count; i++)
+        words[i] = choose(found, words[i] << 32 | words[i + 1] >> 32, words[i]);
+    *length -= found & 4;
+    uint64_t size = 10 * (digits & 0xFF) + (digits >> 8);
+    return found & choose(mask_if(sign == '-'), size, -size);
+}
+
+/* The cell without its sign is the last `length` bytes of `count` words. A zero word follows. */
+RN_INLINE double parse_cell(uint64_t *words, size_t count, uint64_t length, uint64_t mark)
+{
+    uint64_t misfit = mask_if(length > WORD * count);
+    uint64_t places = count > 1 ? take_exponent(words, count, &length) : 0;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < count; i++) {
+        int64_t outside = (int64_t)(WORD * (i + 1) - length);
+        uint64_t inside = mask_if(outside < WORD) << (8 * (outside > 0 ? outside : 0) & 63);
+        words[i] = (words[i] ^ EACH_BYTE('0')) & inside;
+    }
+    /* The digits before the mark move up by one, and so close its gap. */
+    uint64_t marked = 0;
+    uint64_t decimals = 0;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < count; i++) {
+        uint64_t odd = non_digits(words[i]);
+        misfit |= (odd & ((odd - 1) | marked)) |
+                  ((words[i] ^ EACH_BYTE(mark ^ '0')) & ((odd << 8) - odd));
+        uint64_t moving = marked | (mask_if(odd != 0) & ((odd << 8) - 1));
+        marked |= mask_if(odd != 0);
+        decimals += ~moving & EACH_BYTE(1);
+        words[i] = join_digits(choose(moving, words[i] << 8 | words[i + 1] >> 56, words[i]));
+    }
+    places += marked & (decimals * EACH_BYTE(1) >> 56);
+    uint64_t high = words[1] + (count > 2 ? words[2] * 100000000 : 0);
+    misfit |= mask_if(length == (marked & 1)) | mask_if(places > LARGEST_EXACT_POWER) | high >> 52;
+    /* One division of exact operands is rounded correctly (Clinger 1990). */
+    double size = count == 1
+                      ? to_double(words[0]) / power_of_ten(places & 7)
+                      : divide_wide(to_double(high), to_double(words[0]), power_of_ten(places));
+    return size + from_bits(mask_if(misfit != 0)); /* all ones are NaN */
+}
+
+RN_INLINE uint64_t load_word(const char *end, size_t number)
+{
+    uint64_t word = 0;
+    memcpy(&word, end - WORD * (number + 1), sizeof word);
+    return le64toh(word);
+}
+
+RN_INLINE size_t parse_in_words(size_t word_count, const char *text, const uint32_t *starts,
+                                size_t count, uint64_t mark, double *values)
+{
+    uint64_t loaded[MOST_WORDS][CHUNK];
+    uint64_t firsts[CHUNK];
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] = (uint8_t)text[starts[i]];
+        for (size_t word = 0; word < word_count; word++)
+            loaded[word][i] = load_word(text + starts[i + 1] - 1, word);
+    }
+    uint64_t lengths[CHUNK];
+    for (size_t i = 0; i < count; i++)
+        lengths[i] = starts[i + 1] - starts[i] - 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t words[] = {loaded[0][i], word_count > 1 ? loaded[1][i] : 0,
+                            word_count > 2 ? loaded[2][i] : 0, 0};
+        uint64_t negative = firsts[i] == '-';
+        double size = parse_cell(words, word_count, lengths[i] - negative, mark);
+        values[i] = negative ? -size : size;
+    }
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++)
+        others += isnan(values[i]) ? 1 : 0;
+    return others;
 }
 
 RN_VECTORIZED
 static size_t parse_chunk(const char *text, const uint32_t *starts, size_t count, uint64_t mark,
                           double *values)
 {
-    uint64_t heads[CHUNK];
-    uint64_t tails[CHUNK];
-    uint64_t lengths[CHUNK];
+    uint32_t longest = 0;
     for (size_t i = 0; i < count; i++) {
-        heads[i] = rn_digits_load(text + starts[i]);
-        tails[i] = rn_digits_load(text + starts[i + 1] - 1 - sizeof(uint64_t));
-        lengths[i] = starts[i + 1] - starts[i] - 1;
+        uint32_t length = starts[i + 1] - starts[i] - 1;
+        longest = length > longest ? length : longest;
     }
-    size_t left = 0;
-#pragma omp simd reduction(+ : left)
-    for (size_t i = 0; i < count; i++) {
-        values[i] = parse_short(heads[i], tails[i], lengths[i], mark);
-        left += isnan(values[i]) ? 1 : 0;
-    }
-    return left;
+    if (longest <= WORD)
+        return parse_in_words(1, text, starts, count, mark, values);
+    if (longest <= 2 * WORD)
+        return parse_in_words(2, text, starts, count, mark, values);
+    return parse_in_words(MOST_WORDS, text, starts, count, mark, values);
 }
 
-size_t rn_digits_parse_cells(const char *text, const uint32_t *starts, size_t count, char mark,
-                             double *values)
+size_t rn_digits_parse(const char *text, const uint32_t *starts, size_t count, char mark,
+                       double *values)
 {
-    size_t left = 0;
+    size_t others = 0;
     for (size_t first = 0; first < count; first += CHUNK)
-        left += parse_chunk(text, starts + first, rn_min(CHUNK, count - first), (uint8_t)mark,
-                            values + first);
-    return left;
+        others += parse_chunk(text, starts + first, rn_min(CHUNK, count - first), (uint8_t)mark,
+                              values + first);
+    return others;
 }

@@ -5,27 +5,30 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include "formats/blocks.h"
 #include "formats/digits.h"
 #include "formats/limits.h"
 
 /* Rows are parsed into a tile that stays in the cache, and go from there to the columns. */
-enum { BLOCKS = 8, TILE_ROWS = 32, SHORTEST_RUN = 8 };
+enum { TILE_ROWS = 32 };
 /* How far the rows read so far are trusted to foretell the rest. */
 enum { FORESIGHT = 16 };
 #define HUGE_PAGE ((size_t)2 << 20)
 
-typedef struct block {
-    rn_splitter splitter;
-    rn_buffer labels;
+/* Neighbouring columns of one role. */
+typedef struct run {
+    rn_role role;
+    size_t first, end;
+} run;
+
+/* What one block of rows works with. */
+typedef struct workspace {
+    _Alignas(RN_CACHE_LINE) rn_buffer labels;
+    rn_buffer cell;
     double *tile;
     size_t tile_capacity;
-    uint32_t *starts;
-    size_t start_capacity;
-    int status;
-    rn_error error;
-} block;
+} workspace;
 
 typedef struct parsing {
     const rn_reader *reader;
@@ -33,102 +36,22 @@ typedef struct parsing {
     rn_grid *grid;
     char separator, mark;
     double null;
-    size_t run; /* columns of numbers at the end of a row, if enough to parse at once */
-    const rn_record *records;
-    size_t record_count, block_size;
-    block blocks[BLOCKS];
+    run *runs;
+    size_t run_count, run_capacity;
+    size_t last_line;
+    bool met_end_line;
+    workspace spaces[RN_ROW_BLOCKS];
 } parsing;
-
-static const char *quick_number(const parsing *state, const char *at, double *value)
-{
-    const char *end = rn_digits_parse(at, state->mark, value);
-    if (end)
-        return end;
-    bool quoted = *at == '"';
-    end = quoted ? rn_digits_parse(at + 1, state->mark, value) : NULL;
-    if (!end) {
-        *value = NAN;
-        end = at + quoted;
-        if (end[0] == 'N' && end[1] == 'A')
-            end += 2;
-    }
-    return !quoted ? end : *end == '"' ? end + 1 : NULL;
-}
-
-static bool needs_no_trimming(char letter)
-{
-    return letter > ' ' && letter != '\'' && letter != '"' && (unsigned char)letter < 0x80;
-}
-
-static const char *quick_text(const parsing *state, const char *at, const char *stop,
-                              rn_buffer *labels)
-{
-    bool quoted = *at == '"';
-    const char *text = at + quoted;
-    const char *end = memchr(text, quoted ? '"' : state->separator, (size_t)(stop - text));
-    if (!end && quoted)
-        return NULL;
-    end = end ? end : stop;
-    if (end == text ? state->separator == ' '
-                    : !needs_no_trimming(*text) || (labels && !needs_no_trimming(end[-1])))
-        return NULL;
-    if (labels) {
-        char *label = rn_buffer_extend(labels, (size_t)(end - text) + 1);
-        if (label)
-            *(char *)mempcpy(label, text, (size_t)(end - text)) = '\0';
-    }
-    return end + quoted;
-}
-
-static bool quick_run(const parsing *state, const char *text, size_t size, uint32_t *starts,
-                      double *values)
-{
-    if (!rn_digits_find_cells(text, size, state->separator, state->run, starts))
-        return false;
-    size_t left = rn_digits_parse_cells(text, starts, state->run, state->mark, values);
-    for (size_t i = 0; left > 0; i++) {
-        if (!isnan(values[i]))
-            continue;
-        const char *cell = text + starts[i];
-        if (*cell == ' ' || quick_number(state, cell, &values[i]) != text + starts[i + 1] - 1)
-            return false;
-        left--;
-    }
-    return true;
-}
-
-/* Parses a row of plain cells where it lies. False leaves the row to the splitter. */
-static bool quick_row(const parsing *state, const rn_record *record, block *part, double *values)
-{
-    const rn_role *roles = state->plan->roles;
-    size_t width = state->plan->width;
-    const char *at = record->text;
-    const char *stop = at + record->size;
-    char separator = state->separator;
-    if (separator == ' ' && (*at == ' ' || stop[-1] == ' '))
-        return false;
-    for (size_t i = 0; i < width - state->run; i++, at++) {
-        if (separator == ' ' && *at == ' ')
-            return false;
-        if (roles[i] == RN_ROLE_NUMBER)
-            at = quick_number(state, at, values++);
-        else
-            at = quick_text(state, at, stop, roles[i] == RN_ROLE_LABEL ? &part->labels : NULL);
-        if (!at || *at != separator || i + 1 == width)
-            return at == stop && i + 1 == width;
-    }
-    return quick_run(state, at, (size_t)(stop - at), part->starts, values);
-}
 
 int rn_grid_check_width(const rn_reader *reader, const rn_grid_plan *plan, const rn_row *row,
                         rn_error *error)
 {
     size_t needed = plan->width;
-    while (needed > 1 && plan->roles[needed - 1] == RN_ROLE_SKIP)
+    while (needed > row->count && plan->roles[needed - 1] == RN_ROLE_SKIP)
         needed--;
-    if (row->width <= plan->width && (row->count >= needed || plan->short_rows))
-        return RN_OK;
     bool is_short = row->count < needed;
+    if (row->width <= plan->width && (!is_short || plan->short_rows))
+        return RN_OK;
     rn_fail_at(error, rn_reader_path(reader), row->line,
                "the row has %zu cells, but the table has %zu columns",
                is_short ? row->count : row->width, plan->width);
@@ -138,65 +61,100 @@ int rn_grid_check_width(const rn_reader *reader, const rn_grid_plan *plan, const
                               : "put quotes around a cell that holds the separator");
 }
 
-static int split_row(const parsing *state, const rn_record *record, block *part, double *values)
+/* The plain numbers at once, and then the other cells one by one. */
+static int parse_numbers(const parsing *state, const rn_spans *spans, size_t line, run columns,
+                         rn_buffer *scratch, double *values, rn_error *error)
 {
-    const rn_grid_plan *plan = state->plan;
-    rn_row row;
-    int status = rn_split(&part->splitter, record, state->separator, rn_reader_path(state->reader),
-                          &row, &part->error);
-    if (!status)
-        status = rn_grid_check_width(state->reader, plan, &row, &part->error);
-    for (size_t i = 0; !status && i < plan->width; i++) {
-        const char *cell = rn_cell(&row, i);
-        if (plan->roles[i] == RN_ROLE_LABEL)
-            rn_buffer_add(&part->labels, cell, strlen(cell) + 1);
-        else if (plan->roles[i] == RN_ROLE_NUMBER && plan->null && !strcasecmp(cell, plan->null))
-            *values++ = NAN;
-        else if (plan->roles[i] == RN_ROLE_NUMBER)
-            status = rn_reader_number(state->reader, &row, i, values++, &part->error);
+    size_t first = rn_min(columns.first, spans->count);
+    size_t count = rn_min(columns.end, spans->count) - first;
+    size_t others = rn_digits_parse(spans->text, spans->starts + first, count, state->mark, values);
+    for (size_t i = count; i < columns.end - columns.first; i++)
+        values[i] = NAN;
+    int status = RN_OK;
+    for (size_t i = 0; !status && others > 0; i++, others--) {
+        while (!isnan(values[i]))
+            i++;
+        scratch->size = 0;
+        const char *cell = rn_spans_copy(spans, first + i, scratch);
+        if (!cell)
+            return RN_ERROR_MEMORY;
+        if (!state->plan->null || strcasecmp(cell, state->plan->null) != 0)
+            status = rn_reader_cell_number(state->reader, cell, line, first + i, &values[i], error);
     }
     return status;
 }
 
-static int parse_tile(const parsing *state, block *part, size_t first, size_t count)
+static int parse_row(parsing *state, rn_row_block *block, const rn_record *record, double *values,
+                     rn_error *error)
+{
+    workspace *space = &state->spaces[block->slot];
+    rn_spans spans;
+    int status = rn_find_cells(&block->splitter, record, state->separator,
+                               rn_reader_path(state->reader), &spans, error);
+    if (!status && spans.count != state->plan->width) {
+        rn_row shape = {
+            .count = spans.count, .width = rn_spans_width(&spans), .line = record->line};
+        status = rn_grid_check_width(state->reader, state->plan, &shape, error);
+    }
+    for (size_t r = 0; !status && r < state->run_count; r++) {
+        run columns = state->runs[r];
+        for (size_t i = columns.first; columns.role == RN_ROLE_LABEL && i < columns.end; i++)
+            rn_spans_copy(&spans, i, &space->labels);
+        if (columns.role == RN_ROLE_NUMBER) {
+            status =
+                parse_numbers(state, &spans, record->line, columns, &space->cell, values, error);
+            values += columns.end - columns.first;
+        }
+    }
+    return status;
+}
+
+static int parse_tile(parsing *state, rn_row_block *block, size_t first, size_t count,
+                      rn_error *error)
 {
     const rn_grid *grid = state->grid;
+    workspace *space = &state->spaces[block->slot];
     size_t width = grid->number_count;
-    if (!RN_GROW(part->tile, part->tile_capacity, count * width + 1) ||
-        !RN_GROW(part->starts, part->start_capacity, state->run + RN_DIGITS_SPARE_STARTS))
+    if (!RN_GROW(space->tile, space->tile_capacity, count * width + 1))
         return RN_ERROR_MEMORY;
+    double *tile = space->tile;
     for (size_t i = 0; i < count; i++) {
-        const rn_record *record = &state->records[first + i];
-        size_t labels_before = part->labels.size;
-        grid->rows[grid->row_count + first + i] =
+        const rn_record *record = &block->records[first + i];
+        grid->rows[block->first + first + i] =
             (rn_grid_row){.line = (uint32_t)record->line, .after_gap = record->after_gap};
-        if (quick_row(state, record, part, part->tile + i * width))
-            continue;
-        part->labels.size = labels_before;
-        int status = split_row(state, record, part, part->tile + i * width);
+        int status = parse_row(state, block, record, tile + i * width, error);
         if (status)
             return status;
     }
     if (!isnan(state->null))
         for (size_t i = 0; i < count * width; i++)
-            part->tile[i] = part->tile[i] == state->null ? NAN : part->tile[i];
+            tile[i] = tile[i] == state->null ? NAN : tile[i];
     for (size_t column = 0; column < width; column++) {
-        double *target = grid->numbers[column] + grid->row_count + first;
+        double *target = grid->numbers[column] + block->first + first;
         for (size_t i = 0; i < count; i++)
-            target[i] = part->tile[i * width + column];
+            target[i] = tile[i * width + column];
     }
-    return part->labels.failed ? RN_ERROR_MEMORY : RN_OK;
+    return RN_OK;
 }
 
-static int parse_block(void *context, size_t number)
+static int parse_block(void *context, rn_row_block *block, rn_error *error)
 {
     parsing *state = context;
-    block *part = &state->blocks[number];
-    size_t end = rn_min((number + 1) * state->block_size, state->record_count);
-    part->labels.size = 0;
-    for (size_t first = number * state->block_size; !part->status && first < end;
-         first += TILE_ROWS)
-        part->status = parse_tile(state, part, first, rn_min(TILE_ROWS, end - first));
+    rn_buffer *labels = &state->spaces[block->slot].labels;
+    labels->size = 0;
+    int status = RN_OK;
+    for (size_t first = 0; !status && first < block->count; first += TILE_ROWS)
+        status = parse_tile(state, block, first, rn_min(TILE_ROWS, block->count - first), error);
+    return labels->failed ? RN_ERROR_MEMORY : status;
+}
+
+static int join_block(void *context, rn_row_block *block, rn_error *error)
+{
+    (void)error;
+    parsing *state = context;
+    const rn_buffer *labels = &state->spaces[block->slot].labels;
+    rn_buffer_add(&state->grid->label_text, labels->bytes, labels->size);
+    state->grid->row_count += block->count;
     return RN_OK;
 }
 
@@ -208,14 +166,6 @@ int rn_grid_check_size(const rn_reader *reader, size_t rows, size_t columns, rn_
                "about %zu rows of %zu columns pass the limit of %zu values", rows, columns,
                RN_MAX_VALUES);
     return rn_remedy(error, RN_ERROR_INPUT, "leave out some rows or columns");
-}
-
-/* A fault for each small page would cost as much as the parsing. */
-static void ask_for_huge_pages(char *memory, size_t size)
-{
-    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
-    if (size >= 2 * HUGE_PAGE)
-        madvise(memory - offset, size + offset, MADV_HUGEPAGE);
 }
 
 int rn_grid_reserve(rn_grid *grid, size_t rows)
@@ -233,7 +183,7 @@ int rn_grid_reserve(rn_grid *grid, size_t rows)
     double *values = realloc(grid->values, size);
     if (!values)
         return RN_ERROR_MEMORY;
-    ask_for_huge_pages((char *)values, size);
+    rn_prefer_huge_pages(values, size);
     for (size_t column = grid->number_count; column-- > 0;)
         grid->numbers[column] =
             memmove(values + column * rows, values + column * grid->row_capacity,
@@ -258,10 +208,10 @@ void rn_grid_release(rn_grid *grid, size_t columns)
 
 /* The share read so far foretells the number of rows: the columns seldom have to move, and a table
  * far past a limit is refused before it is read. */
-static int make_room(const parsing *state, rn_error *error)
+static int make_room(const parsing *state, size_t more_rows, rn_error *error)
 {
     rn_grid *grid = state->grid;
-    size_t rows = grid->row_count + state->record_count;
+    size_t rows = grid->row_count + more_rows;
     double share = rn_reader_share_read(state->reader);
     size_t expected = share > 0 && share < 1 ? (size_t)((double)rows / share) : rows;
     size_t at_least = rn_max(rows, expected / 4 * 3);
@@ -277,53 +227,30 @@ static int make_room(const parsing *state, rn_error *error)
     return rn_grid_reserve(grid, wanted);
 }
 
-static int parse_batch(parsing *state, rn_job *job, rn_error *error)
+static int begin_batch(void *context, const rn_record *records, size_t *count, rn_error *error)
 {
-    int status = make_room(state, error);
-    state->block_size = rn_blocks(state->record_count, BLOCKS);
-    size_t count = rn_blocks(state->record_count, state->block_size);
-    if (!status)
-        status = rn_job_parallel(job, count, parse_block, state);
-    for (size_t i = 0; !status && i < count; i++) {
-        const block *part = &state->blocks[i];
-        status = part->status;
-        if (status == RN_ERROR_INPUT && error)
-            *error = part->error;
-        rn_buffer_add(&state->grid->label_text, part->labels.bytes, part->labels.size);
+    parsing *state = context;
+    state->last_line = records[*count - 1].line;
+    for (size_t i = 0; state->plan->end_line && i < *count; i++) {
+        if (records[i].text[records[i].text[0] == '"'] == '!') {
+            state->met_end_line = true;
+            *count = i;
+        }
     }
-    state->grid->row_count += status ? 0 : state->record_count;
-    return status;
+    return make_room(state, *count, error);
 }
 
-static int parse_batches(rn_reader *reader, parsing *state, rn_error *error)
+static int find_runs(parsing *state)
 {
-    const char *end_line = state->plan->end_line;
-    rn_job *job = rn_reader_settings(reader)->job;
-    size_t last_line = 0;
-    for (;;) {
-        size_t count = 0;
-        int status = rn_reader_batch(reader, &state->records, &count, error);
-        if (status || (count == 0 && !end_line))
-            return status;
-        if (count == 0) {
-            rn_fail_at(error, rn_reader_path(reader), last_line,
-                       "the file is truncated: the table ends without %s", end_line);
-            return rn_remedy(error, RN_ERROR_INPUT, "copy or download it again");
-        }
-        last_line = state->records[count - 1].line;
-        if (state->grid->row_count > 0)
-            rn_job_progress(job, "reading", (size_t)(100 * fmin(rn_reader_share_read(reader), 1)),
-                            100);
-        state->record_count = end_line ? 0 : count;
-        for (; state->record_count < count; state->record_count++) {
-            const char *text = state->records[state->record_count].text;
-            if (text[*text == '"'] == '!')
-                break;
-        }
-        status = state->record_count > 0 ? parse_batch(state, job, error) : RN_OK;
-        if (status || state->record_count < count)
-            return status;
+    const rn_role *roles = state->plan->roles;
+    for (size_t first = 0, end = 0; first < state->plan->width; first = end) {
+        while (end < state->plan->width && roles[end] == roles[first])
+            end++;
+        if (!RN_GROW(state->runs, state->run_capacity, state->run_count + 1))
+            return RN_ERROR_MEMORY;
+        state->runs[state->run_count++] = (run){roles[first], first, end};
     }
+    return RN_OK;
 }
 
 int rn_grid_finish(const rn_reader *reader, rn_grid *grid, rn_error *error)
@@ -354,30 +281,28 @@ void rn_grid_begin(rn_grid *grid, const rn_grid_plan *plan)
 int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_error *error)
 {
     rn_grid_begin(grid, plan);
-    parsing *state = calloc(1, sizeof *state);
-    if (!state)
-        return RN_ERROR_MEMORY;
     const rn_reading *settings = rn_reader_settings(reader);
-    state->reader = reader;
-    state->plan = plan;
-    state->grid = grid;
-    state->separator = settings->separator;
-    /* Between commas, a decimal comma is in quotes, and so the splitter's business. */
-    state->mark = '.';
-    if (settings->decimal == RN_DECIMAL_COMMA)
-        state->mark = settings->separator == ',' ? '\x7F' : ',';
-    rn_number_parse(plan->null ? plan->null : "", RN_DECIMAL_POINT, &state->null);
-    while (state->run < plan->width && plan->roles[plan->width - 1 - state->run] == RN_ROLE_NUMBER)
-        state->run++;
-    state->run = state->run < SHORTEST_RUN ? 0 : state->run;
-    int status = parse_batches(reader, state, error);
-    for (size_t i = 0; i < BLOCKS; i++) {
-        rn_splitter_free(&state->blocks[i].splitter);
-        rn_buffer_free(&state->blocks[i].labels);
-        free(state->blocks[i].tile);
-        free(state->blocks[i].starts);
+    parsing state = {.reader = reader,
+                     .plan = plan,
+                     .grid = grid,
+                     .separator = settings->separator,
+                     .mark = rn_decimal_mark(settings->decimal)};
+    rn_number_parse(plan->null ? plan->null : "", RN_DECIMAL_POINT, &state.null);
+    rn_row_work work = {&state, begin_batch, parse_block, join_block};
+    int status = find_runs(&state);
+    if (!status)
+        status = rn_read_blocks(reader, &work, error);
+    for (size_t i = 0; i < RN_ROW_BLOCKS; i++) {
+        rn_buffer_free(&state.spaces[i].labels);
+        rn_buffer_free(&state.spaces[i].cell);
+        free(state.spaces[i].tile);
     }
-    free(state);
+    free(state.runs);
+    if (!status && plan->end_line && !state.met_end_line) {
+        rn_fail_at(error, rn_reader_path(reader), state.last_line,
+                   "the file is truncated: the table ends without %s", plan->end_line);
+        return rn_remedy(error, RN_ERROR_INPUT, "copy or download it again");
+    }
     return status ? status : rn_grid_finish(reader, grid, error);
 }
 

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "formats/digits.h"
 
 enum { LONGEST_NUMBER = 400 };
 
@@ -34,10 +35,28 @@ bool rn_is_missing(const char *cell)
 {
     if (isdigit((unsigned char)cell[cell[0] == '-']))
         return false;
-    for (size_t i = 0; i < RN_COUNT(missing_words); i++)
-        if (strcasecmp(cell, missing_words[i]) == 0)
+    char first = (char)tolower((unsigned char)cell[0]);
+    for (size_t i = 0; first && i < RN_COUNT(missing_words); i++)
+        if (first == missing_words[i][0] && strcasecmp(cell, missing_words[i]) == 0)
             return true;
-    return !cell[0];
+    return !first;
+}
+
+/* NaN unless the cell is spelled as programs write numbers. */
+static double read_plain(const char *cell, char mark)
+{
+    char text[2 * RN_LONGEST_PLAIN + 2] = "";
+    size_t size = strnlen(cell, RN_LONGEST_PLAIN + 2);
+    const uint32_t starts[] = {RN_LONGEST_PLAIN, RN_LONGEST_PLAIN + (uint32_t)size + 1};
+    double value = NAN;
+    memcpy(text + RN_LONGEST_PLAIN, cell, size);
+    rn_digits_parse(text, starts, 1, mark, &value);
+    return value;
+}
+
+char rn_decimal_mark(rn_decimal decimal)
+{
+    return decimal == RN_DECIMAL_COMMA ? ',' : '.';
 }
 
 /* Copies the cell with plain signs and spaces. False if it holds what no number does. */
@@ -105,6 +124,8 @@ rn_spelling rn_number_parse(const char *cell, rn_decimal decimal, double *value)
     *value = NAN;
     if (rn_is_missing(cell))
         return RN_SPELLS_MISSING;
+    if (!isnan(*value = read_plain(cell, rn_decimal_mark(decimal))))
+        return RN_SPELLS_NUMBER;
     char plain[LONGEST_NUMBER + 1];
     if (!copy_plain(cell, plain))
         return RN_SPELLS_TEXT;

@@ -7,6 +7,8 @@
 /* Which mark is the decimal one in 1,234 and 1.234. Other numbers speak for themselves. */
 typedef enum rn_decimal { RN_DECIMAL_AUTO, RN_DECIMAL_POINT, RN_DECIMAL_COMMA } rn_decimal;
 
+char rn_decimal_mark(rn_decimal decimal);
+
 typedef enum rn_spelling {
     RN_SPELLS_NUMBER,
     RN_SPELLS_MISSING,   /* empty, NA, null, an infinity, a spreadsheet's error: the value is NaN */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/bytes.h"
 #include "formats/dialect.h"
 #include "formats/limits.h"
 #include "formats/source.h"
@@ -19,6 +20,11 @@ enum {
     LINES_IN_A_CELL = 50,
 };
 
+typedef struct batch {
+    rn_record *records;
+    size_t capacity;
+} batch;
+
 struct rn_reader {
     char *path;
     rn_reading settings;
@@ -31,42 +37,74 @@ struct rn_reader {
     rn_mark next;
     size_t marks, marked; /* how many marks are open, and the offset of the first */
     rn_splitter splitter;
-    rn_record *batch;
-    size_t *batch_offsets;
-    size_t batch_capacity, offset_capacity;
+    /* A batch stays valid while the next is read, so both records and windows take turns. */
+    batch batches[2];
+    size_t batch_count;
+    rn_buffer other_window;
+    bool window_is_lent;
+    size_t *offsets; /* of the records of the batch being read */
+    size_t offset_capacity;
 };
 
 static const char *text_at(const rn_reader *reader, size_t offset)
 {
-    return reader->window.bytes + RN_BATCH_PADDING + (offset - reader->start);
+    return reader->window.bytes + RN_TEXT_PADDING + (offset - reader->start);
 }
 
 static size_t window_end(const rn_reader *reader)
 {
-    return reader->start + reader->window.size - RN_BATCH_PADDING;
+    return reader->start + reader->window.size - RN_TEXT_PADDING;
 }
 
 static bool add_padding(rn_buffer *window)
 {
-    char *padding = rn_buffer_extend(window, RN_BATCH_PADDING);
-    return padding && memset(padding, 0, RN_BATCH_PADDING);
+    char *padding = rn_buffer_extend(window, RN_TEXT_PADDING);
+    return padding && memset(padding, 0, RN_TEXT_PADDING);
+}
+
+/* The padding after the text does not count towards the window's size. */
+static int pad_end(rn_buffer *window)
+{
+    if (!add_padding(window))
+        return RN_ERROR_MEMORY;
+    window->size -= RN_TEXT_PADDING;
+    return RN_OK;
+}
+
+static int drop_spent_text(rn_reader *reader)
+{
+    size_t keep = reader->marks > 0 ? reader->marked : reader->next.offset;
+    const char *kept = text_at(reader, keep);
+    size_t size = window_end(reader) - keep;
+    if (reader->window_is_lent) {
+        rn_buffer fresh = reader->other_window;
+        fresh.size = 0;
+        add_padding(&fresh);
+        rn_buffer_add(&fresh, kept, size);
+        reader->other_window = fresh.failed ? fresh : reader->window;
+        if (fresh.failed)
+            return RN_ERROR_MEMORY;
+        reader->window = fresh;
+        reader->window_is_lent = false;
+    } else if (keep > reader->start) {
+        memmove(reader->window.bytes + RN_TEXT_PADDING, kept, size);
+        reader->window.size = RN_TEXT_PADDING + size;
+    }
+    reader->start = keep;
+    return RN_OK;
 }
 
 static int read_more(rn_reader *reader, rn_error *error)
 {
-    rn_buffer *window = &reader->window;
-    size_t spent = (reader->marks > 0 ? reader->marked : reader->next.offset) - reader->start;
-    if (spent > 0) {
-        window->size -= spent;
-        char *text = window->bytes + RN_BATCH_PADDING;
-        memmove(text, text + spent, window->size - RN_BATCH_PADDING + 1);
-        reader->start += spent;
-    }
-    if (window->size > 4 * RN_MAX_LINE_BYTES)
-        return rn_fail_at(error, reader->path, reader->next.line + 1,
-                          "the lines up to here pass the limit of %zu MiB without a table",
-                          4 * RN_MAX_LINE_BYTES >> 20);
-    return rn_source_read(reader->source, window, &reader->ended, error);
+    int status = drop_spent_text(reader);
+    if (!status && reader->window.size > 4 * RN_MAX_LINE_BYTES)
+        status = rn_fail_at(error, reader->path, reader->next.line + 1,
+                            "the lines up to here pass the limit of %zu MiB without a table",
+                            4 * RN_MAX_LINE_BYTES >> 20);
+    if (!status)
+        status = rn_source_read(reader->source, &reader->window, &reader->ended, error);
+    int padded = reader->window_is_lent ? RN_OK : pad_end(&reader->window);
+    return status ? status : padded;
 }
 
 static int fail_not_text(const rn_reader *reader, size_t line, rn_error *error)
@@ -76,27 +114,38 @@ static int fail_not_text(const rn_reader *reader, size_t line, rn_error *error)
                      "for Excel's \"Unicode Text\", give --encoding UTF-16 or save as CSV UTF-8");
 }
 
+/* The distance to the next line end or NUL. Adds up the quotes on the way. */
+static inline size_t find_line_end(const char *text, size_t *quotes)
+{
+    for (size_t at = 0;; at += sizeof(rn_bytes)) {
+        rn_bytes bytes = rn_bytes_at(text + at);
+        uint64_t found =
+            rn_bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == '\0') | (bytes == '"'));
+        for (; found; found &= found - 1) {
+            size_t place = at + (size_t)__builtin_ctzll(found);
+            if (text[place] != '"')
+                return place;
+            ++*quotes;
+        }
+    }
+}
+
 /* Moves `place` past one line. Gives the offset at which its text ends, and adds up its quotes. */
-static int scan_line(rn_reader *reader, rn_mark *place, size_t *end, size_t *quotes,
-                     rn_error *error)
+static inline int scan_line(rn_reader *reader, rn_mark *place, size_t *end, size_t *quotes,
+                            rn_error *error)
 {
     size_t at = place->offset;
     place->line++;
     for (;;) {
-        at += strcspn(text_at(reader, at), "\n\r\"");
+        at += find_line_end(text_at(reader, at), quotes);
         if (at - place->offset > RN_MAX_LINE_BYTES)
             return rn_fail_at(error, reader->path, place->line,
                               "the line passes the limit of %zu MiB", RN_MAX_LINE_BYTES >> 20);
-        if (*text_at(reader, at) == '"') {
-            ++*quotes;
-            at++;
-        } else if (reader->ended || at + 1 < window_end(reader)) {
+        if (reader->ended || at + 1 < window_end(reader))
             break;
-        } else {
-            int status = read_more(reader, error);
-            if (status)
-                return status;
-        }
+        int status = read_more(reader, error);
+        if (status)
+            return status;
     }
     const char *ending = text_at(reader, at);
     if (!*ending && at < window_end(reader))
@@ -127,10 +176,12 @@ static int join_quoted_lines(rn_reader *reader, rn_mark *place, size_t *end, rn_
     return RN_OK;
 }
 
-static int pass_record(rn_reader *reader, rn_mark *place, size_t *end, rn_error *error)
+static inline int pass_record(rn_reader *reader, rn_mark *place, size_t *end, bool *has_quote,
+                              rn_error *error)
 {
     size_t quotes = 0;
     int status = scan_line(reader, place, end, &quotes, error);
+    *has_quote = quotes > 0;
     if (status || quotes % 2 == 0 || reader->settings.separator == '\n')
         return status;
     return join_quoted_lines(reader, place, end, error);
@@ -153,18 +204,18 @@ static bool is_empty(const rn_record *record, char separator)
 static bool is_comment(const rn_record *record)
 {
     const char *text = record->text;
-    return (text[0] == '#' && !isdigit((unsigned char)text[1])) || strncmp(text, "```", 3) == 0;
+    return (text[0] == '#' && !isdigit((unsigned char)text[1])) || memcmp(text, "```", 3) == 0;
 }
 
 /* record->text is NULL at the end. */
-static int next_record(rn_reader *reader, rn_record *record, rn_error *error)
+static inline int next_record(rn_reader *reader, rn_record *record, rn_error *error)
 {
     char separator = reader->settings.separator;
     *record = (rn_record){0};
     while (!reader->ended || reader->next.offset < window_end(reader)) {
         rn_mark place = reader->next;
         size_t end = 0;
-        int status = pass_record(reader, &place, &end, error);
+        int status = pass_record(reader, &place, &end, &record->has_quote, error);
         if (status)
             return status;
         if (place.line > RN_MAX_LINES)
@@ -190,8 +241,13 @@ int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
     int status = next_record(reader, &record, error);
     if (status || !record.text)
         return status;
-    return rn_split(&reader->splitter, &record, reader->settings.separator, reader->path, row,
-                    error);
+    return rn_reader_split(reader, &reader->splitter, &record, row, error);
+}
+
+int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_record *record,
+                    rn_row *row, rn_error *error)
+{
+    return rn_split(splitter, record, reader->settings.separator, reader->path, row, error);
 }
 
 int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)
@@ -199,7 +255,7 @@ int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)
     int status = RN_OK;
     while (!status && reader->next.line + 1 < line) {
         rn_mark place = reader->next;
-        status = pass_record(reader, &place, &(size_t){0}, error);
+        status = pass_record(reader, &place, &(size_t){0}, &(bool){false}, error);
         reader->next = place;
     }
     return status;
@@ -207,28 +263,28 @@ int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)
 
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error)
 {
+    batch *turn = &reader->batches[reader->batch_count++ % RN_COUNT(reader->batches)];
     rn_mark first = rn_reader_mark(reader);
     int status = RN_OK;
     size_t taken = 0;
     while (taken < BATCH_RECORDS && reader->next.offset - first.offset < BATCH_BYTES) {
-        if (!RN_GROW(reader->batch, reader->batch_capacity, taken + 1) ||
-            !RN_GROW(reader->batch_offsets, reader->offset_capacity, taken + 1))
+        if (taken >= turn->capacity &&
+            (!RN_GROW(turn->records, turn->capacity, taken + 1) ||
+             !RN_GROW(reader->offsets, reader->offset_capacity, turn->capacity)))
             status = RN_ERROR_MEMORY;
-        if (status || (status = next_record(reader, &reader->batch[taken], error)) ||
-            !reader->batch[taken].text)
+        if (status || (status = next_record(reader, &turn->records[taken], error)) ||
+            !turn->records[taken].text)
             break;
-        reader->batch_offsets[taken] =
-            reader->start + (size_t)(reader->batch[taken].text - text_at(reader, reader->start));
+        reader->offsets[taken] =
+            reader->start + (size_t)(turn->records[taken].text - text_at(reader, reader->start));
         taken++;
     }
     reader->marks--;
-    if (!add_padding(&reader->window))
-        return RN_ERROR_MEMORY;
-    reader->window.size -= RN_BATCH_PADDING;
     /* The window may have moved since a record was found. */
     for (size_t i = 0; i < taken; i++)
-        reader->batch[i].text = text_at(reader, reader->batch_offsets[i]);
-    *records = reader->batch;
+        turn->records[i].text = text_at(reader, reader->offsets[i]);
+    reader->window_is_lent = true;
+    *records = turn->records;
     *count = taken;
     return status;
 }
@@ -263,8 +319,10 @@ void rn_reader_close(rn_reader *reader)
     rn_source_close(reader->source);
     rn_buffer_free(&reader->window);
     rn_splitter_free(&reader->splitter);
-    free(reader->batch);
-    free(reader->batch_offsets);
+    rn_buffer_free(&reader->other_window);
+    for (size_t i = 0; i < RN_COUNT(reader->batches); i++)
+        free(reader->batches[i].records);
+    free(reader->offsets);
     free(reader->path);
     free(reader);
 }
@@ -299,16 +357,21 @@ double rn_reader_share_read(const rn_reader *reader)
 int rn_reader_number(const rn_reader *reader, const rn_row *row, size_t column, double *value,
                      rn_error *error)
 {
-    const char *cell = rn_cell(row, column);
+    return rn_reader_cell_number(reader, rn_cell(row, column), row->line, column, value, error);
+}
+
+int rn_reader_cell_number(const rn_reader *reader, const char *cell, size_t line, size_t column,
+                          double *value, rn_error *error)
+{
     rn_spelling spelling = rn_number_parse(cell, reader->settings.decimal, value);
     if (spelling == RN_SPELLS_AMBIGUOUS) {
-        rn_fail_at(error, reader->path, row->line,
+        rn_fail_at(error, reader->path, line,
                    "\"%s\" in column %zu may have a decimal mark or a mark between thousands", cell,
                    column + 1);
         return rn_remedy(error, RN_ERROR_INPUT, "give --decimal comma or --decimal point");
     }
     if (spelling == RN_SPELLS_TEXT) {
-        rn_fail_at(error, reader->path, row->line, "\"%.60s\" in column %zu is not a number", cell,
+        rn_fail_at(error, reader->path, line, "\"%.60s\" in column %zu is not a number", cell,
                    column + 1);
         return rn_remedy(error, RN_ERROR_INPUT, "correct it, or write NA if it is missing");
     }

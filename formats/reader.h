@@ -52,11 +52,12 @@ void rn_reader_return(rn_reader *reader, rn_mark mark);
 /* False once enough has been seen since the mark to judge a table by. */
 bool rn_reader_is_near(const rn_reader *reader, rn_mark mark);
 
-enum { RN_BATCH_PADDING = 64 };
-
-/* About a megabyte of records, to be split in parallel. The count is 0 at the end. Each is followed
- * by its line end or a NUL. So many bytes on either side of it may be read, as wide loads do. */
+/* About a megabyte of records, which last until the next call but one. The count is 0 at the end.
+ * Each is followed by its line end or a NUL. blocks.h shares them out among threads. */
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error);
+/* The row lasts until the splitter is used again. Safe from any thread. */
+int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_record *record,
+                    rn_row *row, rn_error *error);
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double rn_reader_share_read(const rn_reader *reader);
 
@@ -64,6 +65,8 @@ double rn_reader_share_read(const rn_reader *reader);
  * thread, as is rn_reader_check_name. */
 int rn_reader_number(const rn_reader *reader, const rn_row *row, size_t column, double *value,
                      rn_error *error);
+int rn_reader_cell_number(const rn_reader *reader, const char *cell, size_t line, size_t column,
+                          double *value, rn_error *error);
 /* Refuses text that is not UTF-8. For cells that reach results: odd bytes do no harm elsewhere. */
 int rn_reader_check_name(const rn_reader *reader, size_t line, const char *name, rn_error *error);
 /* Notes "path: ...". */

@@ -3,31 +3,38 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <isa-l/igzip_lib.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/memory.h"
 #include "formats/limits.h"
 
-enum { STEP = 1 << 17, SIGNATURE_SIZE = 8, POLL_MS = 100, GZIP_WINDOW = 15 + 16 };
+enum { STEP = 1 << 17, AHEAD = 1 << 15, SIGNATURE_SIZE = 8, POLL_MS = 100 };
+
+typedef struct unzipper {
+    struct inflate_state stream;
+    struct isal_gzip_header header;
+    enum { BETWEEN_MEMBERS, IN_HEADER, IN_BODY } place;
+} unzipper;
 
 struct rn_source {
     const char *path, *encoding;
     const rn_job *job;
     int descriptor;
     size_t file_size, file_read, unpacked;
-    bool gzip, inside_member;
-    z_stream stream; /* its input is what was read ahead, whether packed or not */
+    unzipper *gzip; /* NULL for a plain file */
     bool decodes;
     iconv_t decoder;
     rn_buffer undecoded;
     size_t decoded_lines;
-    unsigned char ahead[STEP];
+    /* Read from the file, but not yet used. */
+    unsigned char ahead[AHEAD];
+    size_t ahead_start, ahead_end;
 };
 
 static const struct {
@@ -69,16 +76,16 @@ static int read_ahead(rn_source *source, size_t wanted, rn_error *error)
     size_t got = 1;
     int status = RN_OK;
     for (; !status && got > 0 && size < wanted; size += got)
-        status = read_file(source, source->ahead + size, STEP - size, &got, error);
-    source->stream.next_in = source->ahead;
-    source->stream.avail_in = status ? 0 : (unsigned)size;
+        status = read_file(source, source->ahead + size, AHEAD - size, &got, error);
+    source->ahead_start = 0;
+    source->ahead_end = status ? 0 : size;
     return status;
 }
 
 static bool starts_with(const rn_source *source, const char *signature)
 {
     size_t size = strlen(signature);
-    return source->stream.avail_in >= size && memcmp(source->ahead, signature, size) == 0;
+    return source->ahead_end >= size && memcmp(source->ahead, signature, size) == 0;
 }
 
 static int refuse_size(const rn_source *source, rn_error *error)
@@ -136,9 +143,9 @@ int rn_source_open(const char *path, const char *encoding, const rn_job *job, rn
         }
     }
     if (starts_with(source, "\x1F\x8B")) {
-        if (inflateInit2(&source->stream, GZIP_WINDOW) != Z_OK)
+        if (!(source->gzip = calloc(1, sizeof *source->gzip)))
             return RN_ERROR_MEMORY;
-        source->gzip = true;
+        isal_inflate_init(&source->gzip->stream);
     }
     return open_decoder(source, error);
 }
@@ -149,28 +156,46 @@ static int fail_gzip(const rn_source *source, const char *cause, rn_error *error
     return rn_remedy(error, RN_ERROR_INPUT, "copy or download it again");
 }
 
-/* A gzip file may hold several members, as bgzip and cat write them. */
-static int inflate_step(rn_source *source, char *bytes, size_t *size, rn_error *error)
+/* A gzip file may hold several members, as bgzip and cat write them. The header is read apart,
+ * since isal_inflate loses its place in one that arrives in pieces. False for damaged input. */
+static bool unzip(unzipper *gzip)
 {
-    z_stream *stream = &source->stream;
-    stream->next_out = (unsigned char *)bytes;
-    stream->avail_out = STEP;
-    while (stream->avail_out == STEP) {
-        int status = stream->avail_in == 0 ? read_ahead(source, 1, error) : RN_OK;
-        if (status)
-            return status;
-        if (stream->avail_in == 0 && !source->inside_member)
-            break;
-        int result = inflate(stream, Z_NO_FLUSH);
-        source->inside_member = result != Z_STREAM_END;
-        if (result == Z_STREAM_END)
-            inflateReset(stream);
-        else if (result == Z_MEM_ERROR)
-            return RN_ERROR_MEMORY;
-        else if (result != Z_OK)
-            return fail_gzip(source, result == Z_BUF_ERROR ? "truncated" : "damaged", error);
+    if (gzip->place == BETWEEN_MEMBERS) {
+        isal_inflate_reset(&gzip->stream);
+        isal_gzip_header_init(&gzip->header);
+        gzip->stream.crc_flag = ISAL_GZIP_NO_HDR_VER;
+        gzip->place = IN_HEADER;
     }
-    *size = STEP - stream->avail_out;
+    if (gzip->place == IN_HEADER) {
+        int result = isal_read_gzip_header(&gzip->stream, &gzip->header);
+        if (result != ISAL_DECOMP_OK)
+            return result == ISAL_END_INPUT;
+    }
+    int result = isal_inflate(&gzip->stream);
+    gzip->place = gzip->stream.block_state == ISAL_BLOCK_FINISH ? BETWEEN_MEMBERS : IN_BODY;
+    return result == ISAL_DECOMP_OK;
+}
+
+static int unzip_step(rn_source *source, char *bytes, size_t *size, rn_error *error)
+{
+    struct inflate_state *stream = &source->gzip->stream;
+    for (*size = 0; *size == 0;) {
+        int status =
+            source->ahead_start == source->ahead_end ? read_ahead(source, 1, error) : RN_OK;
+        bool at_end = source->ahead_end == 0;
+        if (status || (at_end && source->gzip->place == BETWEEN_MEMBERS))
+            return status;
+        stream->next_in = source->ahead + source->ahead_start;
+        stream->avail_in = (uint32_t)(source->ahead_end - source->ahead_start);
+        stream->next_out = (unsigned char *)bytes;
+        stream->avail_out = STEP;
+        if (!unzip(source->gzip))
+            return fail_gzip(source, "damaged", error);
+        source->ahead_start = source->ahead_end - stream->avail_in;
+        *size = STEP - stream->avail_out;
+        if (at_end && *size == 0 && source->gzip->place != BETWEEN_MEMBERS)
+            return fail_gzip(source, "truncated", error);
+    }
     return RN_OK;
 }
 
@@ -182,11 +207,10 @@ static int unpack(rn_source *source, rn_buffer *text, bool *ended, rn_error *err
     size_t size = 0;
     int status = RN_OK;
     if (source->gzip) {
-        status = inflate_step(source, room, &size, error);
-    } else if (source->stream.avail_in > 0) {
-        size = source->stream.avail_in;
+        status = unzip_step(source, room, &size, error);
+    } else if (source->ahead_start < source->ahead_end) {
+        size = source->ahead_start = source->ahead_end;
         memcpy(room, source->ahead, size);
-        source->stream.avail_in = 0;
     } else {
         status = read_file(source, room, STEP, &size, error);
     }
@@ -235,7 +259,7 @@ int rn_source_read(rn_source *source, rn_buffer *text, bool *ended, rn_error *er
 
 size_t rn_source_expected_size(const rn_source *source)
 {
-    size_t used = source->file_read - source->stream.avail_in;
+    size_t used = source->file_read - (source->ahead_end - source->ahead_start);
     if (!source->gzip || used == 0)
         return source->file_size;
     return (size_t)((double)source->unpacked / (double)used * (double)source->file_size);
@@ -247,8 +271,7 @@ void rn_source_close(rn_source *source)
         return;
     if (source->descriptor >= 0)
         close(source->descriptor);
-    if (source->gzip)
-        inflateEnd(&source->stream);
+    free(source->gzip);
     if (source->decodes)
         iconv_close(source->decoder);
     rn_buffer_free(&source->undecoded);

@@ -6,15 +6,16 @@
 #include "formats/number.h"
 #include "tests/support/check.h"
 
-enum { PADDING = 64, CELLS = 300, LONGEST_CELL = 32, ROUNDS = 600 };
+enum { CELLS = 300, LONGEST_CELL = 32, ROUNDS = 1200 };
 
 static void random_cell(unsigned *seed, char *cell)
 {
     double size = (rand_r(seed) / (double)RAND_MAX - 0.3) * pow(10, rand_r(seed) % 14 - 4);
-    switch (rand_r(seed) % 4) {
+    switch (rand_r(seed) % 5) {
     case 0: snprintf(cell, LONGEST_CELL, "%.*f", rand_r(seed) % 11, size); break;
     case 1: snprintf(cell, LONGEST_CELL, "%.*g", 1 + rand_r(seed) % 19, size); break;
     case 2: snprintf(cell, LONGEST_CELL, "%.17g", size); break;
+    case 3: snprintf(cell, LONGEST_CELL, "%.*e", rand_r(seed) % 19, size); break;
     default: {
         int length = rand_r(seed) % 12;
         for (int i = 0; i < length; i++)
@@ -32,40 +33,66 @@ static void assert_as_strtod(const char *cell, double value)
     assert_memory_equal(&value, &expected, sizeof value);
 }
 
-static void quick_ways_give_the_bits_of_strtod(void **state)
+static bool is_fixed_point(const char *cell)
+{
+    char *end = NULL;
+    strtod(cell, &end);
+    return end != cell && !*end && !strpbrk(cell, "eEx+");
+}
+
+/* The longest cell of a run decides how many words each is held in. */
+static size_t check_run(unsigned *seed, size_t longest)
+{
+    char cells[CELLS][LONGEST_CELL];
+    char text[RN_LONGEST_PLAIN + sizeof cells] = "";
+    uint32_t starts[CELLS + 1] = {RN_LONGEST_PLAIN};
+    for (size_t i = 0; i < CELLS; i++) {
+        do
+            random_cell(seed, cells[i]);
+        while (strlen(cells[i]) > longest);
+        starts[i + 1] = (uint32_t)(stpcpy(text + starts[i], cells[i]) + 1 - text);
+    }
+    double values[CELLS];
+    size_t others = rn_digits_parse(text, starts, CELLS, '.', values);
+    size_t parsed = 0;
+    for (size_t i = 0; i < CELLS; i++) {
+        double alone = NAN;
+        rn_number_parse(cells[i], RN_DECIMAL_POINT, &alone);
+        if (!isnan(values[i])) {
+            assert_as_strtod(cells[i], values[i]);
+            assert_as_strtod(cells[i], alone);
+            parsed++;
+        } else {
+            if (is_fixed_point(cells[i]))
+                fail_msg("%s was left", cells[i]);
+        }
+    }
+    assert_int_equal(parsed + others, CELLS);
+    return parsed;
+}
+
+static void plain_numbers_get_the_bits_of_strtod(void **state)
 {
     (void)state;
     unsigned seed = 1;
-    size_t in_runs = 0;
-    size_t alone = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        char cells[CELLS][LONGEST_CELL];
-        char room[PADDING + sizeof cells + PADDING] = "";
-        char *text = room + PADDING;
-        size_t size = 0;
-        for (size_t i = 0; i < CELLS; i++) {
-            random_cell(&seed, cells[i]);
-            size += (size_t)snprintf(text + size, LONGEST_CELL + 1, "%s\t", cells[i]);
-        }
-        uint32_t starts[CELLS + RN_DIGITS_SPARE_STARTS];
-        double values[CELLS];
-        assert_false(rn_digits_find_cells(text, size, '\t', CELLS, starts));
-        assert_true(rn_digits_find_cells(text, size - 1, '\t', CELLS, starts));
-        size_t left = rn_digits_parse_cells(text, starts, CELLS, '.', values);
-        in_runs += CELLS - left;
-        for (size_t i = 0; i < CELLS; i++) {
-            if (isnan(values[i]))
-                left--;
-            else
-                assert_as_strtod(cells[i], values[i]);
-            if (rn_digits_parse(text + starts[i], '.', &values[i]) == text + starts[i + 1] - 1) {
-                assert_as_strtod(cells[i], values[i]);
-                alone++;
-            }
-        }
-        assert_int_equal(left, 0);
+    size_t parsed = 0;
+    for (size_t round = 0; round < ROUNDS; round++)
+        parsed += check_run(&seed, LONGEST_CELL - round % 4 * 8);
+    assert_true(parsed > ROUNDS * CELLS * 2 / 3);
+}
+
+static void numbers_between_two_doubles_round_to_even(void **state)
+{
+    (void)state;
+    const char *cells[] = {
+        "9007199254740993",   "9007199254740995",        "9007199254740993.000001",
+        "4503599627370496.5", "4.5035996273704975e+15",  "99999999999999999999999",
+        "-0.000000000",       "1.0000000000000001110223"};
+    for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) {
+        double value = NAN;
+        rn_number_parse(cells[i], RN_DECIMAL_POINT, &value);
+        assert_as_strtod(cells[i], value);
     }
-    assert_true(in_runs > ROUNDS * CELLS / 5 && alone > ROUNDS * CELLS * 2 / 3);
 }
 
 static void numbers_are_read_in_each_spelling(void **state)
@@ -123,7 +150,8 @@ static void other_cells_are_told_apart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(quick_ways_give_the_bits_of_strtod),
+        cmocka_unit_test(plain_numbers_get_the_bits_of_strtod),
+        cmocka_unit_test(numbers_between_two_doubles_round_to_even),
         cmocka_unit_test(numbers_are_read_in_each_spelling),
         cmocka_unit_test(other_cells_are_told_apart),
     };

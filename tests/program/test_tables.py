@@ -1,11 +1,12 @@
 """Awkward tables give their clean twin's result, and bad ones a message with line and cause."""
 
 import gzip
+import io
 import resource
 import zipfile
 
 import pytest
-from loading import field, load, refusal, write
+from loading import field, load, refusal, text_of, write
 from program import runnel
 
 CLEAN = "gene|0|10|20\nA1|1234.5|-0.25|3\nB2|0.125||-7.5\nC3|2|1.5|4\n"
@@ -40,6 +41,9 @@ TWINS = {
     "ids last": "0|10|20|gene\n1234.5|-0.25|3|A1\n0.125||-7.5|B2\n2|1.5|4|C3\n",
     "annotation": 'gene|0|10|20|mean|note\nA1|1234.5|-0.25|3|1|"two\nlines"\n'
     'B2|0.125||-7.5|1|5" disc\nC3|2|1.5|4|1|\n',
+    "stray quote beside a quoted cell": 'gene,0,10,20,a,b\nA1,1234.5,-0.25,3,"x, y",5" disc\n'
+    '"B2",0.125,,-7.5,"x" y,""\nC3,2,"1.5",4,z,z\n',
+    "aligned with spaces": '  gene  0 10   20\n"A1"  1234.5 -0.25 3 \n B2 0.125 "" -7.5\nC3 2 1.5   4\n',
     "total": CLEAN + "Total|1236.625|1.25|-0.5\n",
     "unnamed row": CLEAN + "|1|2|3\n",
     "spreadsheet error": CLEAN.replace("||", "|#DIV/0!|"),
@@ -119,6 +123,17 @@ def test_gene_names_that_became_dates(tmp_path):
 )
 def test_bad_file_is_refused_with_its_cause(tmp_path, content, message):
     assert message in refusal(write(tmp_path / "t.tsv", content))
+
+
+def test_gzip_members_may_meet_anywhere_in_a_read(tmp_path):
+    """Members with names, as gzip writes them: most of the file is headers and trailers."""
+    packed = io.BytesIO()
+    rows = [["gene", 0, 5], *([f"G{i}", i, i % 7] for i in range(6000))]
+    for row in rows:
+        with gzip.GzipFile("n" * 50, "wb", fileobj=packed) as member:
+            member.write(text_of([row]).encode())
+    samples = load(write(tmp_path / "t.gz", packed.getvalue() + gzip.compress(b"")))
+    assert field(samples, "values") == [[row[i] for row in rows[1:]] for i in (1, 2)]
 
 
 def test_workbook_is_recognised(tmp_path):
