@@ -16,15 +16,13 @@ typedef struct answering {
 } answering;
 
 /* One thread's room, and the regulator that it is set up for. */
-typedef struct desk {
+typedef struct clerk {
     rn_lag_regulon regulon;
     const rn_lag_model *model;
-    rn_lag_view *views;
+    rn_lag_desk desk;
     double bar;
-    rn_lanes *tile;
-    rn_lag_match *matches;
     rn_lag_draws *draws;
-} desk;
+} clerk;
 
 void rn_lag_decline(rn_lag_answer *answer, const char *why, double prior)
 {
@@ -43,21 +41,22 @@ const char *rn_lag_obstacle(const rn_lag_shapes *shapes, rn_lag_pair pair)
         return "not scored: unknown target";
     if (pair.regulator == pair.target)
         return "not scored: a gene paired with itself";
-    if (rn_lag_shared_series(shapes, pair.regulator, pair.target) == 0)
+    if (!rn_lag_share_a_series(shapes, pair.regulator, pair.target))
         return "not scored: no series has a curve for both genes";
     return NULL;
 }
 
-static void sample_pair(const desk *d, const rn_lag_answer *answer, rn_lag_finding *finding)
+static void sample_pair(const clerk *d, const rn_lag_answer *answer, size_t lane,
+                        rn_lag_finding *finding)
 {
     const rn_lag_model *model = d->model;
     rn_random random =
         rn_random_stream(model->settings.seed, answer->regulator, answer->pair.target);
-    rn_lag_match_target(&model->shapes, d->views, answer->pair.target, d->matches);
-    rn_lag_gibbs_explain(&model->timing, d->matches, &random, d->draws, finding);
+    rn_lag_match_lane(&model->shapes, &d->desk, lane);
+    rn_lag_gibbs_explain(&model->timing, d->desk.matches, &random, d->draws, finding);
 }
 
-static void weigh_pair(const desk *d, double log_bayes_factor, rn_lag_answer *answer)
+static void weigh_pair(const clerk *d, double log_bayes_factor, rn_lag_answer *answer)
 {
     const rn_lag_model *model = d->model;
     rn_lag_pair pair = answer->pair;
@@ -97,13 +96,13 @@ static void time_pair(const rn_lag_model *model, const rn_lag_finding *finding,
 }
 
 /* Up to RN_LANES answers with one regulator. */
-static void answer_tile(desk *d, rn_lag_answer **answers, size_t count)
+static void answer_tile(clerk *d, rn_lag_answer **answers, size_t count)
 {
     const rn_lag_model *model = d->model;
     size_t regulator = answers[0]->pair.regulator, targets[RN_LANES];
     if (d->regulon.regulator != regulator) {
-        rn_lag_view_regulator(&model->shapes, regulator, d->views);
-        d->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, d->views);
+        rn_lag_view_regulator(&model->shapes, regulator, d->desk.view);
+        d->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, d->desk.view);
         rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &d->regulon);
     }
     rn_lag_finding findings[RN_LANES];
@@ -117,17 +116,17 @@ static void answer_tile(desk *d, rn_lag_answer **answers, size_t count)
             .lags = answers[i]->lags,
         };
     }
-    rn_lag_gather(&model->shapes, targets, count, d->tile);
-    rn_lag_explain(&model->timing, d->views, d->tile, count, findings);
+    rn_lag_gather(&model->shapes, targets, count, d->desk.tile);
+    rn_lag_explain(&model->timing, d->desk.view, d->desk.tile, count, findings);
     for (size_t i = 0; i < count; i++) {
         if (model->settings.method == RN_LAG_PUBLISHED)
-            sample_pair(d, answers[i], &findings[i]);
+            sample_pair(d, answers[i], i, &findings[i]);
         weigh_pair(d, findings[i].log_bayes_factor, answers[i]);
         time_pair(model, &findings[i], answers[i]);
     }
 }
 
-static int answer_run(const answering *a, desk *d, rn_lag_answer *answer, const rn_lag_answer *end)
+static int answer_run(const answering *a, clerk *d, rn_lag_answer *answer, const rn_lag_answer *end)
 {
     while (answer < end) {
         rn_lag_answer *batch[RN_LANES];
@@ -153,12 +152,10 @@ static int answer_block(void *context, size_t block)
     answering *a = context;
     const rn_lag_shapes *shapes = &a->model->shapes;
     rn_arena arena = {0};
-    desk d = {
+    clerk d = {
         .model = a->model,
         .regulon.regulator = RN_NONE,
-        .views = RN_NEW(&arena, rn_lag_view, shapes->series_count),
-        .tile = RN_NEW(&arena, rn_lanes, shapes->width),
-        .matches = RN_NEW(&arena, rn_lag_match, shapes->series_count),
+        .desk = rn_lag_desk_new(shapes, &arena),
         .draws = RN_NEW(&arena, rn_lag_draws, shapes->series_count),
     };
     size_t first = block * ANSWERS_PER_BLOCK, count = rn_min(ANSWERS_PER_BLOCK, a->count - first);

@@ -127,7 +127,7 @@ static void cut_stretch(const rn_lag_basis *basis, double start, double length, 
 }
 
 void rn_lag_basis_products(const rn_lag_basis *basis, const rn_lag_shapes *shapes,
-                           rn_lag_series *series, rn_lag_row *late)
+                           rn_lag_series *series)
 {
     size_t rank = basis->rank, points = basis->points;
     stretch regulator, target;
@@ -136,15 +136,18 @@ void rn_lag_basis_products(const rn_lag_basis *basis, const rn_lag_shapes *shape
         cut_stretch(basis, 0, 1 - lag, !shapes->published, regulator);
         cut_stretch(basis, lag, 1 - lag, !shapes->published, target);
         double scale = (shapes->published ? 1 - lag : 1) / (double)points;
-        for (size_t i = 0; i < rank; i++)
-            for (size_t j = 0; j < rank; j++) {
-                size_t cell = i * rank + j;
-                series->cross[cell][l] = (float)(scale * rn_dot(regulator[i], target[j], points));
-                series->delayed[cell][l] =
-                    (float)(scale * rn_dot(regulator[i], regulator[j], points));
-                late[cell][l] = shapes->published
-                                    ? (float)(i == j)
-                                    : (float)(scale * rn_dot(target[i], target[j], points));
+        for (size_t i = 0, term = 0; i < rank; i++) {
+            for (size_t j = 0; j < rank; j++)
+                series->cross[i * rank + j][l] =
+                    (float)(scale * rn_dot(regulator[i], target[j], points));
+            for (size_t j = 0; j <= i; j++, term++) {
+                double weight = j < i ? 2 * scale : scale;
+                series->early[term][l] =
+                    (float)(weight * rn_dot(regulator[i], regulator[j], points));
+                series->late[term][l] =
+                    shapes->published ? (float)(i == j)
+                                      : (float)(weight * rn_dot(target[i], target[j], points));
             }
+        }
     }
 }

@@ -18,9 +18,8 @@ int rn_lag_basis_find(const rn_curves *curves, rn_lag_basis *basis);
  * basis' size. `room` holds points * count numbers. A gene without a curve gets zeros. */
 void rn_lag_basis_weigh(const rn_lag_basis *basis, const rn_curves *curves, size_t first,
                         size_t count, double *room, double *weights);
-/* Fills the tables of rn_lag_series, and `late`: the products of two shapes as a target has them.
- */
+/* Fills the tables of rn_lag_series. */
 void rn_lag_basis_products(const rn_lag_basis *basis, const rn_lag_shapes *shapes,
-                           rn_lag_series *series, rn_lag_row *late);
+                           rn_lag_series *series);
 
 #endif

@@ -24,7 +24,7 @@ static size_t draw_decoys(const rn_lag_model *model, size_t regulator, rn_random
     for (size_t try = 0; try < TRIES && count < RN_LANES; try++) {
         size_t gene = rn_random_below(random, model->shapes.gene_count);
         if (gene != regulator && !rn_lag_is_known(&model->targets, regulator, gene) &&
-            rn_lag_shared_series(&model->shapes, regulator, gene) > 0)
+            rn_lag_share_a_series(&model->shapes, regulator, gene))
             genes[count++] = gene;
     }
     return count;
@@ -36,7 +36,7 @@ static rn_lag_pair pair_of(const calibration *c, size_t round)
     return targets->known[round * targets->known_count / c->round_count];
 }
 
-static void play_round(const calibration *c, size_t round, rn_lag_view *views, rn_lanes *tile)
+static void play_round(const calibration *c, size_t round, const rn_lag_desk *desk)
 {
     const rn_lag_model *model = c->model;
     rn_random random = rn_random_stream(model->settings.seed, "decoys", round);
@@ -47,10 +47,10 @@ static void play_round(const calibration *c, size_t round, rn_lag_view *views, r
     rn_lanes evidence;
     double activation;
     rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &regulon);
-    rn_lag_view_regulator(&model->shapes, pair.regulator, views);
-    rn_lag_gather(&model->shapes, genes, count, tile);
-    rn_lag_weigh(&model->timing, views, tile, &evidence, &activation);
-    double bar = rn_lag_crowd_bar(&model->crowd, &model->timing, pair.regulator, views);
+    rn_lag_view_regulator(&model->shapes, pair.regulator, desk->view);
+    rn_lag_gather(&model->shapes, genes, count, desk->tile);
+    rn_lag_weigh(&model->timing, desk->view, desk->tile, &evidence, &activation);
+    double bar = rn_lag_crowd_bar(&model->crowd, &model->timing, pair.regulator, desk->view);
     for (size_t i = 0; i < count; i++)
         c->examples[round * RN_LANES + i] = (rn_lag_example){
             .clues = rn_lag_model_clues(model, &regulon, bar, genes[i], evidence.at[i]),
@@ -66,12 +66,11 @@ static int play_block(void *context, size_t block)
 {
     const calibration *c = context;
     rn_arena arena = {0};
-    rn_lag_view *views = RN_NEW(&arena, rn_lag_view, c->model->shapes.series_count);
-    rn_lanes *tile = RN_NEW(&arena, rn_lanes, c->model->shapes.width);
+    rn_lag_desk desk = rn_lag_desk_new(&c->model->shapes, &arena);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     size_t last = rn_min((block + 1) * ROUNDS_PER_BLOCK, c->round_count);
     for (size_t round = block * ROUNDS_PER_BLOCK; status == RN_OK && round < last; round++)
-        play_round(c, round, views, tile);
+        play_round(c, round, &desk);
     rn_arena_free(&arena);
     return status;
 }

@@ -18,7 +18,7 @@ int rn_lag_crowd_gather(const rn_lag_timing *timing, const rn_lag_pair *learned,
                         rn_arena *arena, rn_lag_crowd *crowd);
 /* The log Bayes factor that a fifth of the crowd reach with this regulator, or 0. */
 double rn_lag_crowd_bar(const rn_lag_crowd *crowd, const rn_lag_timing *timing, size_t regulator,
-                        const rn_lag_view *views);
+                        const rn_lag_view *view);
 /* What a log Bayes factor is worth beside the bar: all of itself, where genes are independent. */
 double rn_lag_crowd_discount(const rn_lag_crowd *crowd, double bar, double log_bayes_factor);
 

@@ -214,7 +214,7 @@ static int start_table(table *t, const rn_lag_pair *pairs, uint64_t seed, rn_are
 {
     const rn_lag_shapes *shapes = t->timing->shapes;
     size_t rows = shapes->series_count;
-    rn_lag_view *views = RN_NEW(arena, rn_lag_view, rows);
+    rn_lag_desk desk = rn_lag_desk_new(shapes, arena);
     rn_lag_match *matches = RN_NEW(arena, rn_lag_match, (t->count * rows));
     rn_lag_draws *draws = RN_NEW(arena, rn_lag_draws, (t->count * rows));
     t->columns = RN_NEW(arena, column, t->count);
@@ -226,9 +226,8 @@ static int start_table(table *t, const rn_lag_pair *pairs, uint64_t seed, rn_are
         *c = (column){.random = rn_random_stream(seed, "gibbs", p),
                       .matches = matches + p * rows,
                       .draws = draws + p * rows};
-        if (p == 0 || pairs[p].regulator != pairs[p - 1].regulator)
-            rn_lag_view_regulator(shapes, pairs[p].regulator, views);
-        rn_lag_match_target(shapes, views, pairs[p].target, c->matches);
+        desk.matches = c->matches;
+        rn_lag_match_pair(shapes, pairs, t->count, p, &desk);
         start up = start_pair(t->timing, c->matches, 1),
               down = start_pair(t->timing, c->matches, -1);
         c->sign = pairs[p].sign ? pairs[p].sign : up.error <= down.error ? 1 : -1;

@@ -1,22 +1,27 @@
-/* The steps of the exact sums, for 16 pairs at a time: one in each lane of a vector. */
+/* Arithmetic for 16 genes or pairs at a time: one in each lane of a vector. */
 #ifndef RN_LAG_LANES_H
 #define RN_LAG_LANES_H
 
+#include <stdint.h>
 #include <string.h>
 
-#include "nodes/lag/timing.h"
 #include "numerics/vectorize.h"
 
-enum { RN_LANES = 16 };
+enum {
+    RN_LANES = 16,
+    RN_LAGS = 24, /* points on the grid of lags, and on that of canonical lags */
+    RN_LAG_BAND = 8,
+    RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND,
+};
+
+/* Likelihood ratios are kept within these powers of 2, so that their products fit a float. */
+enum { RN_LAG_LEAST_POWER = -43, RN_LAG_MOST_POWER = 58 };
+
+typedef float rn_lag_row[RN_LAGS];
 
 typedef struct rn_lanes {
     _Alignas(64) float at[RN_LANES];
 } rn_lanes;
-
-/* A number for each sign and lag, or each sign and canonical lag. */
-typedef struct rn_lag_sheet {
-    rn_lanes of[RN_SIGNS][RN_LAGS];
-} rn_lag_sheet;
 
 /* exp(x) to 1 part in 100,000, held within the powers of 2 that a ratio may have. |x| must be under
  * a million. A call to libmvec would cost more than all the rest of a screen. */
@@ -43,27 +48,6 @@ RN_INLINE float rn_lag_exp(float x)
     return power;
 }
 
-/* Turns a response's log ratios into ratios, steeper by `focus` around each sign's highest. */
-RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, float focus)
-{
-    /* A narrower peak is raised, to keep its area. */
-    float lift = logf(focus) / 2;
-    for (size_t sign = 0; sign < RN_SIGNS; sign++) {
-        rn_lanes *rows = sheet->of[sign];
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
-            float top = rows[0].at[i];
-#pragma GCC unroll 24
-            for (size_t l = 1; l < RN_LAGS; l++)
-                top = rows[l].at[i] > top ? rows[l].at[i] : top;
-            float base = lift + (1 - focus) * top;
-#pragma GCC unroll 24
-            for (size_t l = 0; l < RN_LAGS; l++)
-                rows[l].at[i] = rn_lag_exp(base + focus * rows[l].at[i]);
-        }
-    }
-}
-
 /* One band of out[column] = sum over some rows, at least one, of matrix[row][column] in[row]. Eight
  * sums at once keep the multipliers busy, and have names so that they stay in registers. */
 RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last,
@@ -84,21 +68,12 @@ RN_INLINE void rn_lag_multiply_band(const float *band, size_t first, size_t last
     }
 }
 
-/* For each sign and canonical lag, the mean of `ratios` over the lags that lie on the grid. */
-RN_INLINE void rn_lag_average(const rn_lag_delays *delays, const rn_lag_sheet *ratios,
-                              rn_lag_sheet *means)
+/* out[lag] = the sum over `count` rows, at least one, of matrix[row][lag] in[row]. */
+RN_INLINE void rn_lag_multiply(const float *matrix, size_t count, const rn_lanes *restrict in,
+                               rn_lanes *restrict out)
 {
-    for (size_t sign = 0; sign < RN_SIGNS; sign++)
-        for (size_t band = 0; band < RN_LAG_BANDS; band++)
-            rn_lag_multiply_band((const float *)delays->cells + band * RN_LAG_BAND,
-                                 delays->first[band], delays->last[band], ratios->of[sign],
-                                 means->of[sign] + band * RN_LAG_BAND);
-}
-
-/* The likelihood ratio of a series, given a sign and canonical lag d, is idle + share * mean. */
-RN_INLINE float rn_lag_idle(const rn_lag_clock *clock, size_t d)
-{
-    return 1 - (float)clock->share * (1 - clock->delays.beyond[d]);
+    for (size_t lag = 0; lag < RN_LAGS; lag += RN_LAG_BAND)
+        rn_lag_multiply_band(matrix + lag, 0, count, in, out + lag);
 }
 
 #endif

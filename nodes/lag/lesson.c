@@ -5,10 +5,10 @@ enum { TILES_PER_BLOCK = 4 };
 /* A list's signs are right more often than not. */
 #define CONTRARY_SIGN_ODDS 0.1f
 
-typedef struct rn_lag_tile {
+typedef struct rn_lag_lesson_tile {
     rn_lanes present, products[RN_LAGS], energies[RN_LAGS];
     rn_lag_sheet log_ratios; /* its part of the log beliefs */
-} rn_lag_tile;
+} rn_lag_lesson_tile;
 
 typedef struct visit {
     const rn_lag_lesson *lesson;
@@ -19,7 +19,7 @@ typedef struct visit {
     double *merits; /* for each tile */
 } visit;
 
-static rn_lag_tile *tile_of(const rn_lag_lesson *lesson, size_t tile, size_t series)
+static rn_lag_lesson_tile *tile_of(const rn_lag_lesson *lesson, size_t tile, size_t series)
 {
     return &lesson->tiles[tile * lesson->timing->shapes->series_count + series];
 }
@@ -28,7 +28,7 @@ static void place_pair(const rn_lag_lesson *lesson, size_t pair, const rn_lag_ma
 {
     size_t number = pair / RN_LANES, lane = pair % RN_LANES;
     for (size_t s = 0; s < lesson->timing->shapes->series_count; s++) {
-        rn_lag_tile *tile = tile_of(lesson, number, s);
+        rn_lag_lesson_tile *tile = tile_of(lesson, number, s);
         tile->present.at[lane] = matches[s].present;
         for (size_t l = 0; l < RN_LAGS; l++) {
             tile->products[l].at[lane] = matches[s].product[l];
@@ -48,15 +48,12 @@ static int fill_tile(void *context, size_t tile)
     const rn_lag_lesson *lesson = context;
     const rn_lag_shapes *shapes = lesson->timing->shapes;
     rn_arena arena = {0};
-    rn_lag_view *views = RN_NEW(&arena, rn_lag_view, shapes->series_count);
-    rn_lag_match *matches = RN_NEW(&arena, rn_lag_match, shapes->series_count);
+    rn_lag_desk desk = rn_lag_desk_new(shapes, &arena);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     size_t first = tile * RN_LANES, last = rn_min(first + RN_LANES, lesson->pair_count);
     for (size_t p = first; status == RN_OK && p < last; p++) {
-        if (p == first || lesson->pairs[p].regulator != lesson->pairs[p - 1].regulator)
-            rn_lag_view_regulator(shapes, lesson->pairs[p].regulator, views);
-        rn_lag_match_target(shapes, views, lesson->pairs[p].target, matches);
-        place_pair(lesson, p, matches);
+        rn_lag_match_pair(shapes, lesson->pairs, lesson->pair_count, p, &desk);
+        place_pair(lesson, p, desk.matches);
     }
     rn_arena_free(&arena);
     return status;
@@ -73,7 +70,7 @@ int rn_lag_lesson_begin(rn_job *job, const rn_lag_timing *timing, const rn_lag_p
         .pair_count = count,
         .tile_count = tiles,
         .weights = RN_NEW(arena, rn_lanes, tiles),
-        .tiles = RN_NEW(arena, rn_lag_tile, (tiles * timing->shapes->series_count)),
+        .tiles = RN_NEW(arena, rn_lag_lesson_tile, (tiles * timing->shapes->series_count)),
         .log_beliefs = RN_NEW(arena, rn_lag_sheet, tiles),
     };
     if (arena->failed)
@@ -87,7 +84,7 @@ int rn_lag_lesson_begin(rn_job *job, const rn_lag_timing *timing, const rn_lag_p
     return rn_job_parallel(job, tiles, fill_tile, lesson);
 }
 
-RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_tile *restrict tile,
+RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_lesson_tile *restrict tile,
                            rn_lag_sheet *restrict ratios)
 {
     for (size_t l = 0; l < RN_LAGS; l++)
@@ -129,7 +126,7 @@ RN_INLINE void normalise(rn_lag_sheet *restrict sheet, rn_lanes *restrict log_to
 
 RN_VECTORIZED static void try_tile(const visit *v, size_t number)
 {
-    const rn_lag_tile *tile = tile_of(v->lesson, number, v->first);
+    const rn_lag_lesson_tile *tile = tile_of(v->lesson, number, v->first);
     rn_lag_sheet others = v->lesson->log_beliefs[number], ratios, means;
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
@@ -179,7 +176,7 @@ RN_VECTORIZED static double absorb_tile(const visit *v, size_t number)
     rn_lag_sheet beliefs = v->lesson->log_beliefs[number], ratios, means;
     for (size_t s = v->first; s < v->last; s++) {
         const rn_lag_clock *clock = &v->lesson->timing->clocks[s];
-        rn_lag_tile *tile = tile_of(v->lesson, number, s);
+        rn_lag_lesson_tile *tile = tile_of(v->lesson, number, s);
         find_ratios(&clock->response, tile, &ratios);
         rn_lag_average(&clock->delays, &ratios, &means);
         float share = (float)clock->share;

@@ -2,7 +2,7 @@
 #ifndef RN_LAG_LESSON_H
 #define RN_LAG_LESSON_H
 
-#include "nodes/lag/lanes.h"
+#include "nodes/lag/sheets.h"
 
 typedef struct rn_lag_lesson {
     rn_job *job;
@@ -11,8 +11,8 @@ typedef struct rn_lag_lesson {
     size_t pair_count, tile_count;
     /* A regulator's pairs share its noise, so k of them weigh as sqrt(k). */
     rn_lanes *weights;
-    struct rn_lag_tile *tiles; /* [tile][series] */
-    rn_lag_sheet *log_beliefs; /* for each tile, over the series that have been absorbed */
+    struct rn_lag_lesson_tile *tiles; /* [tile][series] */
+    rn_lag_sheet *log_beliefs;        /* for each tile, over the series that have been absorbed */
 } rn_lag_lesson;
 
 /* One series' parameters, to be tried. */

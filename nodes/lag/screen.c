@@ -1,72 +1,90 @@
 #include "nodes/lag/screen.h"
 
-#include <stdatomic.h>
-
 #include "base/names.h"
 #include "numerics/statistics.h"
 
-/* Regulators that take turns on a tile of targets while it is in the cache. */
-enum { GROUP = 8, TILES_PER_BLOCK = 16 };
+/* So many regulators take turns on a tile of targets, once it is gathered and in the cache. */
+enum { ROUND = 64, TILES_PER_BLOCK = 4 };
+
+typedef struct contender {
+    rn_lag_regulon regulon;
+    rn_lag_view *view;
+    double bar;
+    double *evidence; /* for each gene; -infinity if it is not a candidate */
+    rn_lag_pair *found;
+    size_t found_count;
+} contender;
 
 typedef struct screen {
     rn_job *job;
     const rn_lag_model *model;
-    const size_t *regulators;
-    size_t count, best, tile_count;
-    rn_lanes *tiles;
-    rn_lag_pair *found; /* `best` places for each regulator */
-    size_t *found_counts;
-    atomic_size_t done;
+    size_t best;
+    const size_t *regulators; /* of this round */
+    contender *contenders;
+    size_t count;
 } screen;
 
-typedef struct contender {
-    rn_lag_regulon regulon;
-    rn_lag_view *views;
-    double bar;
-    double *evidence; /* for each gene; -infinity if it is not a candidate */
-} contender;
-
-static int gather_block(void *context, size_t block)
+static int enter(void *context, size_t place)
 {
     const screen *s = context;
-    const rn_lag_shapes *shapes = &s->model->shapes;
-    size_t last = rn_min((block + 1) * TILES_PER_BLOCK, s->tile_count);
-    for (size_t tile = block * TILES_PER_BLOCK; tile < last; tile++) {
-        size_t genes[RN_LANES];
-        for (size_t i = 0; i < RN_LANES; i++)
-            genes[i] = tile * RN_LANES + i;
-        rn_lag_gather(shapes, genes, rn_min(RN_LANES, shapes->gene_count - genes[0]),
-                      s->tiles + tile * shapes->width);
-    }
+    const rn_lag_model *model = s->model;
+    contender *c = &s->contenders[place];
+    size_t regulator = s->regulators[place];
+    rn_lag_view_regulator(&model->shapes, regulator, c->view);
+    c->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, c->view);
+    rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &c->regulon);
     return RN_OK;
 }
 
-static void weigh_tile(const screen *s, size_t number, const contender *c)
+static void weigh_tile(const rn_lag_model *model, const rn_lanes *tile, const size_t *genes,
+                       size_t count, const contender *c)
 {
-    const rn_lag_model *model = s->model;
-    const rn_lag_shapes *shapes = &model->shapes;
-    const rn_lanes *tile = s->tiles + number * shapes->width;
-    rn_lanes evidence, shared = {0};
-    rn_lag_weigh(&model->timing, c->views, tile, &evidence, NULL);
-    for (size_t series = 0; series < shapes->series_count; series++)
-        for (size_t i = 0; c->views[series].present && i < RN_LANES; i++)
-            shared.at[i] += tile[shapes->series[series].offset + RN_LAG_PRESENT].at[i];
-    size_t first = number * RN_LANES, regulator = c->regulon.regulator;
-    for (size_t gene = first; gene < rn_min(first + RN_LANES, shapes->gene_count); gene++) {
+    rn_lanes evidence;
+    rn_lag_weigh(&model->timing, c->view, tile, &evidence, NULL);
+    size_t regulator = c->regulon.regulator;
+    for (size_t i = 0; i < count; i++) {
+        size_t gene = genes[i];
         c->evidence[gene] = -INFINITY;
-        if (gene == regulator || shared.at[gene - first] == 0 ||
+        if (gene == regulator || !rn_lag_share_a_series(&model->shapes, regulator, gene) ||
             rn_lag_is_known(&model->targets, regulator, gene))
             continue;
-        rn_lag_clues clues =
-            rn_lag_model_clues(model, &c->regulon, c->bar, gene, evidence.at[gene - first]);
+        rn_lag_clues clues = rn_lag_model_clues(model, &c->regulon, c->bar, gene, evidence.at[i]);
         c->evidence[gene] = rn_lag_joined_evidence(&model->odds, &clues);
     }
 }
 
-/* Of equals, the first by name. `room` is for a number for each gene. */
-static size_t keep_best(const screen *s, const contender *c, double *room, rn_lag_pair *found)
+static int weigh_block(void *context, size_t block)
 {
+    const screen *s = context;
+    const rn_lag_shapes *shapes = &s->model->shapes;
+    rn_arena arena = {0};
+    rn_lanes *tile = RN_NEW(&arena, rn_lanes, rn_lag_tile_size(shapes));
+    int status = tile ? RN_OK : RN_ERROR_MEMORY;
+    size_t first = block * TILES_PER_BLOCK * RN_LANES;
+    size_t last = rn_min(first + (size_t)TILES_PER_BLOCK * RN_LANES, shapes->gene_count);
+    for (; status == RN_OK && first < last; first += RN_LANES) {
+        size_t genes[RN_LANES], count = rn_min(RN_LANES, last - first);
+        for (size_t i = 0; i < count; i++)
+            genes[i] = first + i;
+        rn_lag_gather(shapes, genes, count, tile);
+        for (size_t place = 0; place < s->count; place++)
+            weigh_tile(s->model, tile, genes, count, &s->contenders[place]);
+        status = rn_job_cancelled(s->job) ? RN_ERROR_CANCELLED : RN_OK;
+    }
+    rn_arena_free(&arena);
+    return status;
+}
+
+/* Of equals, the first by name. */
+static int keep_best(void *context, size_t place)
+{
+    const screen *s = context;
+    contender *c = &s->contenders[place];
     size_t genes = s->model->shapes.gene_count, candidates = 0, kept = 0, above = 0;
+    rn_arena arena = {0};
+    double *room = RN_NEW(&arena, double, genes);
+    if (!room)
+        return RN_ERROR_MEMORY;
     for (size_t g = 0; g < genes; g++)
         if (isfinite(c->evidence[g]))
             room[candidates++] = c->evidence[g];
@@ -80,43 +98,20 @@ static size_t keep_best(const screen *s, const contender *c, double *room, rn_la
         bool tie = c->evidence[g] == cut && isfinite(cut) && equals > 0;
         equals -= tie;
         if (c->evidence[g] > cut || tie)
-            found[kept++] = (rn_lag_pair){c->regulon.regulator, g, 0};
+            c->found[kept++] = (rn_lag_pair){c->regulon.regulator, g, 0};
     }
-    return kept;
+    c->found_count = kept;
+    rn_arena_free(&arena);
+    return RN_OK;
 }
 
-static int screen_group(void *context, size_t group)
+static int play_round(screen *s)
 {
-    screen *s = context;
-    const rn_lag_shapes *shapes = &s->model->shapes;
-    size_t first = group * GROUP, count = rn_min(GROUP, s->count - first);
-    rn_arena arena = {0};
-    contender contenders[GROUP];
-    double *room = RN_NEW(&arena, double, shapes->gene_count);
-    for (size_t i = 0; i < count; i++) {
-        contenders[i].views = RN_NEW(&arena, rn_lag_view, shapes->series_count);
-        contenders[i].evidence = RN_NEW(&arena, double, shapes->gene_count);
-    }
-    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
-    for (size_t i = 0; status == RN_OK && i < count; i++) {
-        size_t regulator = s->regulators[first + i];
-        rn_lag_view_regulator(shapes, regulator, contenders[i].views);
-        contenders[i].bar =
-            rn_lag_crowd_bar(&s->model->crowd, &s->model->timing, regulator, contenders[i].views);
-        rn_lag_regulon_of(&s->model->targets, regulator, RN_NONE, &contenders[i].regulon);
-    }
-    for (size_t tile = 0; status == RN_OK && tile < s->tile_count; tile++) {
-        for (size_t i = 0; i < count; i++)
-            weigh_tile(s, tile, &contenders[i]);
-        status = rn_job_cancelled(s->job) ? RN_ERROR_CANCELLED : RN_OK;
-    }
-    for (size_t i = 0; status == RN_OK && i < count; i++)
-        s->found_counts[first + i] =
-            keep_best(s, &contenders[i], room, s->found + (first + i) * s->best);
-    rn_job_progress(s->job, "screening regulators", atomic_fetch_add(&s->done, count) + count,
-                    s->count);
-    rn_arena_free(&arena);
-    return status;
+    size_t blocks = rn_blocks(s->model->shapes.gene_count, (size_t)TILES_PER_BLOCK * RN_LANES);
+    int status = rn_job_parallel(s->job, s->count, enter, s);
+    if (status == RN_OK)
+        status = rn_job_parallel(s->job, blocks, weigh_block, s);
+    return status == RN_OK ? rn_job_parallel(s->job, s->count, keep_best, s) : status;
 }
 
 int rn_lag_screen(rn_job *job, const rn_lag_model *model, const size_t *regulators, size_t count,
@@ -126,18 +121,26 @@ int rn_lag_screen(rn_job *job, const rn_lag_model *model, const size_t *regulato
     if (count == 0)
         return RN_OK;
     rn_arena arena = {0};
-    size_t tile_count = rn_blocks(model->shapes.gene_count, RN_LANES);
-    screen s = {job, model, regulators, count, best, tile_count, .found = found};
-    s.tiles = RN_NEW(&arena, rn_lanes, (tile_count * model->shapes.width));
-    s.found_counts = RN_NEW(&arena, size_t, count);
-    int status = arena.failed ? RN_ERROR_MEMORY
-                              : rn_job_parallel(job, rn_blocks(tile_count, TILES_PER_BLOCK),
-                                                gather_block, &s);
-    if (status == RN_OK)
-        status = rn_job_parallel(job, rn_blocks(count, GROUP), screen_group, &s);
-    for (size_t r = 0; status == RN_OK && r < count; r++)
-        for (size_t i = 0; i < s.found_counts[r]; i++)
-            found[(*found_count)++] = found[r * best + i];
+    size_t size = rn_blocks(count, rn_blocks(count, ROUND));
+    screen s = {job, model, best, .contenders = RN_NEW(&arena, contender, size)};
+    for (size_t i = 0; !arena.failed && i < size; i++)
+        s.contenders[i] = (contender){
+            .view = RN_NEW(&arena, rn_lag_view, model->shapes.width),
+            .evidence = RN_NEW(&arena, double, model->shapes.gene_count),
+            .found = RN_NEW(&arena, rn_lag_pair, best),
+        };
+    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    for (size_t first = 0; status == RN_OK && first < count; first += size) {
+        s.regulators = regulators + first;
+        s.count = rn_min(size, count - first);
+        status = play_round(&s);
+        for (size_t i = 0; status == RN_OK && i < s.count; i++) {
+            const contender *c = &s.contenders[i];
+            memcpy(found + *found_count, c->found, c->found_count * sizeof *found);
+            *found_count += c->found_count;
+        }
+        rn_job_progress(job, "screening regulators", first + s.count, count);
+    }
     rn_arena_free(&arena);
     return status;
 }

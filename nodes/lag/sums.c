@@ -7,29 +7,18 @@ enum { PEAK_WIDTH = 3 };
 /* Keeps beliefs clear of the denormal numbers, which are slow. */
 #define LEAST_BELIEF 1e-25f
 
-void rn_lag_gather(const rn_lag_shapes *shapes, const size_t *genes, size_t count, rn_lanes *tile)
-{
-    const float *rows[RN_LANES];
-    for (size_t i = 0; i < RN_LANES; i++)
-        rows[i] = shapes->rows + genes[i < count ? i : 0] * shapes->width;
-    for (size_t k = 0; k < shapes->width; k++)
-        for (size_t i = 0; i < RN_LANES; i++)
-            tile[k].at[i] = rows[i][k];
-}
-
 RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_view *view, size_t rank,
                            const rn_lanes *restrict record, rn_lag_sheet *restrict ratios)
 {
     rn_lanes products[RN_LAGS];
-    for (size_t lag = 0; lag < RN_LAGS; lag += RN_LAG_BAND)
-        rn_lag_multiply_band((const float *)view->weights + lag, 0, rank, record + RN_LAG_WEIGHTS,
-                             products + lag);
+    const rn_lanes *scales = record - RN_LAGS;
+    rn_lag_multiply(view[RN_LAG_WEIGHTS].at, rank, record + RN_LAG_WEIGHTS, products);
     for (size_t l = 0; l < RN_LAGS; l++) {
-        float offset = response->offset - response->penalty * view->energy[l];
+        float offset = response->offset - response->penalty * view[RN_LAG_PRESENT].at[l];
         float slope = response->slope;
 #pragma omp simd
         for (size_t i = 0; i < RN_LANES; i++) {
-            float product = products[l].at[i] * record[RN_LAG_SCALES + l].at[i];
+            float product = products[l].at[i] * scales[l].at[i];
             ratios->of[0][l].at[i] = offset + slope * product;
             ratios->of[1][l].at[i] = offset - slope * product;
         }
@@ -74,17 +63,13 @@ RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_v
             for (size_t i = 0; i < RN_LANES; i++)
                 beliefs->of[sign][d].at[i] = timing->prior[sign][d];
     for (size_t s = 0; s < timing->shapes->series_count; s++) {
-        if (!regulator[s].present)
-            continue;
         const rn_lag_series *series = &timing->shapes->series[s];
+        if (!rn_lag_in_view(regulator + series->offset))
+            continue;
         const rn_lag_clock *clock = &timing->clocks[s];
-        const rn_lanes *record = tile + series->offset;
+        const rn_lanes *record = tile + rn_lag_tile_offset(timing->shapes, s);
         rn_lag_sheet ratios, means;
-        find_ratios(&clock->response, &regulator[s], series->rank, record, &ratios);
-        /* The next record arrives from memory while this one is summed. */
-        if (s + 1 < timing->shapes->series_count)
-            for (size_t k = 0; k < RN_LAG_WEIGHTS + series[1].rank; k++)
-                __builtin_prefetch(tile + series[1].offset + k);
+        find_ratios(&clock->response, regulator + series->offset, series->rank, record, &ratios);
         rn_lag_average(&clock->delays, &ratios, &means);
         update(clock, &record[RN_LAG_PRESENT], &means, beliefs, &total);
 #pragma omp simd
@@ -180,9 +165,7 @@ RN_VECTORIZED static void explain_series(const rn_lag_timing *timing, size_t s,
     for (size_t i = 0; i < RN_LANES; i++)
         confidence->at[i] = fminf(acting.at[i] / total.at[i], 1);
     for (size_t sign = 0; sign < RN_SIGNS; sign++) {
-        for (size_t lag = 0; lag < RN_LAGS; lag += RN_LAG_BAND)
-            rn_lag_multiply_band((const float *)turned + lag, 0, RN_LAGS, weights.of[sign],
-                                 lags->of[sign] + lag);
+        rn_lag_multiply((const float *)turned, RN_LAGS, weights.of[sign], lags->of[sign]);
         for (size_t l = 0; l < RN_LAGS; l++)
 #pragma omp simd
             for (size_t i = 0; i < RN_LANES; i++)
@@ -213,11 +196,12 @@ void rn_lag_explain(const rn_lag_timing *timing, const rn_lag_view *regulator, c
         summarise(&beliefs, i, &findings[i]);
     }
     for (size_t s = 0; s < shapes->series_count; s++) {
-        const rn_lanes *record = tile + shapes->series[s].offset;
-        if (regulator[s].present)
-            explain_series(timing, s, &regulator[s], record, &beliefs, &confidence, &lags);
+        const rn_lanes *record = tile + rn_lag_tile_offset(shapes, s);
+        const rn_lag_view *view = regulator + shapes->series[s].offset;
+        if (rn_lag_in_view(view))
+            explain_series(timing, s, view, record, &beliefs, &confidence, &lags);
         for (size_t i = 0; i < count; i++) {
-            bool present = regulator[s].present && record[RN_LAG_PRESENT].at[i] > 0;
+            bool present = rn_lag_in_view(view) && record[RN_LAG_PRESENT].at[i] > 0;
             findings[i].confidences[s] = present ? confidence.at[i] : NAN;
             findings[i].lags[s] = present ? series_lag(timing, s, &lags, i, &findings[i]) : NAN;
         }

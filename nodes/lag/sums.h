@@ -3,7 +3,7 @@
 #ifndef RN_LAG_SUMS_H
 #define RN_LAG_SUMS_H
 
-#include "nodes/lag/lanes.h"
+#include "nodes/lag/sheets.h"
 
 typedef struct rn_lag_finding {
     /* Set by the caller: log odds of activation from elsewhere, and the share of the curves' own
@@ -18,8 +18,6 @@ typedef struct rn_lag_finding {
     float *confidences, *lags;
 } rn_lag_finding;
 
-/* Lays the rows of up to RN_LANES genes side by side, in a tile of shapes->width lanes. */
-void rn_lag_gather(const rn_lag_shapes *shapes, const size_t *genes, size_t count, rn_lanes *tile);
 /* The log Bayes factor of each gene of the tile as a target, and unless `activation` is NULL the
  * log odds of that sign for the first. */
 void rn_lag_weigh(const rn_lag_timing *timing, const rn_lag_view *regulator, const rn_lanes *tile,

@@ -2,9 +2,8 @@
 
 #include "numerics/random.h"
 #include "numerics/statistics.h"
-#include "numerics/vectorize.h"
 
-enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16, NULL_TARGETS = 16 };
+enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16 };
 
 #define USUAL_SHARE 0.3
 #define USUAL_JITTER 0.6
@@ -111,16 +110,19 @@ static int sample_null(void *context, size_t block)
     const rn_lag_shapes *shapes = sample->shapes;
     rn_random random = rn_random_stream(sample->seed, "unrelated genes", block);
     rn_arena arena = {0};
-    rn_lag_view *views = RN_NEW(&arena, rn_lag_view, shapes->series_count);
-    rn_lag_match *matches = RN_NEW(&arena, rn_lag_match, shapes->series_count);
+    rn_lag_desk desk = rn_lag_desk_new(shapes, &arena);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     for (size_t r = 0; status == RN_OK && r < NULL_REGULATORS; r++) {
-        size_t regulator = rn_random_below(&random, shapes->gene_count);
-        rn_lag_view_regulator(shapes, regulator, views);
-        for (size_t t = 0; t < NULL_TARGETS; t++) {
-            size_t other = 1 + rn_random_below(&random, shapes->gene_count - 1);
-            rn_lag_match_target(shapes, views, (regulator + other) % shapes->gene_count, matches);
-            add_matches(matches, shapes->series_count, sample->sums + block * shapes->series_count);
+        size_t regulator = rn_random_below(&random, shapes->gene_count), targets[RN_LANES];
+        for (size_t i = 0; i < RN_LANES; i++)
+            targets[i] = (regulator + 1 + rn_random_below(&random, shapes->gene_count - 1)) %
+                         shapes->gene_count;
+        rn_lag_view_regulator(shapes, regulator, desk.view);
+        rn_lag_gather(shapes, targets, RN_LANES, desk.tile);
+        for (size_t i = 0; i < RN_LANES; i++) {
+            rn_lag_match_lane(shapes, &desk, i);
+            add_matches(desk.matches, shapes->series_count,
+                        sample->sums + block * shapes->series_count);
         }
     }
     rn_arena_free(&arena);
@@ -174,6 +176,21 @@ int rn_lag_timing_start(rn_job *job, const rn_lag_shapes *shapes, double activat
     }
     rn_lag_timing_refresh(timing);
     return RN_OK;
+}
+
+void rn_lag_match_pair(const rn_lag_shapes *shapes, const rn_lag_pair *pairs, size_t count,
+                       size_t p, const rn_lag_desk *desk)
+{
+    size_t lane = p % RN_LANES;
+    if (lane == 0) {
+        size_t targets[RN_LANES], filled = rn_min(RN_LANES, count - p);
+        for (size_t i = 0; i < filled; i++)
+            targets[i] = pairs[p + i].target;
+        rn_lag_gather(shapes, targets, filled, desk->tile);
+    }
+    if (lane == 0 || pairs[p].regulator != pairs[p - 1].regulator)
+        rn_lag_view_regulator(shapes, pairs[p].regulator, desk->view);
+    rn_lag_match_lane(shapes, desk, lane);
 }
 
 int rn_lag_compare_pairs(const void *a, const void *b)

@@ -5,16 +5,13 @@
 #ifndef RN_LAG_TIMING_H
 #define RN_LAG_TIMING_H
 
-#include "nodes/lag/shapes.h"
+#include "nodes/lag/match.h"
 
 enum { RN_SIGNS = 2 }; /* as an index, 0 activates and 1 represses */
-enum { RN_LAG_BAND = 8, RN_LAG_BANDS = RN_LAGS / RN_LAG_BAND };
 
 /* Most canonical lags are under this many steps, and the rest of the grid is headroom. */
 #define RN_LAG_USUAL_STEPS 14.0
 #define RN_LAG_USUAL_RATE (0.4 / RN_LAG_USUAL_STEPS)
-/* Likelihood ratios are kept within these powers of 2, so that their products fit a float. */
-enum { RN_LAG_LEAST_POWER = -43, RN_LAG_MOST_POWER = 58 };
 
 /* The probability of each lag, given each canonical lag. */
 typedef struct rn_lag_delays {
@@ -66,6 +63,9 @@ void rn_lag_timing_refresh(rn_lag_timing *timing);
 void rn_lag_delays_at(const rn_lag_timing *timing, double rate, rn_lag_delays *delays);
 rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness);
 double rn_lag_usual_sharpness(const rn_lag_timing *timing, size_t series);
+/* Fills the desk's matches for pair p. Take the pairs in turn, from a multiple of RN_LANES. */
+void rn_lag_match_pair(const rn_lag_shapes *shapes, const rn_lag_pair *pairs, size_t count,
+                       size_t p, const rn_lag_desk *desk);
 /* For qsort: by regulator, then target. */
 int rn_lag_compare_pairs(const void *a, const void *b);
 

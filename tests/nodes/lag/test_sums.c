@@ -3,21 +3,24 @@
 #include "nodes/lag/gibbs.h"
 
 typedef struct one_pair {
-    rn_lag_view views[SERIES];
-    rn_lag_match matches[SERIES];
+    rn_lag_match *matches;
     float confidences[SERIES], lags[SERIES];
     rn_lag_finding finding;
 } one_pair;
 
+static rn_lag_desk match(planted *study, size_t regulator, size_t target)
+{
+    rn_lag_desk desk = rn_lag_desk_new(&study->model.shapes, &study->arena);
+    rn_lag_match_pair(&study->model.shapes, &(rn_lag_pair){regulator, target, 0}, 1, 0, &desk);
+    return desk;
+}
+
 static void explain(planted *study, size_t regulator, size_t target, one_pair *pair)
 {
-    const rn_lag_shapes *shapes = &study->model.shapes;
-    rn_lanes *tile = RN_NEW(&study->arena, rn_lanes, shapes->width);
-    rn_lag_view_regulator(shapes, regulator, pair->views);
-    rn_lag_match_target(shapes, pair->views, target, pair->matches);
-    rn_lag_gather(shapes, &target, 1, tile);
+    rn_lag_desk desk = match(study, regulator, target);
+    pair->matches = desk.matches;
     pair->finding = (rn_lag_finding){.confidences = pair->confidences, .lags = pair->lags};
-    rn_lag_explain(&study->model.timing, pair->views, tile, 1, &pair->finding);
+    rn_lag_explain(&study->model.timing, desk.view, desk.tile, 1, &pair->finding);
 }
 
 static void the_fast_exponential_is_close(void **state)
@@ -63,10 +66,8 @@ static void products_are_the_curves_correlations(void **state)
     planted study;
     plant(&study, RN_LAG_EXACT);
     const rn_lag_shapes *shapes = &study.model.shapes;
-    one_pair pair;
     for (size_t p = 0; p < 8; p++) {
-        rn_lag_view_regulator(shapes, p / 4, pair.views);
-        rn_lag_match_target(shapes, pair.views, PAIRS + p, pair.matches);
+        const rn_lag_match *matches = match(&study, p / 4, PAIRS + p).matches;
         const rn_curves *curves = &study.curves[p % SERIES];
         for (size_t l = 0; l < RN_LAGS; l++) {
             double lag = shapes->reach * shapes->places[l], early[POINTS], late[POINTS],
@@ -77,7 +78,7 @@ static void products_are_the_curves_correlations(void **state)
                                        centred_stretch(curves, PAIRS + p, lag, 1 - lag, late));
             for (size_t i = 0; i < POINTS; i++)
                 product += early[i] * late[i] / POINTS;
-            assert_close(pair.matches[p % SERIES].product[l], product / sqrt(first * second), 0.03);
+            assert_close(matches[p % SERIES].product[l], product / sqrt(first * second), 0.03);
         }
     }
     rn_arena_free(&study.arena);

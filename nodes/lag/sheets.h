@@ -1,0 +1,50 @@
+/* The steps of the exact sums that learning and scoring share. */
+#ifndef RN_LAG_SHEETS_H
+#define RN_LAG_SHEETS_H
+
+#include "nodes/lag/timing.h"
+
+/* A number for each sign and lag, or each sign and canonical lag. */
+typedef struct rn_lag_sheet {
+    rn_lanes of[RN_SIGNS][RN_LAGS];
+} rn_lag_sheet;
+
+/* Turns a response's log ratios into ratios, steeper by `focus` around each sign's highest. */
+RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, float focus)
+{
+    /* A narrower peak is raised, to keep its area. */
+    float lift = logf(focus) / 2;
+    for (size_t sign = 0; sign < RN_SIGNS; sign++) {
+        rn_lanes *rows = sheet->of[sign];
+#pragma omp simd
+        for (size_t i = 0; i < RN_LANES; i++) {
+            float top = rows[0].at[i];
+#pragma GCC unroll 24
+            for (size_t l = 1; l < RN_LAGS; l++)
+                top = rows[l].at[i] > top ? rows[l].at[i] : top;
+            float base = lift + (1 - focus) * top;
+#pragma GCC unroll 24
+            for (size_t l = 0; l < RN_LAGS; l++)
+                rows[l].at[i] = rn_lag_exp(base + focus * rows[l].at[i]);
+        }
+    }
+}
+
+/* For each sign and canonical lag, the mean of `ratios` over the lags that lie on the grid. */
+RN_INLINE void rn_lag_average(const rn_lag_delays *delays, const rn_lag_sheet *ratios,
+                              rn_lag_sheet *means)
+{
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
+        for (size_t band = 0; band < RN_LAG_BANDS; band++)
+            rn_lag_multiply_band((const float *)delays->cells + band * RN_LAG_BAND,
+                                 delays->first[band], delays->last[band], ratios->of[sign],
+                                 means->of[sign] + band * RN_LAG_BAND);
+}
+
+/* The likelihood ratio of a series, given a sign and canonical lag d, is idle + share * mean. */
+RN_INLINE float rn_lag_idle(const rn_lag_clock *clock, size_t d)
+{
+    return 1 - (float)clock->share * (1 - clock->delays.beyond[d]);
+}
+
+#endif
