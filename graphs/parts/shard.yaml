@@ -8,4 +8,3 @@ edges:
   - scaling -> shard
   - truth.truth -> shard
   - results -> shard -> writer
-  - shard -> output

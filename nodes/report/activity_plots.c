@@ -2,7 +2,6 @@
 #include "nodes/report/activity.h"
 
 enum { MAP_ROWS = 16, MAP_COLUMNS = 60, CURVES = 8, CURVE_POINTS = 120, GENES = 8, PER_ROW = 4 };
-
 enum { MOST_DOTS = 30 };
 
 #define ROW_HEIGHT 20.0
@@ -88,7 +87,7 @@ static void draw_heat_map(rn_report *report, const rn_course *course, const rn_v
                     (rn_lettering){0});
     rn_report_put(svg, "</g>");
     put_map_keys(svg, right + 92, map.top, limit, "activity (log units)",
-                 "95% interval includes 0");
+                 "small: 95% interval has 0");
     rn_report_close_figure(
         report, "Best ranked first, with a column for each time. Red is up and blue is "
                 "down. <i>q</i> is the false discovery rate at which the set's genes move more "
@@ -165,9 +164,9 @@ static void draw_curves(rn_report *report, const rn_course *course, const rn_vie
         if (b->count <= MOST_DOTS)
             rn_report_dots(&plot, b->time, b->middle, b->count, (rn_pen){colour, 5, false});
     }
-    rn_report_close_figure(report,
-                           "Smoothed estimates, which use all of the series' samples, in "
-                           "their 95% intervals. A grey curve has <i>q</i> of 0.05 or more.");
+    rn_report_close_figure(report, "Smoothed estimates, which use all of the series' samples, in "
+                                   "their 95% intervals. A red curve peaks upward and a blue one "
+                                   "downward; a grey one has <i>q</i> of 0.05 or more.");
 }
 
 static void draw_genes(rn_report *report, const rn_course *course, const rn_view *curves,
@@ -264,7 +263,8 @@ void rn_report_overview(rn_report *report, rn_groups processes, const rn_course 
                           peak, rn_report_number(cell, 0, "peak_time"), report->unit, q);
         }
     }
-    put_map_keys(svg, right + 22, top, limit, "peak activity (log units)", "q is 0.05 or more");
+    put_map_keys(svg, right + 22, top, limit, "peak activity (log units)",
+                 "small: q is 0.05 or more");
     rn_report_close_figure(report, "Each process's largest activity in each series. Red is up and "
                                    "blue is down. A small square could be chance.");
 }

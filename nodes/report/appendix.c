@@ -1,4 +1,5 @@
 /* The tables that no section shows, and the run's settings. */
+#include "base/cells.h"
 #include "nodes/report/report.h"
 
 enum { MOST_TABLES = 12, MOST_ITEMS = 60 };
@@ -8,7 +9,7 @@ static void put_value(rn_buffer *out, const rn_value *value)
     size_t count = rn_value_count(value);
     switch (rn_value_kind(value)) {
     case RN_FLAG: rn_report_put(out, "%s", rn_value_flag(value) ? "yes" : "no"); break;
-    case RN_NUMBER: rn_report_put(out, "%.9g", rn_value_number(value)); break;
+    case RN_NUMBER: rn_cell_exact(out, rn_value_number(value)); break;
     case RN_LIST:
         for (size_t i = 0; i < rn_min(count, MOST_ITEMS); i++) {
             rn_buffer_text(out, i ? ", " : "");
@@ -34,18 +35,23 @@ void rn_report_appendix(rn_report *report)
     rn_buffer *out = &report->body;
     rn_report_open_section(report, "details", "Details");
     rn_report_put(out, "<p class=\"lead\">The run's other tables, and its settings.</p>\n");
-    for (size_t i = 0, shown = 0; i < report->table_count && shown < MOST_TABLES; i++) {
-        const rn_table *table = &report->tables[i];
-        if (report->claimed[i] || table->row_count == 0)
+    for (size_t i = 0, shown = 0; i < report->results->count && shown < MOST_TABLES; i++) {
+        const char *name = rn_frame_text(report->results->frames[i], "key");
+        if (!name || !rn_frame_has_table(report->results->frames[i]) || rn_report_is_shown(name))
             continue;
-        shown++;
-        rn_report_fold(report, rn_report_table(report, table->name), table->name);
+        rn_view rows = rn_report_table(report, name);
+        shown += rows.count > 0;
+        rn_report_fold(report, rows, name);
     }
+    /* The settings that made merged results are the shards'. */
+    const rn_value *merged = rn_report_fact(report, "merged");
+    const rn_value *options =
+        rn_value_get(merged ? merged : rn_frame_root(report->record), "options");
     rn_report_put(out, "<details data-name=\"settings\"><summary>Settings</summary>"
                        "<ul class=\"settings\"><li><code>seed</code> ");
-    put_value(out, rn_frame_get(report->record, "seed"));
-    if (rn_value_kind(rn_frame_get(report->record, "options")) == RN_MAP)
-        put_value(out, rn_frame_get(report->record, "options"));
+    put_value(out, merged ? rn_report_fact(report, "seed") : rn_frame_get(report->record, "seed"));
+    if (rn_value_kind(options) == RN_MAP)
+        put_value(out, options);
     rn_report_put(out, "</ul></details>\n");
     rn_report_close_section(report);
 }

@@ -87,24 +87,29 @@ static void draw_task(rn_report *report, rn_view curves, rn_view scores)
     rn_report_close_figure(report, NULL);
 }
 
-static void say_rankings(rn_report *report, rn_groups tasks)
+/* The evaluator itself tells the terminal how much of a given truth was found. */
+static void say_rankings(rn_report *report, rn_groups tasks, bool of_truth)
 {
-    size_t said = 0;
+    size_t said = 0, unsaid = report->lines.size;
     for (size_t t = 0; t < rn_min(tasks.count, MOST_TASKS); t++) {
+        const char *task = tasks.items[t].name;
         rn_groups methods = methods_of(&report->arena, tasks.items[t]);
         double precision = methods.count > 0 ? metric_of(methods.items[0], "aupr") : NAN;
-        if (isnan(precision) || strcmp(tasks.items[t].name, "skeleton") == 0)
+        if (isnan(precision) || strcmp(task, "skeleton") == 0 ||
+            rn_report_is_among(task, "pairs edges") != of_truth)
             continue;
         if (said++ == 0)
-            rn_report_open_finding(report, "Accuracy", false);
+            rn_report_open_finding(report, of_truth ? "Truth" : "Held out", false);
         rn_report_say(report, "%s <b>%.2f</b> for %s (guessing: %.2g)",
-                      said == 1 ? "Average precision is" : ",", precision,
-                      task_words(tasks.items[t].name), metric_of(tasks.items[t], "chance"));
+                      said == 1 ? "Average precision is" : ",", precision, task_words(task),
+                      metric_of(tasks.items[t], "chance"));
     }
     if (said == 0)
         return;
     rn_report_say(report, ".");
     rn_report_close_finding(report);
+    if (of_truth)
+        report->lines.size = unsaid;
 }
 
 /* A network that predicts no better than standing still deserves a warning. */
@@ -137,8 +142,9 @@ void rn_report_evaluation(rn_report *report)
     rn_report_put(&report->body, "<p class=\"lead\">How well the models predict what was hidden "
                                  "from them: held-out data, or the true answers where those are "
                                  "known.</p>\n");
-    say_rankings(report, tasks);
     say_prediction(report, rn_report_group(tasks, "network time points"));
+    say_rankings(report, tasks, false);
+    say_rankings(report, tasks, true);
     if (curves.count > 0) {
         rn_report_put(&report->body, "<div class=\"side-by-side\">");
         for (size_t t = 0; t < rn_min(curves.count, MOST_TASKS); t++)

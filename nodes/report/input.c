@@ -7,22 +7,30 @@ static void say_design(rn_report *report, rn_view design)
 {
     /* The series' own counts would add a shared baseline once for each. */
     double samples = rn_value_number(rn_report_fact(report, "sample_count"));
-    rn_range genes = RN_NO_RANGE;
-    for (size_t i = 0; i < design.count; i++) {
-        double count = rn_report_number(design, i, "genes");
-        genes = rn_report_widen(genes, &count, 1);
-    }
+    rn_range genes = rn_report_widen(
+        RN_NO_RANGE, rn_report_numbers(&report->arena, design, "genes"), design.count);
     if (!(samples > 0 && samples < 1e12 && genes.low >= 0 && genes.low <= genes.high &&
           genes.high < 1e12))
         return;
+    bool steady = rn_report_between(&report->arena, design, "times", 0, 0).count == design.count;
     rn_report_open_finding(report, "Input", false);
-    bool simulated = rn_value_get(rn_frame_get(report->record, "options"), "simulate.model");
-    rn_report_say(report, "%zu %ssample%s in %zu series, with %zu", (size_t)samples,
-                  simulated ? "simulated " : "", rn_report_plural((size_t)samples), design.count,
-                  (size_t)genes.low);
+    rn_report_say(report, "%zu %s%ssample%s", (size_t)samples,
+                  rn_report_option(report, "simulate.model") ? "simulated " : "",
+                  steady ? "static " : "", rn_report_plural((size_t)samples));
+    if (!steady)
+        rn_report_say(report, " in %zu series", design.count);
+    rn_report_say(report, ", with %zu", (size_t)genes.low);
     if (genes.high > genes.low)
         rn_report_say(report, " to %zu", (size_t)genes.high);
     rn_report_say(report, " genes.");
+    rn_report_close_finding(report);
+}
+
+static void say_shard(rn_report *report, const char *shard)
+{
+    rn_report_open_finding(report, "One part", true);
+    rn_report_say(report, "This is only shard <b>%s</b>: join the parts with `runnel merge`.",
+                  shard);
     rn_report_close_finding(report);
 }
 
@@ -32,10 +40,12 @@ static void say_flagged(rn_report *report, rn_view flagged)
     rn_report_say(report, "%zu sample%s did not fit the rest of the series:", flagged.count,
                   rn_report_plural(flagged.count));
     for (size_t i = 0; i < rn_min(flagged.count, NAMED_SAMPLES); i++)
-        rn_report_say(report, "%s <b>%s</b> in %s", i ? "," : "", rn_report_text(flagged, i, "id"),
-                      rn_report_text(flagged, i, "series"));
-    rn_report_say(report, "%s. Check for a failed array or a swapped label.",
-                  flagged.count > NAMED_SAMPLES ? " and more" : "");
+        rn_report_say(report, "%s “<b>%s</b>” in %s", i ? "," : "",
+                      rn_report_text(flagged, i, "id"), rn_report_text(flagged, i, "series"));
+    if (flagged.count > NAMED_SAMPLES)
+        rn_report_say(report, " and %zu more", flagged.count - NAMED_SAMPLES);
+    rn_report_say(report,
+                  ". That may be a sudden change, a failed measurement or a swapped label.");
     rn_report_close_finding(report);
 }
 
@@ -63,6 +73,9 @@ void rn_report_input(rn_report *report)
     flagged = rn_report_sort(arena, flagged, "surprise", RN_FALLING);
 
     rn_report_open_section(report, "input", "Input");
+    const char *shard = rn_value_text(rn_report_option(report, "shard.part"));
+    if (shard)
+        say_shard(report, shard);
     say_design(report, design);
     if (flagged.count > 0)
         say_flagged(report, flagged);

@@ -25,7 +25,8 @@ typedef struct rn_layout {
     rn_point extent;
 } rn_layout;
 
-/* Seeks short links that pass through no box and seldom cross. Columns are from 3 to 12. */
+/* Seeks short links that pass through no box and seldom cross. Columns are from 3 to 12,
+ * and no link joins a node to itself. */
 void rn_report_lay_out(rn_layout *layout);
 
 #endif

@@ -5,16 +5,18 @@
 
 enum { MOST_ROWS = 2000, MOST_UNNAMED_ROWS = 200, FIRST_ROWS = 10, MOST_COLUMNS = 16 };
 
-static bool is_listed(const char *words, const char *name)
+typedef enum style { TEXT, NUMBER, SIGN, FLAG, SHARE, TIME } style;
+
+static style style_of(const rn_column *column)
 {
-    size_t size = strlen(name);
-    for (const char *at = words; *at; at += strspn(at, " ")) {
-        size_t length = strcspn(at, " ");
-        if (length == size && strncmp(at, name, size) == 0)
-            return true;
-        at += length;
-    }
-    return false;
+    static const char *const columns[] = {[SIGN] = "sign",
+                                          [FLAG] = "known flagged determined annotated control",
+                                          [SHARE] = "missing",
+                                          [TIME] = "time first last onset peak_time"};
+    for (style s = SIGN; column->numbers && s <= TIME; s++)
+        if (rn_report_is_among(column->name, columns[s]))
+            return s;
+    return column->numbers ? NUMBER : TEXT;
 }
 
 static void put_heading(rn_buffer *out, const rn_column *column, const char *unit)
@@ -34,27 +36,23 @@ static void put_heading(rn_buffer *out, const rn_column *column, const char *uni
     for (size_t i = 0; i < RN_COUNT(glossary); i++)
         if (strcmp(column->name, glossary[i][0]) == 0)
             rn_report_put(out, " title=\"%s\"", glossary[i][1]);
-    bool is_time = is_listed("time first last onset peak_time lag lag_low lag_high", column->name);
+    bool is_time =
+        style_of(column) == TIME || rn_report_is_among(column->name, "lag lag_low lag_high");
     rn_report_put(out, ">%s<small>%s</small></button>", column->name, is_time ? unit : "");
 }
 
-static void put_cell(rn_buffer *out, const rn_column *column, size_t row)
+static void put_cell(rn_buffer *out, const rn_column *column, style kind, size_t row)
 {
     double number = rn_column_number(column, row);
-    if (!column->numbers)
-        rn_report_put(out, "<td>%s", rn_column_text(column, row));
-    else if (isnan(number))
-        rn_report_put(out, "<td class=n>NA");
-    else if (strcmp(column->name, "sign") == 0)
-        rn_report_put(out, "<td class=n>%s", number > 0 ? "+" : number < 0 ? "−" : "0");
-    else if (is_listed("known flagged determined annotated control", column->name))
-        rn_report_put(out, "<td class=n>%s", number != 0 ? "yes" : "no");
-    else if (strcmp(column->name, "missing") == 0)
-        rn_report_put(out, "<td class=n>%.2g%%", 100 * number);
-    else if (is_listed("time first last onset peak_time", column->name))
-        rn_report_put(out, "<td class=n>%.6g", number);
-    else
-        rn_report_put(out, "<td class=n>%g", number);
+    rn_buffer_text(out, kind == TEXT ? "<td>" : "<td class=n>");
+    switch (kind != TEXT && isnan(number) ? NUMBER : kind) {
+    case TEXT: rn_report_put(out, "%s", rn_column_text(column, row)); break;
+    case NUMBER: rn_report_put(out, "%g", number); break;
+    case SIGN: rn_buffer_text(out, number > 0 ? "+" : number < 0 ? "−" : "0"); break;
+    case FLAG: rn_buffer_text(out, number != 0 ? "yes" : "no"); break;
+    case SHARE: rn_report_put(out, "%.2g%%", 100 * number); break;
+    case TIME: rn_report_put(out, "%.6g", number); break;
+    }
 }
 
 void rn_report_list(rn_report *report, rn_view rows, const char *title, const char *columns)
@@ -65,7 +63,7 @@ void rn_report_list(rn_report *report, rn_view rows, const char *title, const ch
     const rn_column *shown[MOST_COLUMNS];
     size_t count = 0;
     for (size_t c = 0; c < table->column_count && count < MOST_COLUMNS; c++)
-        if (!columns || is_listed(columns, table->columns[c].name))
+        if (!columns || rn_report_is_among(table->columns[c].name, columns))
             shown[count++] = &table->columns[c];
     size_t listed = rn_min(rows.count, columns ? MOST_ROWS : MOST_UNNAMED_ROWS);
 
@@ -76,13 +74,16 @@ void rn_report_list(rn_report *report, rn_view rows, const char *title, const ch
         rn_report_put(out, "<input class=\"controls\" type=\"search\" placeholder=\"Search\" "
                            "aria-label=\"Search this table\">");
     rn_report_put(out, "</header>\n<div class=\"canvas\"><table><thead><tr>");
-    for (size_t c = 0; c < count; c++)
+    style styles[MOST_COLUMNS];
+    for (size_t c = 0; c < count; c++) {
+        styles[c] = style_of(shown[c]);
         put_heading(out, shown[c], report->unit);
+    }
     rn_report_put(out, "<tbody>\n");
     for (size_t i = 0; i < listed; i++) {
         rn_buffer_text(out, i < FIRST_ROWS ? "<tr>" : "<tr hidden>");
         for (size_t c = 0; c < count; c++)
-            put_cell(out, shown[c], rows.rows ? rows.rows[i] : i);
+            put_cell(out, shown[c], styles[c], rows.rows ? rows.rows[i] : i);
     }
     rn_report_put(out, "\n</table></div><p class=\"source\">");
     if (listed > FIRST_ROWS)

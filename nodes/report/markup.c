@@ -1,9 +1,11 @@
 #include "nodes/report/markup.h"
 
+#include "base/cells.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void put_text(rn_buffer *out, bool terminal, const char *text)
@@ -16,51 +18,51 @@ static void put_text(rn_buffer *out, bool terminal, const char *text)
             out->bytes[i] = ' ';
 }
 
-static void put_count(rn_buffer *out, size_t count)
+/* Plots are mostly numbers, and printf would take most of a report's time. A count has commas
+ * between its thousands. */
+static void put_digits(rn_buffer *out, long long digits, int decimals, bool count)
 {
-    if (count < 1000) {
-        rn_buffer_format(out, "%zu", count);
-        return;
-    }
-    put_count(out, count / 1000);
-    rn_buffer_format(out, ",%03zu", count % 1000);
-}
-
-/* Plots are mostly coordinates, and printing doubles would be most of a report's time. */
-static void put_coordinate(rn_buffer *out, double place)
-{
-    const double far = 1e5;
-    long tenths = lround(fmin(fmax(place, -far), far) * 10);
-    char digits[16];
-    char *end = digits + sizeof digits, *first = end;
-    long rest = tenths < 0 ? -tenths : tenths;
-    if (rest % 10) {
+    char text[32];
+    char *end = text + sizeof text, *first = end;
+    long long rest = llabs(digits);
+    for (int place = -decimals; rest > 0 || place <= 0; place++, rest /= 10) {
+        if (first < end && (place == 0 || (count && place % 3 == 0)))
+            *--first = count ? ',' : '.';
         *--first = (char)('0' + rest % 10);
-        *--first = '.';
     }
-    do {
-        rest /= 10;
-        *--first = (char)('0' + rest % 10);
-    } while (rest >= 10);
-    if (tenths < 0)
+    if (digits < 0)
         *--first = '-';
     rn_buffer_add(out, first, (size_t)(end - first));
 }
 
+static void put_coordinate(rn_buffer *out, double place)
+{
+    const double far = 1e5;
+    long tenths = lrint(10 * (place > far ? far : place > -far ? place : -far));
+    put_digits(out, tenths % 10 ? tenths : tenths / 10, tenths % 10 != 0, false);
+}
+
+/* From 1,000 on, all whole digits are kept. */
+static void put_significant(rn_buffer *out, double number, int digits)
+{
+    double size = fabs(number);
+    if (size > 1e-290 && size < 1e15) {
+        double decimals = digits - 1 - floor(log10(size));
+        double scale = exp10(size >= 999.5 ? fmax(decimals, 0) : decimals);
+        number = rint(number * scale) / scale;
+    } else if (size > 0 && isfinite(size)) {
+        rn_buffer_format(out, "%.*g", digits, number);
+        return;
+    }
+    rn_cell_number(out, number);
+}
+
 static void put_number(rn_buffer *out, double number, char style, int digits)
 {
-    if (isnan(number))
-        rn_buffer_text(out, "NA");
-    else if (number == 0 && style == 'g')
-        rn_buffer_text(out, "0");
-    else if (style == 'f')
-        rn_buffer_format(out, "%.*f", digits, number);
-    else if (fabs(number) >= 999.5 && fabs(number) < 1e9 && digits <= 4)
-        rn_buffer_format(out, "%.0f", number);
-    else if (fabs(number) >= 99.5 && digits == 2)
-        rn_buffer_format(out, "%g", 10 * round(number / 10));
+    if (style == 'f' && fabs(number) < 1e9)
+        put_digits(out, llrint(number * exp10(digits)), digits, false);
     else
-        rn_buffer_format(out, "%.*g", digits, number);
+        put_significant(out, number, style == 'f' ? 3 : digits);
 }
 
 void rn_report_put_list(rn_buffer *out, bool terminal, const char *format, va_list arguments)
@@ -83,7 +85,7 @@ void rn_report_put_list(rn_buffer *out, bool terminal, const char *format, va_li
         if (*at == 's') {
             put_text(out, terminal, va_arg(arguments, const char *));
         } else if (*at == 'z') {
-            put_count(out, va_arg(arguments, size_t));
+            put_digits(out, (long long)va_arg(arguments, size_t), 0, true);
             at++;
         } else if (*at == '%') {
             rn_buffer_text(out, "%");

@@ -1,11 +1,14 @@
 /* The section on the network, and whether its chains converged. */
 #include "nodes/report/network.h"
 
-#include "numerics/statistics.h"
+#include "numerics/order.h"
 
 #include <string.h>
 
 enum { MOST_EDGES = 1000, MOST_DOTS = 1500 };
+
+/* The weaker direction of an undecided edge has a tenth of the pair's probability at least. */
+#define LEAST_OF_PROBABLE (RN_PROBABLE / 10)
 
 static bool read_edge(rn_view rows, size_t row, rn_edge *edge)
 {
@@ -60,17 +63,17 @@ static const rn_edge *join_directions(rn_arena *arena, rn_view rows, size_t *cou
     return sorted;
 }
 
-static void say_edges(rn_report *report, const rn_edge *edges, size_t count)
+static void say_edges(rn_report *report, const rn_edge *edges, size_t count, const char *among)
 {
     size_t probable = 0, undecided = 0;
     for (; probable < count && edges[probable].probability >= RN_PROBABLE; probable++)
         undecided += edges[probable].undecided;
     rn_report_open_finding(report, "Network", false);
     if (probable == 0)
-        rn_report_say(report, "No edge is more likely than not");
+        rn_report_say(report, "No edge%s is more likely than not", among);
     else
-        rn_report_say(report, "%zu edge%s more likely than not", probable,
-                      probable == 1 ? " is" : "s are");
+        rn_report_say(report, "%zu edge%s%s %s more likely than not", probable,
+                      rn_report_plural(probable), among, probable == 1 ? "is" : "are");
     if (undecided > 0)
         rn_report_say(report, ", %zu of them of undecided direction", undecided);
     if (probable > 0)
@@ -108,27 +111,30 @@ void rn_report_network(rn_report *report)
     rn_view chains = rn_report_table(report, "chains");
     if (edges.count == 0)
         return;
-    if (edges.count > MOST_EDGES)
-        edges = rn_report_between(&report->arena, edges, "probability", 0.01, 1);
-    edges = rn_report_sort(&report->arena, edges, "probability", RN_FALLING);
+    size_t likely =
+        rn_report_between(&report->arena, edges, "probability", LEAST_OF_PROBABLE, 1).count;
+    edges = rn_report_best(&report->arena, edges, "probability", rn_max(likely, MOST_EDGES));
+    rn_view processes = rn_report_table(report, "processes");
+    rn_report_find_prefix(report, processes);
 
     rn_report_open_section(report, "network", "Network");
     size_t count = 0;
     const rn_edge *joined = join_directions(&report->arena, edges, &count);
-    say_edges(report, joined, count);
+    say_edges(report, joined, count, processes.count > 0 ? " among the processes" : "");
     const rn_value *convergence = rn_report_fact(report, "convergence");
     const char *verdict = rn_value_text(rn_value_get(convergence, "verdict"));
-    if (verdict) {
-        bool converged = rn_value_flag(rn_value_get(convergence, "converged"));
-        rn_report_open_finding(report, "Convergence", !converged);
+    if (verdict && !rn_value_flag(rn_value_get(convergence, "converged"))) {
+        rn_report_open_finding(report, "Convergence", true);
         /* The terminal has it from the sampler itself. */
         rn_report_put(&report->findings, "%s", verdict);
         rn_report_close_finding(report);
     }
-    const char *model = rn_value_text(rn_value_get(rn_report_fact(report, "network"), "model"));
     rn_report_draw_network(report, joined, count);
+    const char *model = rn_value_text(rn_value_get(rn_report_fact(report, "network"), "model"));
     if (model && *model)
         rn_report_put(&report->body, "<p class=\"caption\">Model: %s.</p>\n", model);
+    if (verdict)
+        rn_report_put(&report->body, "<p class=\"caption\">%s</p>\n", verdict);
     rn_report_list(report, rn_report_head(edges, MOST_EDGES), "Edges, most probable first",
                    "regulator target probability sign direction");
     if (chains.count > 0)

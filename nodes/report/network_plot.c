@@ -9,8 +9,7 @@ enum { FEWEST_DRAWN = 8 };
 typedef struct drawing {
     rn_layout layout;
     const char *names[RN_LAYOUT_NODES + 2]; /* with room to try one more edge */
-
-    bool mutual[RN_LAYOUT_LINKS]; /* the reverse is drawn too */
+    bool mutual[RN_LAYOUT_LINKS];           /* the reverse is drawn too */
 } drawing;
 
 static size_t node_of(drawing *d, const char *name)
@@ -81,7 +80,15 @@ static void draw_link(rn_buffer *svg, const drawing *d, size_t link, const rn_ed
     rn_report_put(svg, "</g>");
 }
 
-static void draw_legend(rn_buffer *svg)
+static bool is_drawn(const rn_edge *edge, const char *colour, bool head, bool dashed)
+{
+    if (dashed)
+        return edge->probability < RN_PROBABLE;
+    return head ? !edge->undecided && strcmp(colour_of(edge->sign), colour) == 0 : edge->undecided;
+}
+
+/* Only the marks that these edges use. */
+static void draw_legend(rn_buffer *svg, const rn_edge *edges, size_t count)
 {
     static const struct {
         const char *words;
@@ -95,6 +102,11 @@ static void draw_legend(rn_buffer *svg)
     double x = 10;
     for (size_t i = 0; i < RN_COUNT(entries); i++) {
         rn_pen pen = {colour_of(entries[i].sign), 2, entries[i].dashed};
+        bool used = false;
+        for (size_t e = 0; e < count; e++)
+            used |= is_drawn(&edges[e], pen.colour, entries[i].head, pen.dashed);
+        if (!used)
+            continue;
         draw_edge(svg, (rn_point){x, 10}, (rn_point){x + 33, 10}, entries[i].sign, pen,
                   entries[i].head);
         rn_report_label(svg, x + 40, 14, entries[i].words, (rn_lettering){0});
@@ -123,7 +135,7 @@ void rn_report_draw_network(rn_report *report, const rn_edge *edges, size_t coun
                           rn_arena_format(&report->arena, "The %zu most probable edge%s",
                                           layout->link_count, rn_report_plural(layout->link_count)),
                           width, layout->extent.y + layout->box.y + 48);
-    draw_legend(svg);
+    draw_legend(svg, edges, layout->link_count);
     rn_report_put(svg, "<g transform=\"translate(%f %f)\">", (width - layout->extent.x) / 2,
                   40 + layout->box.y / 2);
     for (size_t i = 0; i < layout->link_count; i++)

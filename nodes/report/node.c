@@ -49,11 +49,9 @@ static int work(rn_job *job, void *opaque, rn_error *error)
     rn_frame *record = rn_node_run_record(rn_job_node(job));
     if (!record)
         return RN_ERROR_MEMORY;
-    rn_report report;
+    rn_report report = {.job = job, .results = &state->shelves.taken, .record = record};
     rn_buffer page = {0};
-    int status = rn_report_begin(&report, &state->shelves.taken, record, error);
-    if (status == RN_OK)
-        status = rn_report_write(&report, !final, &page);
+    int status = rn_report_write(&report, !final, &page, error);
     if (status == RN_OK)
         status = rn_job_emit(job, PAGE, rn_file_frame(job, "report.html", page.bytes, page.size));
     if (status == RN_OK && final && report.lines.size > 0)

@@ -8,6 +8,32 @@ static const char script[] =
 #include "nodes/report/page.js.inc"
     ;
 
+static const struct {
+    void (*write)(rn_report *report);
+    const char *tables;
+} sections[] = {
+    {rn_report_input, "design samples inputs"},
+    {rn_report_activity, "processes activity activity_matrix drivers predictions"},
+    {rn_report_lags, "pairs pair_curves timescales"},
+    {rn_report_network, "edges chains"},
+    {rn_report_evaluation, "evaluation curves calibration"},
+    {rn_report_appendix, ""},
+};
+
+bool rn_report_is_shown(const char *table)
+{
+    for (size_t i = 0; i < RN_COUNT(sections); i++)
+        if (rn_report_is_among(table, sections[i].tables))
+            return true;
+    return false;
+}
+
+static void write_section(rn_report *piece, const void *context, size_t index)
+{
+    (void)context;
+    sections[index].write(piece);
+}
+
 static void put_head(rn_buffer *page, const char *graph)
 {
     /* The policy keeps the page from reaching anything but the server that it came from. */
@@ -38,14 +64,19 @@ static void put_findings(const rn_report *report, bool provisional, rn_buffer *p
     rn_report_put(page, "</dl></section>\n");
 }
 
-int rn_report_write(rn_report *report, bool provisional, rn_buffer *page)
+int rn_report_write(rn_report *report, bool provisional, rn_buffer *page, rn_error *error)
 {
-    rn_report_input(report);
-    rn_report_activity(report);
-    rn_report_lags(report);
-    rn_report_network(report);
-    rn_report_evaluation(report);
-    rn_report_appendix(report);
+    const char *unit = rn_value_text(rn_report_fact(report, "time_unit"));
+    report->unit = unit ? rn_arena_format(&report->arena, " %s", unit) : "";
+    report->time_title =
+        unit ? rn_arena_format(&report->arena, "time (%s)", unit) : "time (as in the input)";
+    report->prefix = "";
+    rn_report_pieces(report, RN_COUNT(sections), write_section, NULL);
+    int status = rn_report_status(report);
+    if (status == RN_ERROR_INPUT && error)
+        *error = report->error;
+    if (status != RN_OK)
+        return status;
 
     const char *graph = rn_frame_text(report->record, "graph");
     put_head(page, graph ? graph : "run");
@@ -60,8 +91,5 @@ int rn_report_write(rn_report *report, bool provisional, rn_buffer *page)
     rn_report_put(page, "</main>\n<footer>Made by runnel " RN_VERSION ".</footer>\n<script>\n");
     rn_buffer_text(page, script);
     rn_report_put(page, "</script>\n</body></html>\n");
-
-    bool failed = page->failed || report->arena.failed || report->menu.failed ||
-                  report->findings.failed || report->body.failed || report->lines.failed;
-    return failed ? RN_ERROR_MEMORY : RN_OK;
+    return page->failed ? RN_ERROR_MEMORY : RN_OK;
 }

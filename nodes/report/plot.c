@@ -216,11 +216,13 @@ static void put_heat(rn_buffer *svg, double heat)
     while (heats[above] < heat)
         above++;
     double share = (heat - heats[above - 1]) / (heats[above] - heats[above - 1]);
-    unsigned colour = 0;
-    for (size_t c = 0; c < 3; c++)
-        colour = colour << 8 |
-                 (unsigned)lround(stops[above - 1][c] * (1 - share) + stops[above][c] * share);
-    rn_buffer_format(svg, "#%06x", colour);
+    char colour[] = "#rrggbb";
+    for (size_t c = 0; c < 3; c++) {
+        long level = lrint(stops[above - 1][c] * (1 - share) + stops[above][c] * share);
+        colour[1 + 2 * c] = "0123456789abcdef"[level / 16];
+        colour[2 + 2 * c] = "0123456789abcdef"[level % 16];
+    }
+    rn_buffer_text(svg, colour);
 }
 
 void rn_report_cell(rn_buffer *svg, double x, double y, double width, double height, double heat,

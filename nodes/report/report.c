@@ -2,45 +2,6 @@
 
 #include <string.h>
 
-/* HALLMARK_, say. */
-static const char *shared_prefix(rn_report *report)
-{
-    rn_view processes = rn_report_table(report, "processes");
-    const char *first = rn_report_text(processes, 0, "process");
-    size_t size = first ? strcspn(first, "_") + 1 : 0;
-    if (size < 5 || size > strlen(first))
-        return "";
-    for (size_t i = 0; i < processes.count; i++) {
-        const char *name = rn_report_text(processes, i, "process");
-        if (!name || strncmp(name, first, size) != 0 || strlen(name) < size + 4)
-            return "";
-    }
-    return rn_arena_format(&report->arena, "%.*s", (int)size, first);
-}
-
-int rn_report_begin(rn_report *report, const rn_shelf *results, const rn_frame *record,
-                    rn_error *error)
-{
-    *report = (rn_report){.results = results, .record = record};
-    rn_arena *arena = &report->arena;
-    report->tables = RN_NEW(arena, rn_table, results->count);
-    report->claimed = RN_NEW(arena, bool, results->count);
-    for (size_t i = 0; i < results->count && !arena->failed; i++) {
-        if (!rn_frame_has_table(results->frames[i]))
-            continue;
-        int status =
-            rn_table_read(results->frames[i], arena, &report->tables[report->table_count++], error);
-        if (status != RN_OK)
-            return status;
-    }
-    const char *unit = rn_value_text(rn_report_fact(report, "time_unit"));
-    report->unit = unit ? rn_arena_format(arena, " %s", unit) : "";
-    report->time_title =
-        unit ? rn_arena_format(arena, "time (%s)", unit) : "time (as in the input)";
-    report->prefix = shared_prefix(report);
-    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
-}
-
 void rn_report_free(rn_report *report)
 {
     rn_arena_free(&report->arena);
@@ -50,16 +11,87 @@ void rn_report_free(rn_report *report)
     rn_buffer_free(&report->lines);
 }
 
+int rn_report_status(const rn_report *report)
+{
+    bool failed = report->arena.failed || report->menu.failed || report->findings.failed ||
+                  report->body.failed || report->lines.failed;
+    return failed ? RN_ERROR_MEMORY : report->error.code;
+}
+
+typedef struct piecework {
+    rn_report *pieces;
+    void (*write)(rn_report *piece, const void *context, size_t index);
+    const void *context;
+} piecework;
+
+static int write_piece(void *context, size_t index)
+{
+    const piecework *work = context;
+    work->write(&work->pieces[index], work->context, index);
+    int status = rn_report_status(&work->pieces[index]);
+    rn_arena_free(&work->pieces[index].arena);
+    return status;
+}
+
+void rn_report_pieces(rn_report *report, size_t count,
+                      void (*write)(rn_report *piece, const void *context, size_t index),
+                      const void *context)
+{
+    piecework work = {RN_NEW(&report->arena, rn_report, count), write, context};
+    if (rn_report_status(report) != RN_OK)
+        return;
+    for (size_t i = 0; i < count; i++)
+        work.pieces[i] = (rn_report){.job = report->job,
+                                     .results = report->results,
+                                     .record = report->record,
+                                     .unit = report->unit,
+                                     .time_title = report->time_title,
+                                     .prefix = report->prefix};
+    int status = rn_job_parallel(report->job, count, write_piece, &work);
+    for (size_t i = 0; i < count; i++) {
+        rn_report *piece = &work.pieces[i];
+        if (report->error.code == RN_OK)
+            report->error = piece->error;
+        rn_buffer_add(&report->menu, piece->menu.bytes, piece->menu.size);
+        rn_buffer_add(&report->findings, piece->findings.bytes, piece->findings.size);
+        rn_buffer_add(&report->body, piece->body.bytes, piece->body.size);
+        rn_buffer_add(&report->lines, piece->lines.bytes, piece->lines.size);
+        rn_report_free(piece);
+    }
+    report->error.code = status;
+}
+
 rn_view rn_report_table(rn_report *report, const char *name)
 {
-    for (size_t i = 0; i < report->table_count; i++) {
-        const rn_table *table = &report->tables[i];
-        if (strcmp(table->name, name) == 0) {
-            report->claimed[i] = true;
+    for (size_t i = 0; i < report->results->count && report->error.code == RN_OK; i++) {
+        const rn_frame *frame = report->results->frames[i];
+        const char *key = rn_frame_text(frame, "key");
+        if (!key || strcmp(key, name) != 0 || !rn_frame_has_table(frame))
+            continue;
+        rn_table *table = RN_NEW(&report->arena, rn_table, 1);
+        report->error.code =
+            table ? rn_table_read(frame, &report->arena, table, &report->error) : RN_ERROR_MEMORY;
+        if (report->error.code == RN_OK)
             return (rn_view){.table = table, .count = table->row_count, .name = table->name};
-        }
     }
     return (rn_view){0};
+}
+
+bool rn_report_is_among(const char *name, const char *words)
+{
+    size_t size = strlen(name);
+    for (const char *at = words; *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (length == size && strncmp(at, name, size) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+const rn_value *rn_report_option(const rn_report *report, const char *name)
+{
+    return rn_value_get(rn_frame_get(report->record, "options"), name);
 }
 
 const rn_value *rn_report_fact(const rn_report *report, const char *name)
@@ -71,6 +103,22 @@ const rn_value *rn_report_fact(const rn_report *report, const char *name)
             return fact;
     }
     return NULL;
+}
+
+void rn_report_find_prefix(rn_report *report, rn_view processes)
+{
+    enum { SHORTEST_PREFIX = 5, SHORTEST_REST = 4 };
+    const char *first = rn_report_text(processes, 0, "process");
+    size_t size = first ? strcspn(first, "_") + 1 : 0;
+    if (size < SHORTEST_PREFIX || size > strlen(first))
+        return;
+    for (size_t i = 0; i < processes.count; i++) {
+        const char *name = rn_report_text(processes, i, "process");
+        if (!name || strncmp(name, first, size) != 0 || strlen(name) < size + SHORTEST_REST)
+            return;
+    }
+    const char *prefix = rn_arena_format(&report->arena, "%.*s", (int)size, first);
+    report->prefix = prefix ? prefix : "";
 }
 
 const char *rn_report_short_name(const rn_report *report, const char *name)

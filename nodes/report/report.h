@@ -11,32 +11,41 @@
 #define RN_SIGNIFICANT 0.05
 #define RN_PROBABLE 0.5
 
+/* The whole report, or a piece of it that one thread writes. */
 typedef struct rn_report {
-    rn_arena arena;
+    rn_job *job;
     const rn_shelf *results;
     const rn_frame *record;
-    rn_table *tables;
-    bool *claimed; /* by a section, for each table */
-    size_t table_count;
     const char *unit;       /* of time, after a space; or "" */
     const char *time_title; /* for an axis */
     const char *prefix;     /* that all processes' names share, and plots leave out */
+    const char *section;    /* the id of the open section */
 
-    const char *section; /* the id of the open section */
+    rn_arena arena;
+    rn_error error; /* the first failure, other than the arena's or a buffer's */
     rn_buffer menu, findings, body;
     rn_buffer lines; /* the findings for a terminal, each ended by a NUL */
 } rn_report;
 
-/* Reads the shelf's tables and facts. The report must be freed, whatever the result. */
-int rn_report_begin(rn_report *report, const rn_shelf *results, const rn_frame *record,
-                    rn_error *error);
-/* Runs the sections, and writes the whole page. */
-int rn_report_write(rn_report *report, bool provisional, rn_buffer *page);
+/* Runs the sections of a report that has only its job, results and record, and writes the whole
+ * page. The report must be freed, whatever the result. */
+int rn_report_write(rn_report *report, bool provisional, rn_buffer *page, rn_error *error);
 void rn_report_free(rn_report *report);
+/* Writes pieces side by side, each into a report of its own, and adds them in order. */
+void rn_report_pieces(rn_report *report, size_t count,
+                      void (*write)(rn_report *piece, const void *context, size_t index),
+                      const void *context);
+int rn_report_status(const rn_report *report);
 
-/* Claims a table. Those that no section claims are listed at the end. */
 rn_view rn_report_table(rn_report *report, const char *name);
+/* Whether a section shows this table. The others are listed at the end. */
+bool rn_report_is_shown(const char *table);
+/* Whether the name is one of these words, which are parted by spaces. */
+bool rn_report_is_among(const char *name, const char *words);
+const rn_value *rn_report_option(const rn_report *report, const char *name);
 const rn_value *rn_report_fact(const rn_report *report, const char *name);
+/* Sets `prefix`, from the table of processes. */
+void rn_report_find_prefix(rn_report *report, rn_view processes);
 /* Without the shared prefix; and also cut to fit in a sentence. */
 const char *rn_report_short_name(const rn_report *report, const char *name);
 const char *rn_report_brief_name(rn_report *report, const char *name);

@@ -48,17 +48,6 @@ static int prepare(rn_node *node, void *state, bool final, rn_error *error)
     return rn_shelves_prepare(node, &self->shelves, final, error);
 }
 
-/* Not a note, which would pass into the merged run's record. */
-static rn_frame *reminder(const rn_job *job, rn_shard shard)
-{
-    char line[128];
-    snprintf(line, sizeof line, "This is only shard %zu/%zu: join the parts with `runnel merge`.",
-             shard.index + 1, shard.count);
-    rn_packer *packer = rn_job_result(job, "summary", "shard");
-    rn_pack_texts(packer, "lines", (const char *[]){line}, 1);
-    return rn_pack_end(packer);
-}
-
 static int work(rn_job *job, void *state, rn_error *error)
 {
     (void)error;
@@ -71,7 +60,7 @@ static int work(rn_job *job, void *state, rn_error *error)
     int status = rn_job_emit(job, 0, bytes ? rn_file_frame(job, RN_PART_FILE, bytes, size) : NULL);
     rn_frame_release(packed);
     rn_frame_release(run);
-    return status ? status : rn_job_emit(job, 0, reminder(job, self->shard));
+    return status;
 }
 
 static const rn_port inputs[] = {
@@ -85,9 +74,7 @@ static const rn_port inputs[] = {
 };
 
 static const rn_port outputs[] = {
-    {.name = "part",
-     .types = "file summary",
-     .help = "The file " RN_PART_FILE ", and a reminder to merge."},
+    {.name = "part", .types = "file", .help = "The file " RN_PART_FILE "."},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "numerics/random.h"
 #include "tests/support/check.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define assert_puts(expected, ...) \
@@ -44,6 +45,18 @@ static void numbers_are_short(void **unused)
     assert_puts("120 0.053 102.5 0.50", "%.2g %.2g %.6g %.2f", 123.0, 0.0531, 102.5, 0.5);
 }
 
+static void numbers_are_rounded_as_printf_does(void **unused)
+{
+    (void)unused;
+    rn_random random = rn_random_stream(1, "numbers", 0);
+    for (int i = 0; i < 2000; i++) {
+        double number = rn_random_uniform(&random) * pow(i % 2 ? -10 : 10, 1 - i % 320);
+        char expected[64];
+        snprintf(expected, sizeof expected, "%.3g %.6g %.2f", number, number, fabs(number));
+        assert_puts(expected, "%g %.6g %.2f", number, number, fabs(number));
+    }
+}
+
 static void coordinates_read_back_to_a_tenth(void **unused)
 {
     (void)unused;
@@ -71,6 +84,7 @@ int main(void)
         cmocka_unit_test(arguments_stay_text),
         cmocka_unit_test(a_terminal_gets_no_tags_and_no_control_characters),
         cmocka_unit_test(numbers_are_short),
+        cmocka_unit_test(numbers_are_rounded_as_printf_does),
         cmocka_unit_test(coordinates_read_back_to_a_tenth),
         cmocka_unit_test(text_is_cut_between_characters),
     };

@@ -39,9 +39,8 @@ static void shelve_table(rn_shelf *shelf, rn_table table)
 /* The page, and the findings a line each. Empties the shelf. */
 static void write_report(rn_shelf *shelf, rn_buffer *page, rn_buffer *findings)
 {
-    rn_report report;
-    assert_int_equal(rn_report_begin(&report, shelf, NULL, NULL), RN_OK);
-    assert_int_equal(rn_report_write(&report, false, page), RN_OK);
+    rn_report report = {.results = shelf};
+    assert_int_equal(rn_report_write(&report, false, page, NULL), RN_OK);
     rn_buffer_text(findings, "");
     for (size_t at = 0; at < report.lines.size; at += strlen(report.lines.bytes + at) + 1)
         rn_buffer_format(findings, "%s\n", report.lines.bytes + at);
@@ -78,10 +77,47 @@ static void only_significant_processes_are_said_to_move(void **unused)
     rn_pack_close(facts);
     shelve(&shelf, facts);
     assert_findings(&shelf,
-                    "Activity is the change since the first time.\n"
+                    "Activity is the change since the first time. To compare the others with mock "
+                    "at each time, give --control mock.\n"
                     "In heat, 2 of 3 processes move more than random genes do (q below "
                     "0.05): folding (up 2 at 7.5 min) and growth (down 1.5 at 30 min).\n"
                     "In mock, no process moves more than random genes do (q below 0.05).\n");
+}
+
+static void a_sure_change_is_named_though_it_does_not_stand_out(void **unused)
+{
+    (void)unused;
+    const rn_column columns[] = {
+        TEXTS("series", "panel"), TEXTS("process", "early"), NUMBERS("q", 0.08),
+        NUMBERS("onset", 1),      NUMBERS("peak", 4.07),     NUMBERS("peak_time", 2),
+    };
+    rn_shelf shelf = {0};
+    shelve_table(&shelf, (rn_table){"processes", columns, RN_COUNT(columns), 1});
+    assert_findings(&shelf, "In panel, no process moves more than random genes do (q below 0.05). "
+                            "The clearest change is early (up 4.1 at 2).\n");
+}
+
+static void of_many_series_those_that_move_are_drawn(void **unused)
+{
+    (void)unused;
+    enum { SERIES = 100 };
+    rn_arena arena = {0};
+    const char *names[SERIES];
+    double q[SERIES];
+    for (size_t s = 0; s < SERIES; s++) {
+        names[s] = rn_arena_format(&arena, "s%02zu", s);
+        q[s] = s >= 90 ? 0.001 : 0.9;
+    }
+    const rn_column columns[] = {{.name = "series", .texts = names}, {.name = "q", .numbers = q}};
+    rn_shelf shelf = {0};
+    rn_buffer page = {0}, findings = {0};
+    shelve_table(&shelf, (rn_table){"processes", columns, RN_COUNT(columns), SERIES});
+    write_report(&shelf, &page, &findings);
+    assert_non_null(strstr(page.bytes, "<option>s29</option><option selected>s90</option>"));
+    assert_non_null(strstr(page.bytes, "<option>s99</option></select>"));
+    rn_buffer_free(&page);
+    rn_buffer_free(&findings);
+    rn_arena_free(&arena);
 }
 
 static void a_known_pair_is_no_finding(void **unused)
@@ -289,6 +325,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_significant_processes_are_said_to_move),
+        cmocka_unit_test(a_sure_change_is_named_though_it_does_not_stand_out),
+        cmocka_unit_test(of_many_series_those_that_move_are_drawn),
         cmocka_unit_test(a_known_pair_is_no_finding),
         cmocka_unit_test(an_undecided_edge_is_given_no_direction),
         cmocka_unit_test(the_best_rows_are_those_of_a_full_sort),
