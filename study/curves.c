@@ -3,38 +3,31 @@
 #include <math.h>
 #include <string.h>
 
+#include "numerics/vectorize.h"
 #include "study/values.h"
-
-/* Aligned, so that readers need no copy. */
-static void pack_cells(rn_packer *packer, const char *key, const double *cells, size_t count)
-{
-    double *room = rn_pack_reserve(packer, key, count);
-    if (room)
-        memcpy(room, cells, count * sizeof *cells);
-}
 
 rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves)
 {
-    size_t cells = curves->time_count * curves->gene_count;
+    size_t size = curves->time_count * curves->gene_count * sizeof(rn_curve_cell);
     rn_packer *packer = rn_job_result(job, "curves", curves->name);
     rn_pack_text(packer, "unit", curves->unit);
     rn_pack_texts(packer, "genes", curves->genes, curves->gene_count);
     rn_pack_vector(packer, "times", curves->times, curves->time_count);
-    pack_cells(packer, "levels", curves->levels, cells);
-    pack_cells(packer, "slopes", curves->slopes, cells);
-    pack_cells(packer, "observed", curves->observed, cells);
+    rn_pack_bytes(packer, "levels", curves->levels, size);
+    rn_pack_bytes(packer, "slopes", curves->slopes, size);
+    rn_pack_bytes(packer, "observed", curves->observed, size);
     rn_pack_number(packer, "freedom", curves->freedom);
     rn_pack_number(packer, "noise", curves->noise);
     rn_pack_flag(packer, "absolute", curves->absolute);
     return rn_pack_end(packer);
 }
 
-static const double *read_cells(const rn_frame *frame, const char *key, const rn_curves *curves,
-                                rn_arena *arena)
+static const rn_curve_cell *read_cells(const rn_frame *frame, const char *key,
+                                       const rn_curves *curves)
 {
-    const rn_value *value = rn_frame_get(frame, key);
-    bool fits = rn_value_count(value) == curves->time_count * curves->gene_count;
-    return fits ? rn_numbers_of(value, arena) : NULL;
+    size_t size = 0;
+    const rn_curve_cell *cells = rn_value_bytes(rn_frame_get(frame, key), &size);
+    return size == curves->time_count * curves->gene_count * sizeof *cells ? cells : NULL;
 }
 
 /* The first key that is absent or wrong, or NULL. */
@@ -78,14 +71,15 @@ int rn_curves_read(const rn_frame *frame, rn_arena *arena, rn_curves *curves, rn
         .noise = rn_frame_number(frame, "noise"),
         .absolute = rn_frame_flag(frame, "absolute"),
     };
-    curves->levels = read_cells(frame, "levels", curves, arena);
-    curves->slopes = read_cells(frame, "slopes", curves, arena);
-    curves->observed = read_cells(frame, "observed", curves, arena);
+    curves->levels = read_cells(frame, "levels", curves);
+    curves->slopes = read_cells(frame, "slopes", curves);
+    curves->observed = read_cells(frame, "observed", curves);
     const char *fault = find_fault(curves);
     return fault ? rn_fail_key(error, arena, frame, fault) : RN_OK;
 }
 
-void rn_curves_at(const rn_curves *curves, double time, size_t first, size_t count, double *levels)
+RN_VECTORIZED static void interpolate(const rn_curves *curves, double time, size_t first,
+                                      size_t count, double *levels)
 {
     size_t low = 0, high = curves->time_count - 1;
     while (high - low > 1) {
@@ -94,11 +88,17 @@ void rn_curves_at(const rn_curves *curves, double time, size_t first, size_t cou
     }
     double step = curves->times[high] - curves->times[low];
     double u = (time - curves->times[low]) / step, v = 1 - u;
-    double rise = u * u * (3 - 2 * u), leave = step * u * v * v, arrive = -step * u * u * v;
+    double share = step / (curves->times[curves->time_count - 1] - curves->times[0]);
+    double rise = u * u * (3 - 2 * u), leave = share * u * v * v, arrive = -share * u * u * v;
     size_t next = curves->gene_count;
-    const double *level = curves->levels + low * next + first;
-    const double *slope = curves->slopes + low * next + first;
+    const rn_curve_cell *level = curves->levels + low * next + first;
+    const rn_curve_cell *slope = curves->slopes + low * next + first;
     for (size_t g = 0; g < count; g++)
-        levels[g] = level[g] + rise * (level[next + g] - level[g]) + leave * slope[g] +
+        levels[g] = level[g] + rise * ((double)level[next + g] - level[g]) + leave * slope[g] +
                     arrive * slope[next + g];
+}
+
+void rn_curves_at(const rn_curves *curves, double time, size_t first, size_t count, double *levels)
+{
+    interpolate(curves, time, first, count, levels);
 }

@@ -5,6 +5,10 @@
 #include "base/memory.h"
 #include "runnel_node.h"
 
+/* Single precision is ample for a measurement, and halves the largest frames of a run. A frame's
+ * bytes need not be aligned. */
+typedef float rn_curve_cell __attribute__((aligned(1)));
+
 typedef struct rn_curves {
     const char *name;
     const char *unit; /* of time; NULL if unknown */
@@ -12,12 +16,13 @@ typedef struct rn_curves {
     const char *const *genes; /* distinct, sorted by bytes */
     const double *times;      /* distinct, rising */
     /* Each is [time * gene_count + gene]. Between two times a curve is the cubic with these levels
-     * and slopes. They are NaN for a gene that was measured too seldom. */
-    const double *levels, *slopes;
-    const double *observed; /* the mean of the replicates; NaN is missing */
-    double freedom;         /* the effective number of parameters of a curve */
-    double noise;           /* the variance that measurement error leaves in a typical curve */
-    bool absolute;          /* levels, whose zero means nothing, rather than log ratios */
+     * and slopes, whose unit of time is the whole course. They are NaN for a gene that was measured
+     * too seldom. */
+    const rn_curve_cell *levels, *slopes;
+    const rn_curve_cell *observed; /* the mean of the replicates; NaN is missing */
+    double freedom;                /* the effective number of parameters of a curve */
+    double noise;  /* the variance that measurement error leaves in a typical curve */
+    bool absolute; /* levels, whose zero means nothing, rather than log ratios */
 } rn_curves;
 
 /* NULL without memory. */

@@ -4,17 +4,18 @@
 
 #include "numerics/linear.h"
 #include "numerics/statistics.h"
+#include "numerics/vectorize.h"
 
 enum { FEWEST_POINTS = 48, RUN = 32, MOST_RUNS = 32 };
 
 #define VARIANCE_KEPT 0.998
 
 /* levels[point * count + gene], less the gene's first level; 0 without a curve. */
-static void sample_curves(const rn_curves *curves, size_t points, size_t first, size_t count,
-                          double *levels)
+RN_VECTORIZED static void sample_curves(const rn_curves *curves, size_t points, size_t first,
+                                        size_t count, double *levels)
 {
     double start = curves->times[0], duration = curves->times[curves->time_count - 1] - start;
-    const double *origins = curves->levels + first;
+    const rn_curve_cell *origins = curves->levels + first;
     for (size_t p = 0; p < points; p++) {
         double *row = levels + p * count;
         rn_curves_at(curves, start + duration * ((double)p + 0.5) / (double)points, first, count,

@@ -36,7 +36,7 @@ static double find_means(const rn_curves *curves, const double *zeros, double *m
 {
     double squares = 0, all = 0;
     for (size_t t = 0; t < curves->time_count; t++) {
-        const double *values = curves->observed + t * curves->gene_count;
+        const rn_curve_cell *values = curves->observed + t * curves->gene_count;
         double sum = 0, count = 0;
         for (size_t g = 0; g < curves->gene_count; g++)
             if (is_measured(values[g])) {

@@ -14,20 +14,19 @@ enum { FEWEST_TIMES = 3, MOST_CANDIDATES = 48, MOST_TRIAL_BLOCKS = 64 };
 /* Candidates are counted in bends, about a curve's degrees of freedom less one. */
 #define FEWEST_BENDS 2.4
 #define BENDS_RATIO 1.2
-#define LARGEST_VALUE 1e100
+#define LARGEST_VALUE 1e30
 
 typedef struct fitting {
     rn_job *job;
     const rn_series *series;
     size_t time_count, block_count, trial_stride;
-    double duration;
     double *times, *unit_times;
     size_t *starts; /* of each time's samples */
     double candidates[MOST_CANDIDATES], priors[MOST_CANDIDATES];
     size_t candidate_count;
     double (*votes)[MOST_CANDIDATES]; /* for each block on trial */
     double roughness;
-    double *levels, *slopes, *observed;
+    float *levels, *slopes, *observed;
     double *variances; /* of each gene's noise */
 } fitting;
 
@@ -39,11 +38,12 @@ typedef struct genes {
     rn_spline_row scatter; /* the squares between replicates, and a floor for exact fits */
 } genes;
 
-static void average_replicates(const fitting *f, size_t time, genes *in)
+RN_INLINE void average_replicates(const fitting *f, size_t time, genes *in)
 {
     double *means = in->block.values[time], *counts = in->block.weights[time];
     for (size_t s = f->starts[time]; s < f->starts[time + 1]; s++) {
         const double *values = f->series->values + s * f->series->gene_count + in->first;
+#pragma omp simd
         for (size_t g = 0; g < in->count; g++) {
             bool measured = fabs(values[g]) < LARGEST_VALUE;
             double gap = measured ? values[g] - means[g] : 0;
@@ -56,28 +56,35 @@ static void average_replicates(const fitting *f, size_t time, genes *in)
 }
 
 /* A gene without a curve goes through the filter as zeros. */
-static void centre_gene(genes *in, size_t g)
+RN_INLINE void centre_genes(genes *in)
 {
     const rn_spline_block *block = &in->block;
-    size_t seen = 0;
-    double sum = 0;
-    for (size_t t = 0; t < block->time_count; t++) {
-        seen += block->weights[t][g] > 0;
-        in->samples[g] += block->weights[t][g];
-        sum += block->values[t][g];
+    rn_spline_row seen = {0}, sums = {0};
+    for (size_t t = 0; t < block->time_count; t++)
+#pragma omp simd
+        for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
+            seen[g] += block->weights[t][g] > 0 ? 1 : 0;
+            in->samples[g] += block->weights[t][g];
+            sums[g] += block->values[t][g];
+        }
+    double fewest = fmax(FEWEST_TIMES, (double)block->time_count / 2);
+    for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
+        in->fitted[g] = seen[g] >= fewest;
+        in->centres[g] = in->fitted[g] ? sums[g] / seen[g] : 0;
     }
-    in->fitted[g] = seen >= FEWEST_TIMES && 2 * seen >= block->time_count;
-    in->centres[g] = in->fitted[g] ? sum / (double)seen : 0;
-    for (size_t t = 0; t < block->time_count; t++) {
-        double value = in->fitted[g] ? block->values[t][g] - in->centres[g] : 0;
-        block->values[t][g] = value;
-        block->weights[t][g] = in->fitted[g] ? block->weights[t][g] : 1;
-        in->scatter[g] += 1e-10 * block->weights[t][g] * value * value + 1e-200;
-    }
+    for (size_t t = 0; t < block->time_count; t++)
+#pragma omp simd
+        for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
+            double value = block->values[t][g] - in->centres[g], weight = block->weights[t][g];
+            block->values[t][g] = value = seen[g] >= fewest ? value : 0;
+            block->weights[t][g] = seen[g] >= fewest ? weight : 1;
+            in->scatter[g] += 1e-10 * weight * value * value + 1e-200;
+        }
 }
 
 /* `observed` may be NULL. False without memory. */
-static bool load_genes(const fitting *f, size_t block, rn_arena *arena, double *observed, genes *in)
+RN_VECTORIZED static bool load_genes(const fitting *f, size_t block, rn_arena *arena,
+                                     float *observed, genes *in)
 {
     size_t first = block * RN_SPLINE_GENES, all = f->series->gene_count;
     *in = (genes){
@@ -92,10 +99,9 @@ static bool load_genes(const fitting *f, size_t block, rn_arena *arena, double *
         average_replicates(f, t, in);
         for (size_t g = 0; observed && g < in->count; g++)
             observed[t * all + first + g] =
-                in->block.weights[t][g] > 0 ? in->block.values[t][g] : NAN;
+                in->block.weights[t][g] > 0 ? (float)in->block.values[t][g] : NAN;
     }
-    for (size_t g = 0; g < RN_SPLINE_GENES; g++)
-        centre_gene(in, g);
+    centre_genes(in);
     return true;
 }
 
@@ -188,8 +194,8 @@ static void store_curves(const fitting *f, const genes *in, rn_spline_state *sta
     for (size_t t = 0; t < f->time_count; t++) {
         size_t row = t * f->series->gene_count + in->first;
         for (size_t g = 0; g < in->count; g++) {
-            f->levels[row + g] = in->fitted[g] ? states[t].level[g] + in->centres[g] : NAN;
-            f->slopes[row + g] = in->fitted[g] ? states[t].slope[g] / f->duration : NAN;
+            f->levels[row + g] = in->fitted[g] ? (float)(states[t].level[g] + in->centres[g]) : NAN;
+            f->slopes[row + g] = in->fitted[g] ? (float)states[t].slope[g] : NAN;
         }
     }
     for (size_t g = 0; g < in->count; g++)
@@ -247,9 +253,9 @@ static void find_times(fitting *f)
             f->times[f->time_count++] = series->times[s];
         }
     f->starts[f->time_count] = series->sample_count;
-    f->duration = f->time_count > 1 ? f->times[f->time_count - 1] - f->times[0] : 1;
+    double duration = f->time_count > 1 ? f->times[f->time_count - 1] - f->times[0] : 1;
     for (size_t t = 0; t < f->time_count; t++)
-        f->unit_times[t] = (f->times[t] - f->times[0]) / f->duration;
+        f->unit_times[t] = (f->times[t] - f->times[0]) / duration;
 }
 
 int rn_spline_fit(rn_job *job, const rn_series *series, double roughness, rn_arena *arena,
@@ -268,9 +274,9 @@ int rn_spline_fit(rn_job *job, const rn_series *series, double roughness, rn_are
     if (arena->failed)
         return RN_ERROR_MEMORY;
     find_times(&f);
-    f.levels = RN_NEW(arena, double, f.time_count * series->gene_count);
-    f.slopes = RN_NEW(arena, double, f.time_count * series->gene_count);
-    f.observed = RN_NEW(arena, double, f.time_count * series->gene_count);
+    f.levels = RN_NEW(arena, float, f.time_count * series->gene_count);
+    f.slopes = RN_NEW(arena, float, f.time_count * series->gene_count);
+    f.observed = RN_NEW(arena, float, f.time_count * series->gene_count);
     int status = arena->failed ? RN_ERROR_MEMORY : RN_OK;
     if (status == RN_OK && isnan(roughness) && f.block_count > 0)
         status = choose_roughness(&f, arena);

@@ -47,8 +47,11 @@ static int work(rn_job *job, void *state, rn_error *error)
 static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
     spline *self = state;
-    (void)node, (void)error;
-    return status == RN_OK ? rn_shelf_copy(&self->shelves.taken, &self->fitted) : RN_OK;
+    (void)error;
+    if (rn_node_is_live(node))
+        return status == RN_OK ? rn_shelf_copy(&self->shelves.taken, &self->fitted) : RN_OK;
+    rn_shelves_destroy(&self->shelves);
+    return RN_OK;
 }
 
 static void destroy(void *state)

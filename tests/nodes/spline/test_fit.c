@@ -89,7 +89,7 @@ static void equals_the_dense_spline_with_gaps_and_replicates(void **state)
         for (size_t g = 0; g < GENES; g++) {
             double levels[TIMES], trace = dense_fit(values, g, roughnesses[r], levels);
             for (size_t t = 0; t < TIMES; t++)
-                assert_close(curves.levels[t * GENES + g], levels[t], 1e-7);
+                assert_close(curves.levels[t * GENES + g], (float)levels[t], 1e-7);
             if (g == 0)
                 assert_close(curves.freedom, trace, 1e-5);
         }
@@ -165,7 +165,8 @@ static void a_frame_with_falling_times_is_refused(void **state)
 {
     (void)state;
     const char *genes[] = {"a"};
-    double times[] = {0, 1}, cells[] = {1, 2};
+    double times[] = {0, 1};
+    float cells[] = {1, 2};
     rn_curves sent = {"course", NULL, 1, 2, genes, times, cells, cells, cells, 2, 0, true}, read;
     for (int round = 0; round < 2; round++) {
         rn_arena arena = {0};
