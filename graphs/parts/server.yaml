@@ -4,7 +4,7 @@ parameters:
   socket: socket.socket
   watch: folder.watch
   quiet-time: folder.quiet-time
-  samples: [watched.samples, folder.samples]
+  samples: [watched.samples, folder.sheet]
   map: watched.map
   scale: watched.scale
   time-unit: watched.time-unit

@@ -1,11 +1,11 @@
-/* The node `folder`. A timer on the loop decides when to look, and the looking is its work. */
+/* The node `folder`. File events and a timer decide when to look, and the looking is its work. */
 #include <math.h>
 
 #include "runtime/engine/engine.h"
 #include "runtime/watch/watch.h"
 
-enum { TICK_MS = 100 };
-static const double rescan_seconds = 2;
+/* Between scans: while a file is not yet whole, and when nothing seems to happen. */
+static const double waiting_rest = 0.1, idle_rest = 2;
 /* A large folder is scanned less often, so that scans take at most this share of a core. */
 static const double scan_share = 0.05;
 /* A stop waits for the quiet time of files that have just come, and for two scans. */
@@ -18,7 +18,8 @@ typedef struct folder {
     rn_node *node;
     rn_watch *watch;
     uv_timer_t timer;
-    bool scanning, lost;
+    uv_poll_t events;
+    bool has_events, scanning, lost, released;
     double scanned_at, scan_seconds;
     double stopped_at; /* 0 until the input must end */
 } folder;
@@ -28,32 +29,54 @@ static double seconds(void)
     return (double)uv_hrtime() * 1e-9;
 }
 
+static void scan_now(uv_timer_t *timer)
+{
+    rn_node_request_work(((folder *)timer->data)->node);
+}
+
+static void scan_after(folder *self, double rest)
+{
+    double left = self->scanned_at + rest - seconds();
+    uv_timer_start(&self->timer, scan_now, (uint64_t)ceil(1000 * fmax(left, 0)), 0);
+}
+
+static void on_event(uv_poll_t *events, int status, int kinds)
+{
+    (void)status, (void)kinds;
+    folder *self = events->data;
+    /* Until the scan has read them. */
+    uv_poll_stop(events);
+    if (!self->scanning && self->stopped_at == 0)
+        scan_after(self, self->scan_seconds / scan_share);
+}
+
 static void take_last_files(folder *self)
 {
     bool looked = self->scanned_at - self->scan_seconds > self->stopped_at;
     bool busy = rn_watch_is_busy(self->watch);
     double patience = fmin(self->quiet, longest_farewell) + farewell_scans;
     if ((!looked || busy) && seconds() < self->stopped_at + patience) {
-        rn_node_request_work(self->node);
+        scan_after(self, looked ? waiting_rest : 0);
         return;
     }
     if (busy)
         rn_note(self->node, "watched files that are not yet whole are left for the next start");
-    uv_timer_stop(&self->timer);
+    self->released = true;
     rn_node_release(self->node);
 }
 
-static void on_tick(uv_timer_t *timer)
+static void plan_next_scan(folder *self)
 {
-    folder *self = timer->data;
-    if (self->scanning)
+    if (self->scanning || self->released)
         return;
-    double rest = seconds() - self->scanned_at;
-    if (self->stopped_at > 0)
+    if (self->stopped_at > 0) {
         take_last_files(self);
-    else if (rest * scan_share >= self->scan_seconds &&
-             (rest >= rescan_seconds || rn_watch_is_busy(self->watch)))
-        rn_node_request_work(self->node);
+        return;
+    }
+    double rest = rn_watch_is_busy(self->watch) ? waiting_rest : idle_rest;
+    scan_after(self, fmax(rest, self->scan_seconds / scan_share));
+    if (self->has_events)
+        uv_poll_start(&self->events, UV_READABLE, on_event);
 }
 
 static int start(rn_node *node, void *state, rn_error *error)
@@ -70,14 +93,19 @@ static int start(rn_node *node, void *state, rn_error *error)
     if (status != RN_OK)
         return status;
     rn_node_hold(node);
-    uv_timer_start(&self->timer, on_tick, 0, TICK_MS);
+    self->has_events =
+        uv_poll_init(rn_node_loop(node), &self->events, rn_watch_events(self->watch)) == 0;
+    self->events.data = self;
+    scan_after(self, 0);
     return RN_OK;
 }
 
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
     (void)node, (void) final, (void)error;
-    ((folder *)state)->scanning = true;
+    folder *self = state;
+    self->scanning = true;
+    uv_timer_stop(&self->timer);
     return RN_OK;
 }
 
@@ -122,25 +150,39 @@ static int work(rn_job *job, void *state, rn_error *error)
 static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
     (void)node, (void)status, (void)error;
-    ((folder *)state)->scanning = false;
+    folder *self = state;
+    self->scanning = false;
+    plan_next_scan(self);
     return RN_OK;
 }
 
 static void finish(rn_node *node, void *state)
 {
     (void)node;
-    ((folder *)state)->stopped_at = seconds();
+    folder *self = state;
+    self->stopped_at = seconds();
+    plan_next_scan(self);
 }
 
-static void on_closed(uv_handle_t *timer)
+static void on_timer_closed(uv_handle_t *timer)
 {
     rn_node_closed(((folder *)timer->data)->node);
+}
+
+static void on_events_closed(uv_handle_t *events)
+{
+    uv_close((uv_handle_t *)&((folder *)events->data)->timer, on_timer_closed);
 }
 
 static void close_folder(rn_node *node, void *state, const rn_error *outcome)
 {
     (void)node, (void)outcome;
-    uv_close((uv_handle_t *)&((folder *)state)->timer, on_closed);
+    folder *self = state;
+    uv_timer_stop(&self->timer);
+    if (self->has_events)
+        uv_close((uv_handle_t *)&self->events, on_events_closed);
+    else
+        uv_close((uv_handle_t *)&self->timer, on_timer_closed);
 }
 
 static void destroy(void *state)
@@ -156,8 +198,8 @@ static const rn_option options[] = {
      .placeholder = "DIR",
      .required = true,
      .unrecorded = true},
-    {.name = "samples",
-     .help = "The sample sheet, which may still grow.",
+    {.name = "sheet",
+     .help = "A table that describes the files, and may still grow.",
      .type = RN_OPTION_TEXT,
      .offset = offsetof(folder, sheet),
      .placeholder = "SHEET",

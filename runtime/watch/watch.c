@@ -92,6 +92,11 @@ bool rn_watch_is_busy(const rn_watch *watch)
     return watch->waiting || poll(&(struct pollfd){watch->events, POLLIN, 0}, 1, 0) > 0;
 }
 
+int rn_watch_events(const rn_watch *watch)
+{
+    return watch->events;
+}
+
 /* The names that programs give to files they have not finished. */
 static bool is_temporary(const char *name)
 {

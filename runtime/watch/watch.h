@@ -16,6 +16,8 @@ void rn_watch_free(rn_watch *watch);
 /* True if a scan may find something: there were file events, or a file is not yet whole. Events
  * get lost, so scan now and then without it. */
 bool rn_watch_is_busy(const rn_watch *watch);
+/* A descriptor that is readable while there are file events, or -1. */
+int rn_watch_events(const rn_watch *watch);
 
 typedef int (*rn_watch_found)(void *context, const char *path, bool is_sheet);
 /* Reports the sheet first, then files by name. `now` is in seconds, on a steady clock. */
