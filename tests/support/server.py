@@ -13,7 +13,7 @@ PATIENCE = 60
 
 
 def unpack(stream):
-    unpacker = msgpack.Unpacker()
+    unpacker = msgpack.Unpacker(max_buffer_size=len(stream))
     unpacker.feed(stream)
     return list(unpacker)
 

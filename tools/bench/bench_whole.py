@@ -5,8 +5,10 @@ import re
 import shlex
 import shutil
 import struct
+import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,11 @@ import msgpack
 from harness import BUILD, DATA, PROGRAM, ROOT, Bench, Timing, time_command, time_runnel
 
 sys.path.append(str(ROOT / "tests" / "support"))
-from server import Server, samples_of  # noqa: E402
+from server import Server, of_type, unpack  # noqa: E402
 
+ANALYSES = ("activity", "lags", "network", "analyze")
 SMALL = {"genes": 400, "processes": 8, "series": 4, "times": 10, "regulators": 8, "pairs": 80}
-YEAST_LIKE = {
+LARGE = {
     "genes": 6000,
     "processes": 120,
     "series": 28,
@@ -28,38 +31,56 @@ YEAST_LIKE = {
 READ_WITH_PANDAS = (
     "import sys, pandas; [pandas.read_csv(f, sep='\\t', index_col=0) for f in sys.argv[1:]]"
 )
+CAT_WITH_PYTHON = """
+import array, json, msgpack, sys
+for frame in msgpack.Unpacker(open(sys.argv[1], "rb")):
+    print(json.dumps(frame, default=lambda vector: array.array("d", vector).tolist()))
+"""
 
 
-def simulate(folder: Path, sizes: dict[str, int]) -> list[Path]:
-    flags = [f"--{name}={size}" for name, size in sizes.items()]
+@dataclass
+class Study:
+    name: str
+    folder: Path  # for all that the runs write
+    files: list[Path]
+    sets: list[object]
+    known: Path
+
+    def options(self, command: str) -> list[object]:
+        known: list[object] = ["--known", self.known]
+        regulators: list[object] = ["--regulators", self.folder / "regulators.txt"]
+        chosen = {"activity": self.sets, "lags": known, "network": regulators}
+        return [*chosen.get(command, self.sets + known), "--out", self.folder / "out"]
+
+    def time(self, command: str, *more: object, repeats: int = 3) -> Timing:
+        return time_runnel(command, *self.files, *self.options(command), *more, repeats=repeats)
+
+
+def simulate(bench: Bench, name: str, sizes: dict[str, int]) -> Study:
+    folder = bench.scratch / name
+    flags = [f"--{flag}={size}" for flag, size in sizes.items()]
     time_runnel("simulate", "study", *flags, "--seed", 77, "--out", folder, repeats=1)
-    return sorted(folder.glob("series*.tsv"))
+    files = sorted(folder.glob("series*.tsv"))
+    return Study(name, folder, files, ["--sets", folder / "sets.gmt"], folder / "known.tsv")
 
 
-def options_of(command: str, study: Path, out: Path) -> list[object]:
-    sets: list[object] = ["--sets", study / "sets.gmt"]
-    known: list[object] = ["--known", study / "known.tsv"]
-    regulators: list[object] = ["--regulators", study / "regulators.txt"]
-    chosen = {"activity": sets, "lags": known, "network": regulators, "analyze": sets + known}
-    return [*chosen[command], "--out", out]
+def yeast_study(bench: Bench) -> Study:
+    folder, yeast = bench.scratch / "yeast", DATA / "yeast"
+    folder.mkdir()
+    gaf, obo = yeast / "go/gene_association.sgd.gz", yeast / "go/gene_ontology.1_2.obo.gz"
+    files, known = sorted(yeast.glob("series/*.tsv.gz")), yeast / "pairs/literature2002-signed.tsv"
+    return Study("yeast", folder, files, ["--gaf", gaf, "--obo", obo], known)
 
 
-def measure_real(bench: Bench) -> None:
+def measure_real(bench: Bench, yeast: Study | None) -> None:
     out = ["--out", bench.scratch / "out"]
     timings = {"`runnel demo`": time_runnel("demo", *out)}
-    if bench.has_data():
-        yeast, cells = DATA / "yeast", DATA / "rnaseq"
-        series = sorted(yeast.glob("series/*.tsv.gz"))
-        analyze = [
-            *("analyze", *series, *out),
-            *("--gaf", yeast / "go/gene_association.sgd.gz"),
-            *("--obo", yeast / "go/gene_ontology.1_2.obo.gz"),
-            *("--known", yeast / "pairs/literature2002-signed.tsv"),
-        ]
-        timings["`runnel analyze`: 28 yeast series, GO, 1,267 known pairs"] = time_runnel(*analyze)
-        timings["the same with `--threads 1`"] = time_runnel(*analyze, "--threads", 1)
+    if yeast:
+        cells = DATA / "rnaseq"
+        timings["`runnel analyze`: 28 yeast series, GO, 1,267 known pairs"] = yeast.time("analyze")
+        timings["the same with `--threads 1`"] = yeast.time("analyze", "--threads", 1)
         timings["baseline: Python and pandas, only reading the 28 series"] = time_command(
-            sys.executable, "-c", READ_WITH_PANDAS, *series
+            sys.executable, "-c", READ_WITH_PANDAS, *yeast.files
         )
         timings["`runnel analyze`: T-cell counts, 57,133 genes by 44, 50 sets"] = time_runnel(
             *("analyze", cells / "tcell_counts.tsv.gz", "--control", "control", *out),
@@ -74,28 +95,6 @@ def measure_real(bench: Bench) -> None:
     )
 
 
-def measure_growth(bench: Bench) -> None:
-    commands = ("activity", "lags", "analyze")
-    rows = []
-    for grown in (None, "genes", "times", "series", "processes", "pairs"):
-        study = bench.scratch / "grown"
-        files = simulate(study, {k: v * (10 if k == grown else 1) for k, v in YEAST_LIKE.items()})
-        row: list[object] = [f"10 x {grown}" if grown else "as above"]
-        for command in commands:
-            options = options_of(command, study, study / "out")
-            timing = time_runnel(command, *files, *options, repeats=1 if grown else 3)
-            row += [timing.seconds, timing.megabytes]
-        rows.append(row)
-        shutil.rmtree(study)
-    sizes = " ".join(f"--{name} {size}" for name, size in YEAST_LIKE.items())
-    bench.table(
-        "Ten times the size",
-        f"`runnel simulate study {sizes}`, and then each size alone made ten times as large.",
-        ["study", *(f"`{command}`, {unit}" for command in commands for unit in ("s", "MB"))],
-        rows,
-    )
-
-
 def in_shell(*words: object) -> str:
     return shlex.join(map(str, words))
 
@@ -106,69 +105,125 @@ def wait_for_series(client: Any, count: int) -> None:
             return
 
 
-def serve(command: str, options: list[object], files: list[Path], watched: bool) -> Timing:
+def serve(study: Study, command: str, watched: bool) -> Timing:
     """From the server's start to its exit, with the journal written and the tables finished."""
-    state, inbox, copies = (files[0].parent / name for name in ("state", "inbox", "copies"))
+    state, inbox, copies = (study.folder / name for name in ("state", "inbox", "copies"))
     for folder in (state, inbox, copies):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700)
-    copied = [Path(shutil.copy(file, copies)) for file in files]
+    copied = [Path(shutil.copy(file, copies)) for file in study.files if watched]
+    options = [*study.options(command), "--state", state, *(["--watch", inbox] if watched else [])]
+    os.sync()
     start = time.perf_counter()
-    with Server("--graph", command, *options, "--state", state, "--watch", inbox) as server:
-        client = server.connect()
+    with Server("--graph", command, *options) as server:
         if watched:
+            client = server.connect()
             client.ask({"type": "subscribe", "types": ["table"]})
             for file in copied:
                 file.rename(inbox / file.name)
-            wait_for_series(client, len(files))
+            wait_for_series(client, len(copied))
+            client.ask()
         else:
-            time_runnel("send", *files, "--socket", server.path, repeats=1)
-        client.ask()
+            time_runnel("send", *study.files, "--socket", server.path, repeats=1)
         status = Path(f"/proc/{server.process.pid}/status").read_text()
     peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     return Timing(time.perf_counter() - start, float("nan"), peak / 1024, "")
 
 
-def through_each_interface(command: str, files: list[Path], frames: Path) -> list[Timing]:
-    study = frames.parent
-    options = options_of(command, study, study / "out")
-    graph = study / "piped.yaml"
-    graph.write_text(f"include: {command}\nlive: true\nnodes: {{inlet: }}\nedges: inlet -> input\n")
-    piped = f"{in_shell(PROGRAM, 'send', *files)} | {in_shell(PROGRAM, 'run', graph, *options)}"
-    settings = [str(word).removeprefix("--") for word in options]
+def frames_of(study: Study) -> bytes:
+    return subprocess.run([PROGRAM, "send", *study.files], capture_output=True, check=True).stdout
+
+
+def embed(study: Study, command: str) -> Timing:
+    frames = study.folder / "sized-frames"
+    encoded = map(msgpack.packb, of_type(unpack(frames_of(study)), "sample"))
+    frames.write_bytes(b"".join(struct.pack("=Q", len(frame)) + frame for frame in encoded))
+    os.sync()
+    settings = [str(word).removeprefix("--") for word in study.options(command)]
     embedded = f"{in_shell(BUILD / 'tools/bench/embed', command, *settings)} < {in_shell(frames)}"
-    return [
-        time_runnel(command, *files, *options, repeats=1),
-        time_command("bash", "-o", "pipefail", "-c", piped, repeats=1),
-        serve(command, options, files, watched=False),
-        serve(command, options, files, watched=True),
-        time_command("env", "OPENBLAS_NUM_THREADS=1", "sh", "-c", embedded, repeats=1),
-    ]
+    return time_command("env", "OPENBLAS_NUM_THREADS=1", "sh", "-c", embedded, repeats=1)
 
 
-def measure_interfaces(bench: Bench) -> None:
-    rows = []
-    for size, sizes in (("small", SMALL), ("large", YEAST_LIKE)):
-        files = simulate(bench.scratch / size, sizes)
-        frames = bench.scratch / size / "frames"
-        encoded = map(msgpack.packb, samples_of(*files))
-        frames.write_bytes(b"".join(struct.pack("=Q", len(frame)) + frame for frame in encoded))
-        os.sync()
-        for command in ("activity", "lags", "network", "analyze"):
-            timings = through_each_interface(command, files, frames)
-            cells = (f"{timing.seconds:.2f} s, {timing.megabytes:.0f} MB" for timing in timings)
-            rows.append([f"`{command}`", size, *cells])
+def pipe(study: Study, command: str) -> Timing:
+    graph = study.folder / "piped.yaml"
+    graph.write_text(f"include: {command}\nlive: true\nnodes: {{inlet: }}\nedges: inlet -> input\n")
+    send = in_shell(PROGRAM, "send", *study.files)
+    run = in_shell(PROGRAM, "run", graph, *study.options(command))
+    return time_command("bash", "-o", "pipefail", "-c", f"{send} | {run}", repeats=1)
+
+
+def cell(timing: Timing) -> str:
+    return f"{timing.seconds:.2f} s, {timing.megabytes:,.0f} MB"
+
+
+def through_each_interface(study: Study, command: str, batch: Timing) -> list[str]:
+    served = (serve(study, command, watched) for watched in (False, True))
+    timings = [pipe(study, command), *served, embed(study, command)]
+    ratios = (f"{t.seconds / batch.seconds:.1f}x, {t.megabytes:,.0f} MB" for t in timings)
+    return [f"`{command}`", study.name, *ratios]
+
+
+def measure_sizes(bench: Bench, yeast: Study | None) -> None:
+    sizes = {"small": SMALL, "large": LARGE}
+    for grown in ("genes", "times", "series", "processes", "pairs"):
+        sizes[f"10 x {grown}"] = LARGE | {grown: 10 * LARGE[grown]}
+    commands, interfaces = [], []
+    for name, size in sizes.items():
+        study = simulate(bench, name, size)
+        timings = {command: study.time(command, repeats=2) for command in ANALYSES}
+        commands.append([name, *map(cell, timings.values())])
+        for command in ANALYSES if size in (SMALL, LARGE) else ["analyze"]:
+            interfaces.append(through_each_interface(study, command, timings[command]))
+        shutil.rmtree(study.folder)
+    if yeast:
+        interfaces.append(through_each_interface(yeast, "analyze", yeast.time("analyze")))
+    flags = " ".join(f"--{name} {size}" for name, size in LARGE.items())
+    bench.table(
+        "Ten times the size",
+        f"Small is {SMALL['genes']} genes in {SMALL['series']} series. Large is `runnel simulate "
+        f"study {flags}`; then each of its sizes alone is made ten times as large.",
+        ["study", *(f"`{command}`" for command in ANALYSES)],
+        commands,
+    )
     bench.table(
         "Through each interface",
-        "One run each, from start to finished tables; the command is the baseline. The others are "
-        "live, so they also answer each sample and begin refits, and a server writes its journal. "
-        f"Small is {SMALL['genes']} genes in {SMALL['series']} series; large is the study above.",
-        ["graph", "study", "command", "pipe", "socket", "watched folder", "C API"],
+        "One run each, from start to finished tables, as a multiple of the command's time. These "
+        "are live, so they also answer each sample and begin refits, and a server writes its "
+        "journal.",
+        ["graph", "study", "pipe", "socket", "watched folder", "C API"],
+        interfaces,
+    )
+
+
+def measure_other_commands(bench: Bench) -> None:
+    rows = []
+    for name, sizes in (("small", SMALL), ("large", LARGE)):
+        study = simulate(bench, name, sizes)
+        frames = study.folder / "frames"
+        frames.write_bytes(frames_of(study))
+        ours = {"inspect": [*study.files, *study.sets], "cat": [frames]}
+        baselines = {
+            "inspect": ("pandas, only reading", [READ_WITH_PANDAS, *study.files]),
+            "cat": ("Python's msgpack and json", [CAT_WITH_PYTHON, frames]),
+        }
+        for command, (baseline, script) in baselines.items():
+            timing = time_runnel(command, *ours[command])
+            theirs = time_command(sys.executable, "-c", *script)
+            ratio = theirs.seconds / timing.seconds
+            rows.append([f"`{command}`", name, timing.seconds, timing.megabytes, baseline, ratio])
+    for arguments in (["check", "serve"], ["nodes"]):
+        timing = time_runnel(*arguments)
+        rows.append([f"`{' '.join(arguments)}`", "", timing.seconds, timing.megabytes, "", ""])
+    bench.table(
+        "The other commands",
+        "On the same studies. Both sides count start-up.",
+        ["command", "study", "seconds", "MB", "baseline", "times faster"],
         rows,
     )
 
 
 def main(bench: Bench) -> None:
-    measure_real(bench)
-    measure_growth(bench)
-    measure_interfaces(bench)
+    yeast = yeast_study(bench) if bench.has_data() else None
+    measure_real(bench, yeast)
+    measure_sizes(bench, yeast)
+    measure_other_commands(bench)
