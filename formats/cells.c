@@ -9,7 +9,7 @@
 #include "formats/bytes.h"
 #include "formats/limits.h"
 
-enum { STRIDE = 64, STARTS_AT_ONCE = 4 };
+enum { STRIDE = 64, STARTS_AT_ONCE = 4, LONGEST_WORD = 63 };
 /* libcsv grows its buffer by a fixed step, so a long record needs a long one. */
 enum { CSV_STEP = 128 };
 
@@ -285,33 +285,42 @@ rn_row rn_row_copy(const rn_row *row, rn_arena *arena)
     return copy;
 }
 
-static bool is_word(const char *text, const char *word, size_t length)
+/* Where the words list this text, or NULL. */
+static const char *find_word(const char *text, const char *words)
 {
-    size_t matched = 0;
+    char bare[LONGEST_WORD + 1];
+    size_t length = 0;
     for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++) {
         if (*letter < 0x80 && !isalnum(*letter))
             continue;
-        if (matched == length || tolower(*letter) != (unsigned char)word[matched++])
-            return false;
+        if (length == LONGEST_WORD)
+            return NULL;
+        bare[length++] = (char)tolower(*letter);
     }
-    return matched == length;
+    bare[length] = '\0';
+    for (const char *at = words; length > 0 && (at = strstr(at, bare)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return at;
+    return NULL;
 }
 
 size_t rn_row_find(const rn_row *row, const char *words)
 {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        for (size_t i = 0; i < row->width; i++)
-            if (is_word(row->cells[i], words, length))
-                return i;
-        words += length + (words[length] == ' ');
+    size_t column = RN_NONE;
+    const char *best = NULL;
+    for (size_t i = 0; i < row->width; i++) {
+        const char *word = find_word(row->cells[i], words);
+        if (word && (!best || word < best)) {
+            best = word;
+            column = i;
+        }
     }
-    return RN_NONE;
+    return column;
 }
 
 bool rn_word_in(const char *text, const char *words)
 {
-    return rn_row_find(&(rn_row){.cells = &text, .count = 1, .width = 1}, words) == 0;
+    return find_word(text, words);
 }
 
 char *rn_lower_case(const char *text, rn_arena *arena)

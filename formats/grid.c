@@ -9,9 +9,11 @@
 #include "formats/blocks.h"
 #include "formats/digits.h"
 #include "formats/limits.h"
+#include "formats/source.h"
 
-/* Rows are parsed into a tile that stays in the cache, and go from there to the columns. */
-enum { TILE_ROWS = 32 };
+/* Rows are parsed into a tile that stays in the cache, and go from there to the columns. Narrow
+ * rows wait for each other, until there are enough numbers to fill the vector registers. */
+enum { TILE_ROWS = 64, NUMBERS_AT_ONCE = 256 };
 /* How far the rows read so far are trusted to foretell the rest. */
 enum { FORESIGHT = 16 };
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -27,17 +29,23 @@ typedef struct workspace {
     _Alignas(RN_CACHE_LINE) rn_buffer labels;
     rn_buffer cell;
     double *tile;
-    size_t tile_capacity;
+    /* The cells of numbers that wait, as spans. */
+    char *text;
+    uint32_t *starts;
+    size_t waiting;
+    size_t tile_capacity, text_capacity, start_capacity;
 } workspace;
 
 typedef struct parsing {
     const rn_reader *reader;
+    const char *path;
     const rn_grid_plan *plan;
     rn_grid *grid;
     char separator, mark;
     double null;
     run *runs;
     size_t run_count, run_capacity;
+    size_t *columns; /* of the file, for each column of numbers */
     size_t last_line;
     bool met_end_line;
     workspace spaces[RN_ROW_BLOCKS];
@@ -61,36 +69,33 @@ int rn_grid_check_width(const rn_reader *reader, const rn_grid_plan *plan, const
                               : "put quotes around a cell that holds the separator");
 }
 
-/* The plain numbers at once, and then the other cells one by one. */
-static int parse_numbers(const parsing *state, const rn_spans *spans, size_t line, run columns,
-                         rn_buffer *scratch, double *values, rn_error *error)
+/* Those that a short row lacks are added as empty cells. */
+static bool add_numbers(workspace *space, const rn_spans *spans, run columns)
 {
     size_t first = rn_min(columns.first, spans->count);
-    size_t count = rn_min(columns.end, spans->count) - first;
-    size_t others = rn_digits_parse(spans->text, spans->starts + first, count, state->mark, values);
-    for (size_t i = count; i < columns.end - columns.first; i++)
-        values[i] = NAN;
-    int status = RN_OK;
-    for (size_t i = 0; !status && others > 0; i++, others--) {
-        while (!isnan(values[i]))
-            i++;
-        scratch->size = 0;
-        const char *cell = rn_spans_copy(spans, first + i, scratch);
-        if (!cell)
-            return RN_ERROR_MEMORY;
-        if (!state->plan->null || strcasecmp(cell, state->plan->null) != 0)
-            status = rn_reader_cell_number(state->reader, cell, line, first + i, &values[i], error);
-    }
-    return status;
+    size_t present = rn_min(columns.end, spans->count) - first;
+    size_t count = columns.end - columns.first;
+    const uint32_t *from = spans->starts + first;
+    uint32_t *starts = space->starts + space->waiting;
+    size_t size = from[present] - from[0];
+    size_t needed = starts[0] + size + count;
+    if (needed > space->text_capacity && !RN_GROW(space->text, space->text_capacity, needed))
+        return false;
+    memcpy(space->text + starts[0], spans->text + from[0], size);
+    uint32_t shift = starts[0] - from[0];
+    for (size_t i = 1; i <= present; i++)
+        starts[i] = from[i] + shift;
+    for (size_t i = present; i < count; i++)
+        starts[i + 1] = starts[i] + 1;
+    space->waiting += count;
+    return true;
 }
 
-static int parse_row(parsing *state, rn_row_block *block, const rn_record *record, double *values,
-                     rn_error *error)
+static int add_row(const parsing *state, workspace *space, rn_splitter *splitter,
+                   const rn_record *record, rn_error *error)
 {
-    workspace *space = &state->spaces[block->slot];
     rn_spans spans;
-    int status = rn_find_cells(&block->splitter, record, state->separator,
-                               rn_reader_path(state->reader), &spans, error);
+    int status = rn_find_cells(splitter, record, state->separator, state->path, &spans, error);
     if (!status && spans.count != state->plan->width) {
         rn_row shape = {
             .count = spans.count, .width = rn_spans_width(&spans), .line = record->line};
@@ -100,11 +105,31 @@ static int parse_row(parsing *state, rn_row_block *block, const rn_record *recor
         run columns = state->runs[r];
         for (size_t i = columns.first; columns.role == RN_ROLE_LABEL && i < columns.end; i++)
             rn_spans_copy(&spans, i, &space->labels);
-        if (columns.role == RN_ROLE_NUMBER) {
-            status =
-                parse_numbers(state, &spans, record->line, columns, &space->cell, values, error);
-            values += columns.end - columns.first;
-        }
+        if (columns.role == RN_ROLE_NUMBER && !add_numbers(space, &spans, columns))
+            status = RN_ERROR_MEMORY;
+    }
+    return status;
+}
+
+/* The plain numbers at once, and then the other cells one by one. */
+static int parse_waiting(const parsing *state, workspace *space, const rn_record *records,
+                         double *values, rn_error *error)
+{
+    rn_spans spans = {space->text, space->starts, space->waiting};
+    size_t width = state->grid->number_count;
+    size_t others = rn_digits_parse(spans.text, spans.starts, spans.count, state->mark, values);
+    space->waiting = 0;
+    int status = RN_OK;
+    for (size_t i = 0; !status && others > 0; i++, others--) {
+        while (!isnan(values[i]))
+            i++;
+        space->cell.size = 0;
+        const char *cell = rn_spans_copy(&spans, i, &space->cell);
+        if (!cell)
+            return RN_ERROR_MEMORY;
+        if (!state->plan->null || strcasecmp(cell, state->plan->null) != 0)
+            status = rn_reader_cell_number(state->reader, cell, records[i / width].line,
+                                           state->columns[i % width], &values[i], error);
     }
     return status;
 }
@@ -113,18 +138,25 @@ static int parse_tile(parsing *state, rn_row_block *block, size_t first, size_t 
                       rn_error *error)
 {
     const rn_grid *grid = state->grid;
+    const rn_record *records = block->records + first;
     workspace *space = &state->spaces[block->slot];
     size_t width = grid->number_count;
-    if (!RN_GROW(space->tile, space->tile_capacity, count * width + 1))
+    if (!RN_GROW(space->tile, space->tile_capacity, count * width + 1) ||
+        !RN_GROW(space->starts, space->start_capacity, NUMBERS_AT_ONCE + width + 1))
         return RN_ERROR_MEMORY;
+    space->starts[0] = RN_LONGEST_PLAIN;
     double *tile = space->tile;
-    for (size_t i = 0; i < count; i++) {
-        const rn_record *record = &block->records[first + i];
+    for (size_t i = 0, parsed = 0; i < count; i++) {
         grid->rows[block->first + first + i] =
-            (rn_grid_row){.line = (uint32_t)record->line, .after_gap = record->after_gap};
-        int status = parse_row(state, block, record, tile + i * width, error);
-        if (status)
-            return status;
+            (rn_grid_row){.line = (uint32_t)records[i].line, .after_gap = records[i].after_gap};
+        int status = add_row(state, space, &block->splitter, &records[i], error);
+        if (!status && space->waiting < NUMBERS_AT_ONCE && i + 1 < count)
+            continue;
+        /* A fault in an earlier row comes first. */
+        int earlier = parse_waiting(state, space, records + parsed, tile + parsed * width, error);
+        if (earlier || status)
+            return earlier ? earlier : status;
+        parsed = i + 1;
     }
     if (!isnan(state->null))
         for (size_t i = 0; i < count * width; i++)
@@ -243,6 +275,11 @@ static int begin_batch(void *context, const rn_record *records, size_t *count, r
 static int find_runs(parsing *state)
 {
     const rn_role *roles = state->plan->roles;
+    if (!(state->columns = calloc(state->grid->number_count + 1, sizeof *state->columns)))
+        return RN_ERROR_MEMORY;
+    for (size_t i = 0, count = 0; i < state->plan->width; i++)
+        if (roles[i] == RN_ROLE_NUMBER)
+            state->columns[count++] = i;
     for (size_t first = 0, end = 0; first < state->plan->width; first = end) {
         while (end < state->plan->width && roles[end] == roles[first])
             end++;
@@ -262,10 +299,13 @@ int rn_grid_finish(const rn_reader *reader, rn_grid *grid, rn_error *error)
     if (!grid->labels || grid->label_text.failed)
         return RN_ERROR_MEMORY;
     char *label = grid->label_text.bytes;
+    bool is_ascii = rn_is_ascii(label, grid->label_text.size);
     int status = RN_OK;
     for (size_t i = 0; !status && i < count; i++, label += strlen(label) + 1) {
         grid->labels[i] = label;
-        status = rn_reader_check_name(reader, grid->rows[i / grid->label_count].line, label, error);
+        if (!is_ascii)
+            status =
+                rn_reader_check_name(reader, grid->rows[i / grid->label_count].line, label, error);
     }
     return status;
 }
@@ -283,6 +323,7 @@ int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_
     rn_grid_begin(grid, plan);
     const rn_reading *settings = rn_reader_settings(reader);
     parsing state = {.reader = reader,
+                     .path = rn_reader_path(reader),
                      .plan = plan,
                      .grid = grid,
                      .separator = settings->separator,
@@ -296,7 +337,10 @@ int rn_grid_read(rn_reader *reader, const rn_grid_plan *plan, rn_grid *grid, rn_
         rn_buffer_free(&state.spaces[i].labels);
         rn_buffer_free(&state.spaces[i].cell);
         free(state.spaces[i].tile);
+        free(state.spaces[i].text);
+        free(state.spaces[i].starts);
     }
+    free(state.columns);
     free(state.runs);
     if (!status && plan->end_line && !state.met_end_line) {
         rn_fail_at(error, rn_reader_path(reader), state.last_line,

@@ -278,19 +278,24 @@ void rn_source_close(rn_source *source)
     free(source);
 }
 
-bool rn_is_utf8(const char *text)
+bool rn_is_ascii(const char *text, size_t size)
 {
-    const uint8_t *byte = (const uint8_t *)text;
-    while (*byte && *byte < 0x80)
-        byte++;
-    if (!*byte)
-        return true;
+    unsigned char all = 0;
+    for (size_t i = 0; i < size; i++)
+        all |= (unsigned char)text[i];
+    return all < 0x80;
+}
+
+int rn_check_utf8(const char *path, size_t line, const char *name, rn_error *error)
+{
+    size_t left = strlen(name);
+    if (rn_is_ascii(name, left))
+        return RN_OK;
     iconv_t checker = iconv_open("UTF-32", "UTF-8");
     if ((intptr_t)checker == -1)
-        return true;
+        return rn_fail_system(error, path, "check the encoding", errno);
     char *input = NULL;
-    memcpy(&input, &text, sizeof input); /* iconv leaves its input alone, but is not const */
-    size_t left = strlen(text);
+    memcpy(&input, &name, sizeof input); /* iconv leaves its input alone, but is not const */
     size_t result = 0;
     do {
         char scrap[256];
@@ -299,13 +304,13 @@ bool rn_is_utf8(const char *text)
         result = iconv(checker, &input, &left, &output, &room);
     } while (result == (size_t)-1 && errno == E2BIG);
     iconv_close(checker);
-    return left == 0;
-}
-
-int rn_check_utf8(const char *path, size_t line, const char *name, rn_error *error)
-{
-    if (rn_is_utf8(name))
+    if (left == 0)
         return RN_OK;
     rn_fail_at(error, path, line, "a name is not valid UTF-8");
     return rn_remedy(error, RN_ERROR_INPUT, "name the file's encoding, as in --encoding CP1252");
+}
+
+bool rn_is_utf8(const char *text)
+{
+    return rn_check_utf8("", 0, text, NULL) == RN_OK;
 }

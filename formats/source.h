@@ -17,6 +17,7 @@ int rn_source_read(rn_source *source, rn_buffer *text, bool *ended, rn_error *er
 size_t rn_source_expected_size(const rn_source *source);
 void rn_source_close(rn_source *source);
 
+bool rn_is_ascii(const char *text, size_t size);
 bool rn_is_utf8(const char *text);
 /* The error for a name that is not. */
 int rn_check_utf8(const char *path, size_t line, const char *name, rn_error *error);

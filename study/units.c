@@ -1,5 +1,6 @@
 #include "study/units.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,8 @@ rn_unit rn_unit_parse(const char *word, size_t length)
 {
     for (size_t unit = 0; unit < RN_COUNT(units); unit++)
         for (const char *const *spelling = units[unit].spellings; *spelling; spelling++)
-            if (strlen(*spelling) == length && strncasecmp(*spelling, word, length) == 0)
+            if (length > 0 && **spelling == tolower((unsigned char)*word) &&
+                strlen(*spelling) == length && strncasecmp(*spelling, word, length) == 0)
                 return (rn_unit)unit;
     return RN_UNIT_NONE;
 }
