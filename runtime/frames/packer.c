@@ -9,6 +9,8 @@
 #include "runtime/frames/frame.h"
 
 enum { LIST_32 = 0xdd, MAP_32 = 0xdf, BIN_32 = 0xc6, WIDE_HEADER = 5 };
+/* Shorter bins cost less to copy than to pad. */
+enum { ALIGNED_FROM = 4096 };
 
 typedef struct container {
     size_t offset;
@@ -143,8 +145,21 @@ static char *add_bin(rn_packer *packer, const char *key, size_t size)
     return header + WIDE_HEADER;
 }
 
+/* Pads a map, so that the numbers of the bin under `key` can be used in place. */
+static void align_next_bin(rn_packer *packer, const char *key)
+{
+    size_t key_length = strlen(key);
+    size_t key_header = key_length < 32 ? 1 : 2;
+    size_t start = packer->buffer.size + key_header + key_length + WIDE_HEADER;
+    /* An entry with an empty key takes two bytes, and one more for each space. */
+    if (start % sizeof(double) != 0)
+        rn_pack_text(packer, "", &"       "[(start + 1) % sizeof(double)]);
+}
+
 void rn_pack_bytes(rn_packer *packer, const char *key, const void *bytes, size_t size)
 {
+    if (size >= ALIGNED_FROM && is_in_map(packer))
+        align_next_bin(packer, key);
     char *room = add_bin(packer, key, size);
     if (room && size > 0)
         memcpy(room, bytes, size);
@@ -159,12 +174,7 @@ double *rn_pack_reserve(rn_packer *packer, const char *key, size_t count)
 {
     if (!is_in_map(packer))
         return NULL;
-    size_t key_length = strlen(key);
-    size_t key_header = key_length < 32 ? 1 : 2;
-    size_t start = packer->buffer.size + key_header + key_length + WIDE_HEADER;
-    /* An entry with an empty key takes two bytes, and one more for each space. */
-    if (start % sizeof(double) != 0)
-        rn_pack_text(packer, "", &"       "[(start + 1) % sizeof(double)]);
+    align_next_bin(packer, key);
     return (double *)(void *)add_bin(packer, key, count * sizeof(double));
 }
 
