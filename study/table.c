@@ -35,7 +35,7 @@ void rn_table_pack(rn_packer *packer, const rn_table *table, bool keep_codes)
 rn_frame *rn_table_frame(const rn_job *job, const char *type, const rn_table *table)
 {
     rn_packer *packer = rn_job_result(job, type, table->name);
-    rn_table_pack(packer, table, strcmp(type, "table") == 0);
+    rn_table_pack(packer, table, !strcmp(type, "table") || !strcmp(type, "truth"));
     return rn_pack_end(packer);
 }
 
@@ -134,6 +134,28 @@ const rn_column *rn_table_column(const rn_table *table, const char *name)
         if (strcmp(table->columns[i].name, name) == 0)
             return &table->columns[i];
     return NULL;
+}
+
+rn_column rn_table_codes(const rn_table *table, const char *name, rn_arena *arena)
+{
+    const rn_column *column = rn_table_column(table, name);
+    if (column && column->codes)
+        return *column;
+    /* Level 0 stands for the missing cells. */
+    uint32_t *codes = RN_NEW(arena, uint32_t, table->row_count);
+    const char **levels = RN_NEW(arena, const char *, table->row_count + 1);
+    rn_names names = {0};
+    for (size_t row = 0; row < table->row_count && !arena->failed; row++) {
+        const char *text = rn_column_text(column, row);
+        size_t code = text ? rn_names_add(&names, text) + 1 : 0;
+        arena->failed = text && code == 0;
+        codes[row] = (uint32_t)code;
+        levels[code] = text;
+    }
+    rn_column coded = {
+        .name = name, .texts = levels, .codes = codes, .level_count = names.count + 1};
+    rn_names_free(&names);
+    return coded;
 }
 
 const char *rn_column_text(const rn_column *column, size_t row)

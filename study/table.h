@@ -26,8 +26,8 @@ typedef struct rn_table {
     size_t column_count, row_count;
 } rn_table;
 
-/* A result frame of this type, or NULL without memory. Levels stay coded only in the type
- * "table": the other types are read by clients. */
+/* A result frame of this type, or NULL without memory. Levels stay coded only in the types
+ * "table" and "truth": the other types are read by clients. */
 rn_frame *rn_table_frame(const rn_job *job, const char *type, const rn_table *table);
 /* Adds the columns to a frame that has further keys. */
 void rn_table_pack(rn_packer *packer, const rn_table *table, bool keep_codes);
@@ -38,6 +38,9 @@ bool rn_frame_has_table(const rn_frame *frame);
 int rn_table_read(const rn_frame *frame, rn_arena *arena, rn_table *table, rn_error *error);
 /* NULL if there is none. */
 const rn_column *rn_table_column(const rn_table *table, const char *name);
+/* The column of this name as levels and codes. If it has no text, its one level is NULL. Test
+ * arena->failed. */
+rn_column rn_table_codes(const rn_table *table, const char *name, rn_arena *arena);
 /* NULL or NaN for a NULL column, or one of the other kind. */
 const char *rn_column_text(const rn_column *column, size_t row);
 double rn_column_number(const rn_column *column, size_t row);

@@ -1,170 +1,287 @@
 #include "nodes/evaluator/links.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "study/genes.h"
 
-enum { AS_FROM = 1, AS_TO = 2, IN_TRUTH = 4 };
+enum { FROM, TO, ENDS };
+enum { BLOCK_LINKS = 1 << 16, MOST_BLOCKS = 16 };
 
-typedef struct joining {
-    const char *from_column, *to_column;
-    rn_names names;
-    size_t result_names;        /* these come first */
-    const rn_gene_index *index; /* of them, once they are all there */
-    unsigned char *roles;       /* for each name */
-    rn_evaluator_links *links;
-} joining;
+#define NO_NAME UINT32_MAX
 
-static size_t number_name(joining *join, const char *name, int role)
+struct rn_evaluator_link {
+    uint32_t higher_name : 30, backward : 1, side : 1;
+    uint32_t row;
+    double value;
+};
+
+/* Numbering the names */
+
+/* A coded column, and each level's number among the names of both tables. */
+typedef struct end {
+    rn_column column;
+    uint32_t *numbers;
+} end;
+
+typedef struct side {
+    end ends[ENDS];
+    const double *values; /* NULL is 1 */
+    size_t row_count;
+} side;
+
+static side side_of(const rn_table *table, bool memberships, const char *value_column,
+                    rn_arena *arena)
 {
-    size_t number = join->index ? rn_gene_find(join->index, name, NULL) : RN_NONE;
-    if (number == RN_NONE)
-        number = rn_names_add(&join->names, name);
-    if (number != RN_NONE)
-        join->roles[number] |= (unsigned char)(role | (join->index ? IN_TRUTH : 0));
-    return number;
+    const char *names[ENDS] = {memberships ? "gene" : "regulator",
+                               memberships ? "process" : "target"};
+    const rn_column *values = rn_table_column(table, value_column);
+    side made = {.values = values ? values->numbers : NULL, .row_count = table->row_count};
+    for (size_t e = 0; e < ENDS; e++) {
+        made.ends[e].column = rn_table_codes(table, names[e], arena);
+        made.ends[e].numbers = RN_NEW(arena, uint32_t, made.ends[e].column.level_count);
+    }
+    return made;
 }
 
-static int add_rows(joining *join, const rn_table *table, bool is_truth)
+/* Numbers the levels that some row has. With an index of the names so far, they may differ from
+ * those in case or version. */
+static void number_levels(end *at, size_t row_count, rn_names *names, const rn_gene_index *index,
+                          size_t first_number, rn_arena *arena)
 {
-    const rn_column *froms = rn_table_column(table, join->from_column);
-    const rn_column *tos = rn_table_column(table, join->to_column);
-    const rn_column *values = rn_table_column(table, is_truth ? "label" : "probability");
-    for (size_t row = 0; row < table->row_count; row++) {
-        const char *from_name = rn_column_text(froms, row), *to_name = rn_column_text(tos, row);
-        if (!from_name || !to_name)
+    for (size_t row = 0; row < row_count; row++)
+        at->numbers[at->column.codes[row]] = true;
+    for (size_t level = 0; level < at->column.level_count; level++) {
+        const char *name = at->numbers[level] ? at->column.texts[level] : NULL;
+        size_t number = name && index ? rn_gene_find(index, name, NULL) : RN_NONE;
+        if (name && number == RN_NONE)
+            arena->failed |= (number = rn_names_add(names, name)) == RN_NONE;
+        at->numbers[level] = number == RN_NONE ? NO_NAME : (uint32_t)(first_number + number);
+    }
+}
+
+/* Numbers the names of the ends from `first` to `last` as one kind. Returns how many there are. */
+static size_t number_kind(side *sides, size_t first, size_t last, rn_arena *arena,
+                          rn_evaluator_links *links)
+{
+    side *result = &sides[RN_EVALUATOR_RESULT], *truth = &sides[RN_EVALUATOR_TRUTH];
+    size_t start = links->name_count;
+    rn_names names = {0};
+    for (size_t e = first; e <= last && !arena->failed; e++)
+        number_levels(&result->ends[e], result->row_count, &names, NULL, start, arena);
+    size_t result_names = names.count, shared = 0;
+    /* A copy, as the list moves when it grows. */
+    const char **ids = RN_COPY(arena, const char *, names.items, result_names);
+    const rn_gene_index *index = ids ? rn_gene_index_new(ids, result_names, arena) : NULL;
+    bool *in_truth = RN_NEW(arena, bool, result_names);
+    for (size_t e = first; e <= last && !arena->failed; e++) {
+        number_levels(&truth->ends[e], truth->row_count, &names, index, start, arena);
+        for (size_t level = 0; level < truth->ends[e].column.level_count; level++) {
+            size_t name = truth->ends[e].numbers[level] - start;
+            if (name < result_names && !in_truth[name]) {
+                in_truth[name] = true;
+                shared++;
+            }
+        }
+    }
+    links->shared_names += shared;
+    links->unknown_names += result_names - shared;
+    links->name_count += names.count;
+    rn_names_free(&names);
+    return links->name_count - start;
+}
+
+/* Filing the links: a counting sort over parts of the rows, in parallel */
+
+typedef struct part {
+    const side *of;
+    unsigned side;
+    size_t first_row, end_row;
+    size_t *places; /* for each name: how many links, and then where the next one goes */
+    rn_evaluator_values values;
+} part;
+
+typedef struct filing {
+    part parts[RN_EVALUATOR_SIDES * MOST_BLOCKS];
+    size_t part_count;
+    struct rn_evaluator_link *items;
+} filing;
+
+static size_t blocks_for(size_t links, size_t room_of_each)
+{
+    return rn_min(links / rn_max(BLOCK_LINKS, room_of_each) + 1, MOST_BLOCKS);
+}
+
+/* False if the row has no link. */
+static inline bool read_link(const side *of, size_t row, size_t *lower_name,
+                             struct rn_evaluator_link *link)
+{
+    uint32_t from = of->ends[FROM].numbers[of->ends[FROM].column.codes[row]];
+    uint32_t to = of->ends[TO].numbers[of->ends[TO].column.codes[row]];
+    size_t higher = rn_max(from, to);
+    *lower_name = rn_min(from, to);
+    *link = (struct rn_evaluator_link){.higher_name = higher & (RN_MOST_NAMES - 1),
+                                       .backward = from > to,
+                                       .row = (uint32_t)row,
+                                       .value = of->values ? of->values[row] : 1};
+    return from != to && higher != NO_NAME;
+}
+
+static int count_part(void *context, size_t index)
+{
+    part *rows = &((filing *)context)->parts[index];
+    const side of = *rows->of;
+    rn_evaluator_values seen = {0};
+    for (size_t row = rows->first_row, end_row = rows->end_row; row < end_row; row++) {
+        size_t name = 0;
+        struct rn_evaluator_link link;
+        if (!read_link(&of, row, &name, &link))
             continue;
-        size_t from = number_name(join, from_name, AS_FROM), to = number_name(join, to_name, AS_TO);
-        if (from == RN_NONE || to == RN_NONE)
-            return RN_ERROR_MEMORY;
-        if (from == to)
+        rows->places[name]++;
+        seen.positive += link.value > 0;
+        seen.others += link.value <= 0;
+        seen.graded |= (link.value > 0) & (link.value < 1);
+        seen.unbounded |= (link.value < 0) | (link.value > 1);
+    }
+    rows->values = seen;
+    return RN_OK;
+}
+
+static int file_part(void *context, size_t index)
+{
+    const filing *all = context;
+    const part rows = all->parts[index];
+    const side of = *rows.of;
+    for (size_t row = rows.first_row; row < rows.end_row; row++) {
+        size_t name = 0;
+        struct rn_evaluator_link link;
+        if (!read_link(&of, row, &name, &link))
             continue;
-        double value = values ? rn_column_number(values, row) : 1;
-        join->links->items[join->links->count++] = (rn_evaluator_link){
-            .from = (uint32_t)from,
-            .to = (uint32_t)to,
-            .score = is_truth ? NAN : value,
-            .label = is_truth ? value : NAN,
-            .result_row = is_truth ? RN_EVALUATOR_NO_ROW : (uint32_t)row,
-            .truth_row = is_truth ? (uint32_t)row : RN_EVALUATOR_NO_ROW,
-        };
+        link.side = rows.side & 1;
+        all->items[rows.places[name]++] = link;
     }
     return RN_OK;
 }
 
-/* A stable counting sort by one end. */
-static void sort_by_end(const rn_evaluator_links *links, bool by_from,
-                        const rn_evaluator_link *source, rn_evaluator_link *sorted)
+static void add_up_parts(filing *all, rn_evaluator_links *links)
 {
-    size_t *starts = memset(links->starts, 0, (links->name_count + 1) * sizeof *starts);
-    for (size_t i = 0; i < links->count; i++)
-        starts[1 + (size_t)(by_from ? source[i].from : source[i].to)]++;
-    for (size_t name = 1; name < links->name_count; name++)
-        starts[name] += starts[name - 1];
-    for (size_t i = 0; i < links->count; i++)
-        sorted[starts[by_from ? source[i].from : source[i].to]++] = source[i];
-}
-
-static void merge_repeats(rn_evaluator_links *links, bool add_scores)
-{
-    sort_by_end(links, false, links->items, links->spare);
-    sort_by_end(links, true, links->spare, links->items);
-    size_t count = 0;
-    for (size_t i = 0; i < links->count; i++) {
-        const rn_evaluator_link *link = &links->items[i];
-        rn_evaluator_link *kept = &links->items[count - (count > 0)];
-        if (count == 0 || kept->from != link->from || kept->to != link->to) {
-            links->items[count++] = *link;
-            continue;
+    size_t total = 0;
+    for (size_t name = 0; name < links->name_count; name++) {
+        for (part *rows = all->parts; rows < all->parts + all->part_count; rows++) {
+            size_t count = rows->places[name];
+            rows->places[name] = total;
+            total += count;
         }
-        double sum = kept->score + link->score;
-        kept->score = add_scores && !isnan(sum) ? sum : fmax(kept->score, link->score);
-        kept->label = fmax(kept->label, link->label);
-        kept->truth_row = (uint32_t)rn_min(kept->truth_row, link->truth_row);
+        links->starts[name + 1] = total;
     }
-    links->count = count;
+    for (const part *rows = all->parts; rows < all->parts + all->part_count; rows++) {
+        rn_evaluator_values *sum = &links->values[rows->side];
+        sum->positive += rows->values.positive;
+        sum->others += rows->values.others;
+        sum->graded |= rows->values.graded;
+        sum->unbounded |= rows->values.unbounded;
+    }
 }
 
-static void count_names(const joining *join, bool memberships)
+static int file_links(rn_job *job, const side *sides, rn_arena *arena, rn_evaluator_links *links)
 {
-    rn_evaluator_links *links = join->links;
-    double froms = 0, tos = 0, all = (double)join->names.count;
-    for (size_t name = 0; name < join->names.count; name++) {
-        froms += (join->roles[name] & AS_FROM) != 0;
-        tos += (join->roles[name] & AS_TO) != 0;
-        links->shared_names += name < join->result_names && join->roles[name] & IN_TRUTH;
+    filing all = {0};
+    size_t row_count = 0;
+    for (unsigned s = 0; s < RN_EVALUATOR_SIDES; s++) {
+        size_t rows = sides[s].row_count, parts = blocks_for(rows, links->name_count);
+        for (size_t p = 0; p < parts; p++)
+            all.parts[all.part_count++] = (part){
+                .of = &sides[s],
+                .side = s,
+                .first_row = rows * p / parts,
+                .end_row = rows * (p + 1) / parts,
+                .places = RN_NEW(arena, size_t, links->name_count),
+            };
+        row_count += rows;
     }
-    links->unknown_names = join->result_names - links->shared_names;
-    links->possible = memberships ? froms * tos : all * (all - 1);
-    for (size_t i = 0; i < links->count; i++)
-        if (links->items[i].label <= 0)
-            links->possible = 0;
+    links->items = all.items = RN_NEW(arena, struct rn_evaluator_link, row_count);
+    links->starts = RN_NEW(arena, size_t, links->name_count + 1);
+    int status =
+        arena->failed ? RN_ERROR_MEMORY : rn_job_parallel(job, all.part_count, count_part, &all);
+    if (status)
+        return status;
+    add_up_parts(&all, links);
+    return rn_job_parallel(job, all.part_count, file_part, &all);
 }
 
-int rn_evaluator_join(const rn_table *result, const rn_table *truth, bool memberships,
+int rn_evaluator_join(rn_job *job, const rn_table *result, const rn_table *truth, bool memberships,
                       rn_arena *arena, rn_evaluator_links *links)
 {
-    size_t rows = result->row_count + truth->row_count;
-    *links = (rn_evaluator_links){
-        .items = RN_NEW(arena, rn_evaluator_link, rows),
-        .spare = RN_NEW(arena, rn_evaluator_link, rows),
-        .starts = RN_NEW(arena, size_t, 2 * rows + 1),
+    *links = (rn_evaluator_links){0};
+    side sides[RN_EVALUATOR_SIDES] = {
+        [RN_EVALUATOR_RESULT] = side_of(result, memberships, "probability", arena),
+        [RN_EVALUATOR_TRUTH] = side_of(truth, memberships, "label", arena),
     };
-    joining join = {
-        .from_column = memberships ? "gene" : "regulator",
-        .to_column = memberships ? "process" : "target",
-        .roles = RN_NEW(arena, unsigned char, 2 * rows),
-        .links = links,
-    };
-    int status = arena->failed ? RN_ERROR_MEMORY : add_rows(&join, result, false);
-    if (!status) {
-        join.result_names = join.names.count;
-        /* A copy, as the list moves when it grows. */
-        const char **names = RN_COPY(arena, const char *, join.names.items, join.names.count);
-        join.index = names ? rn_gene_index_new(names, join.result_names, arena) : NULL;
-        status = join.index ? add_rows(&join, truth, true) : RN_ERROR_MEMORY;
-    }
-    if (!status) {
-        links->name_count = join.names.count;
-        merge_repeats(links, false);
-        count_names(&join, memberships);
-    }
-    rn_names_free(&join.names);
-    return status;
+    /* A process may be named after one of its genes. */
+    size_t froms = number_kind(sides, FROM, memberships ? FROM : TO, arena, links);
+    links->possible = froms * (memberships ? number_kind(sides, TO, TO, arena, links) : froms - 1);
+    return arena->failed ? RN_ERROR_MEMORY : file_links(job, sides, arena, links);
 }
 
-void rn_evaluator_drop_directions(rn_evaluator_links *links)
+/* Walking */
+
+typedef struct walk {
+    const rn_evaluator_links *links;
+    rn_evaluator_visit *visit;
+    void *context;
+} walk;
+
+size_t rn_evaluator_block_count(const rn_evaluator_links *links)
 {
-    bool probabilities = true;
-    for (rn_evaluator_link *link = links->items; link < links->items + links->count; link++) {
-        probabilities &= !(link->score < 0 || link->score > 1);
-        uint32_t from = link->from;
-        if (from > link->to) {
-            link->from = link->to;
-            link->to = from;
-        }
-    }
-    merge_repeats(links, probabilities);
-    links->possible /= 2;
+    size_t room = 4 * (links->name_count + links->values[RN_EVALUATOR_TRUTH].positive);
+    return blocks_for(links->starts[links->name_count], room);
 }
 
-int rn_evaluator_rank_links(const rn_evaluator_links *links, rn_evaluator_ranking *ranking)
+/* Gathers a name's links into pairs, and returns their number. `slots` has each other name's place
+ * among the pairs plus one, and is left all 0. */
+static size_t gather(const struct rn_evaluator_link *items, size_t count, uint32_t *slots,
+                     rn_evaluator_pair *pairs)
 {
+    static const rn_evaluator_pair empty = {
+        .values = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+    uint32_t pair_count = 0;
+    /* Backward, so that the first of repeated rows stays. */
+    for (const struct rn_evaluator_link *link = items + count; link-- > items;) {
+        uint32_t slot = slots[link->higher_name], is_new = slot == 0;
+        pairs[pair_count] = empty;
+        pair_count += is_new;
+        slots[link->higher_name] = slot |= pair_count & -is_new;
+        double *value = &pairs[slot - 1].values[link->side][link->backward];
+        *value = link->value > *value ? link->value : *value;
+        pairs[slot - 1].rows[link->side][link->backward] = link->row + 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        slots[items[i].higher_name] = 0;
+    return pair_count;
+}
+
+/* A block has the names whose links start in its share of them all. */
+static int walk_block(void *context, size_t block)
+{
+    const walk *all = context;
+    const rn_evaluator_links *links = all->links;
+    size_t share = rn_blocks(links->starts[links->name_count], rn_evaluator_block_count(links));
     rn_arena arena = {0};
-    double *scores = RN_NEW(&arena, double, links->count);
-    double *labels = RN_NEW(&arena, double, links->count);
-    for (size_t i = 0; i < links->count && !arena.failed; i++) {
-        scores[i] = links->items[i].score;
-        labels[i] = links->possible > 0 ? fmax(links->items[i].label, 0) : links->items[i].label;
+    uint32_t *slots = RN_NEW(&arena, uint32_t, links->name_count);
+    rn_evaluator_pair *pairs = RN_NEW(&arena, rn_evaluator_pair, links->name_count);
+    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    for (size_t name = 0; name < links->name_count && !status; name++) {
+        size_t start = links->starts[name], count = links->starts[name + 1] - start;
+        if (count > 0 && start >= block * share && start < (block + 1) * share)
+            status = all->visit(all->context, block, pairs,
+                                gather(links->items + start, count, slots, pairs));
     }
-    rn_evaluator_items items = {
-        .scores = scores,
-        .labels = labels,
-        .count = links->count,
-        .unlisted_false = fmax(links->possible - (double)links->count, 0),
-    };
-    int status = arena.failed ? RN_ERROR_MEMORY : rn_evaluator_rank(&items, ranking);
     rn_arena_free(&arena);
     return status;
+}
+
+int rn_evaluator_walk(rn_job *job, const rn_evaluator_links *links, rn_evaluator_visit *visit,
+                      void *context)
+{
+    return rn_job_parallel(job, rn_evaluator_block_count(links), walk_block,
+                           &(walk){links, visit, context});
 }

@@ -14,6 +14,8 @@ typedef struct rn_evaluator_marks {
     size_t figure_count, point_count;
     rn_names lines;
     const char *task, *method; /* of the figures that are added next */
+    bool matched;              /* some links have names in common with the truth */
+    bool swapped;              /* the truth looks like predictions, and they like a truth */
 } rn_evaluator_marks;
 
 rn_evaluator_marks rn_evaluator_begin(rn_job *job);

@@ -1,6 +1,8 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "nodes/evaluator/marks.h"
+#include "study/genes.h"
 #include "study/shelf.h"
 #include "study/values.h"
 
@@ -23,6 +25,7 @@ static const task tasks[] = {
     {"pairs", "lag", "pairs", "pairs", "edges", rn_evaluator_pairs},
     {"timescales", "table", "timescales", "timescales", NULL, rn_evaluator_timescales},
     {"edges", "edges", NULL, "edges", NULL, rn_evaluator_edges},
+    {"edges", "table", "edges", "edges", NULL, rn_evaluator_edges},
 };
 
 static bool answers(const task *goal, const rn_frame *frame)
@@ -70,19 +73,68 @@ static int mark_task(rn_evaluator_marks *marks, const task *goal, const rn_shelf
     return status;
 }
 
+enum { DESCRIPTION_SIZE = 256 };
+
+/* Some of the names in the first column of the shelf's first truth, or of its first result. */
+static const char *describe_names(const rn_shelf *shelf, bool truth, rn_arena *arena,
+                                  char text[DESCRIPTION_SIZE])
+{
+    for (size_t i = 0; i < shelf->count; i++) {
+        rn_table table;
+        if (rn_frame_is(shelf->frames[i], "truth") != truth ||
+            rn_table_read(shelf->frames[i], arena, &table, NULL) || table.column_count == 0)
+            continue;
+        const char *names[3];
+        size_t count = 0;
+        for (size_t row = 0; row < table.row_count && count < RN_COUNT(names); row++) {
+            const char *name = rn_column_text(table.columns, row);
+            if (name && (count == 0 || strcmp(name, names[count - 1]) != 0))
+                names[count++] = name;
+        }
+        char ids[DESCRIPTION_SIZE];
+        snprintf(text, DESCRIPTION_SIZE, "%s of %s", table.name,
+                 rn_genes_describe(names, count, ids, sizeof ids));
+        return text;
+    }
+    return "nothing";
+}
+
+static int complain(const evaluator *self, rn_job *job, const char *problem, const char *remedy,
+                    rn_error *error)
+{
+    if (!problem)
+        return RN_ERROR_MEMORY;
+    if (self->must_match)
+        return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "%s", problem), "%s", remedy);
+    rn_job_note(job, "%s", problem);
+    return RN_OK;
+}
+
 static int mark_against_truth(const evaluator *self, rn_evaluator_marks *marks, rn_error *error)
 {
-    static const char problem[] = "nothing was scored, as the truth and the results share no names";
+    const rn_shelf *shelf = &self->shelves.taken;
     int status = RN_OK;
     for (size_t i = 0; i < RN_COUNT(tasks) && !status; i++)
-        status = mark_task(marks, &tasks[i], &self->shelves.taken, error);
-    if (status || marks->figure_count > 0 || !rn_shelf_get(&self->shelves.taken, "truth", NULL))
+        status = mark_task(marks, &tasks[i], shelf, error);
+    if (!status && marks->swapped)
+        return complain(self, marks->job,
+                        "the truth holds probabilities, and the predictions only yes and no",
+                        "give the predictions first, and the truth after --truth", error);
+    if (status || marks->figure_count > 0 || !rn_shelf_get(shelf, "truth", NULL))
         return status;
-    if (self->must_match)
-        return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "%s", problem),
-                         "check that both use the same kind of ids");
-    rn_job_note(marks->job, "%s", problem);
-    return RN_OK;
+    if (marks->matched)
+        return complain(self, marks->job,
+                        "nothing was scored, as the truth has no true link between two names",
+                        "mark the true pairs with 1, or list only those", error);
+    char known[DESCRIPTION_SIZE], found[DESCRIPTION_SIZE];
+    const char *problem = rn_arena_format(
+        &marks->arena,
+        "nothing was scored, as the truth and the results share no names: the truth has %s, and "
+        "the results have %s",
+        describe_names(shelf, true, &marks->arena, known),
+        describe_names(shelf, false, &marks->arena, found));
+    return complain(self, marks->job, problem,
+                    "give the same kind of table for both, with the same kind of ids", error);
 }
 
 /* NULL unless the frame has that vector, with so many numbers. */
@@ -110,7 +162,7 @@ static int mark_scores(rn_evaluator_marks *marks, const rn_frame *frame, rn_erro
     if (ranked) {
         rn_evaluator_ranking ranking;
         int status =
-            rn_evaluator_rank(&(rn_evaluator_items){guesses, facts, count, 0, 0}, &ranking);
+            rn_evaluator_rank(guesses, facts, count, &ranking);
         if (!status)
             rn_evaluator_mark_ranking(marks, &ranking);
         return status;

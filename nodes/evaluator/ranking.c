@@ -1,58 +1,46 @@
-/* The curves turn only at the scores of true items, which are few. So only those are sorted, and
- * the false items are counted between them. */
 #include "nodes/evaluator/ranking.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/memory.h"
-#include "numerics/statistics.h"
+#include "numerics/order.h"
 #include "runnel.h"
 
-typedef struct threshold {
-    double score;
-    double true_at, false_at;
-    double false_above; /* but below the next threshold */
-} threshold;
+enum { SEARCHES = 8 };
 
-static double score_of(const rn_evaluator_items *items, size_t i)
+rn_evaluator_ladder rn_evaluator_build_ladder(double *true_scores, size_t count, rn_arena *arena)
 {
-    return isnan(items->scores[i]) ? -INFINITY : items->scores[i];
-}
-
-/* Rising; the first is always the last rank's. Returns their number, or 0 without memory. */
-static size_t find_thresholds(const rn_evaluator_items *items, rn_arena *arena, threshold **found)
-{
-    size_t true_count = 0;
-    for (size_t i = 0; i < items->count; i++)
-        true_count += items->labels[i] > 0;
-    double *scores = RN_NEW(arena, double, true_count);
-    threshold *thresholds = *found = RN_NEW(arena, threshold, true_count + 1);
+    rn_evaluator_ladder ladder = {RN_NEW(arena, double, count + 1),
+                                  RN_NEW(arena, size_t, count + 1), 1};
     if (arena->failed)
-        return 0;
-    for (size_t i = 0, taken = 0; i < items->count; i++)
-        if (items->labels[i] > 0)
-            scores[taken++] = score_of(items, i);
-    qsort(scores, true_count, sizeof *scores, rn_compare_doubles);
-    thresholds[0] = (threshold){-INFINITY, items->unlisted_true, items->unlisted_false, 0};
-    size_t count = 1;
-    for (size_t i = 0; i < true_count; i++) {
-        if (scores[i] > thresholds[count - 1].score)
-            thresholds[count++].score = scores[i];
-        thresholds[count - 1].true_at++;
+        return ladder;
+    rn_sort_doubles(true_scores, count);
+    ladder.rungs[0] = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (true_scores[i] > ladder.rungs[ladder.count - 1])
+            ladder.rungs[ladder.count++] = true_scores[i];
+        ladder.true_counts[ladder.count - 1]++;
     }
-    return count;
+    return ladder;
 }
 
-static void count_false(threshold *thresholds, size_t count, double score)
+/* Several binary searches go in step, so that none waits for its own loads. */
+void rn_evaluator_count_false(const rn_evaluator_ladder *ladder, const double *scores, size_t count,
+                              size_t *bins)
 {
-    threshold *below = thresholds;
-    for (size_t left = count; left > 1; left -= left / 2)
-        below += below[left / 2].score <= score ? left / 2 : 0;
-    if (score > below->score)
-        below->false_above++;
-    else
-        below->false_at++;
+    const double *rungs = ladder->rungs;
+    for (size_t first = 0; first < count; first += SEARCHES) {
+        double sought[SEARCHES];
+        const double *below[SEARCHES];
+        for (size_t i = 0; i < SEARCHES; i++) {
+            sought[i] = scores[rn_min(first + i, count - 1)];
+            below[i] = rungs;
+        }
+        for (size_t left = ladder->count; left > 1; left -= left / 2)
+            for (size_t i = 0; i < SEARCHES; i++)
+                below[i] += below[i][left / 2] <= sought[i] ? left / 2 : 0;
+        for (size_t i = 0; i < SEARCHES; i++)
+            bins[2 * (below[i] - rungs) + (sought[i] > *below[i])] += first + i < count;
+    }
 }
 
 static void add_point(rn_evaluator_ranking *ranking, double found, double wrong)
@@ -71,18 +59,27 @@ static void add_point(rn_evaluator_ranking *ranking, double found, double wrong)
         ranking->points[ranking->point_count++] = point;
 }
 
-static void sweep(const threshold *thresholds, size_t count, rn_evaluator_ranking *ranking)
+void rn_evaluator_sweep(const rn_evaluator_ladder *ladder, const size_t *bins,
+                        rn_evaluator_ranking *ranking)
 {
+    *ranking =
+        (rn_evaluator_ranking){.roc_area = NAN, .average_precision = NAN, .recall_at_half = NAN};
+    for (size_t rung = 0; rung < ladder->count; rung++) {
+        ranking->positives += (double)ladder->true_counts[rung];
+        ranking->negatives += (double)(bins[2 * rung] + bins[2 * rung + 1]);
+    }
+    if (ranking->positives == 0)
+        return;
     double found = 0, wrong = 0, pairs_in_order = 0, precisions = 0, found_at_half = 0;
-    while (count-- > 0) {
-        const threshold *at = &thresholds[count];
-        wrong += at->false_above;
+    for (size_t rung = ladder->count; rung-- > 0;) {
+        double true_here = (double)ladder->true_counts[rung], false_here = (double)bins[2 * rung];
+        wrong += (double)bins[2 * rung + 1];
         add_point(ranking, found, wrong);
-        pairs_in_order += at->true_at * (ranking->negatives - wrong - at->false_at / 2);
-        found += at->true_at;
-        wrong += at->false_at;
+        pairs_in_order += true_here * (ranking->negatives - wrong - false_here / 2);
+        found += true_here;
+        wrong += false_here;
         add_point(ranking, found, wrong);
-        precisions += at->true_at * found / (found + wrong);
+        precisions += true_here * found / (found + wrong);
         found_at_half = found >= wrong ? found : found_at_half;
     }
     if (ranking->negatives > 0)
@@ -91,27 +88,24 @@ static void sweep(const threshold *thresholds, size_t count, rn_evaluator_rankin
     ranking->recall_at_half = found_at_half / ranking->positives;
 }
 
-int rn_evaluator_rank(const rn_evaluator_items *items, rn_evaluator_ranking *ranking)
+int rn_evaluator_rank(const double *scores, const double *labels, size_t count,
+                      rn_evaluator_ranking *ranking)
 {
-    *ranking = (rn_evaluator_ranking){
-        .positives = items->unlisted_true,
-        .negatives = items->unlisted_false,
-        .roc_area = NAN,
-        .average_precision = NAN,
-        .recall_at_half = NAN,
-    };
     rn_arena arena = {0};
-    threshold *thresholds = NULL;
-    size_t count = find_thresholds(items, &arena, &thresholds);
-    for (size_t i = 0; count > 0 && i < items->count; i++) {
-        ranking->positives += items->labels[i] > 0;
-        if (items->labels[i] <= 0) {
-            ranking->negatives++;
-            count_false(thresholds, count, score_of(items, i));
-        }
+    /* The true items' scores from the front, and the false ones' from the back. */
+    double *parted = RN_NEW(&arena, double, count);
+    size_t true_count = 0, first_false = count;
+    for (size_t i = 0; parted && i < count; i++)
+        if (!isnan(labels[i]))
+            parted[labels[i] > 0 ? true_count++ : --first_false] =
+                isnan(scores[i]) ? -INFINITY : scores[i];
+    rn_evaluator_ladder ladder = rn_evaluator_build_ladder(parted, true_count, &arena);
+    size_t *bins = RN_NEW(&arena, size_t, 2 * ladder.count);
+    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    if (!status) {
+        rn_evaluator_count_false(&ladder, parted + first_false, count - first_false, bins);
+        rn_evaluator_sweep(&ladder, bins, ranking);
     }
-    if (count > 0 && ranking->positives > 0)
-        sweep(thresholds, count, ranking);
     rn_arena_free(&arena);
-    return count > 0 ? RN_OK : RN_ERROR_MEMORY;
+    return status;
 }

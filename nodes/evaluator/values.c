@@ -1,42 +1,83 @@
 /* Activities and timescales against the truth. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "nodes/evaluator/marks.h"
+#include "numerics/order.h"
 
-/* The key columns of a row, as one text. NULL without memory. */
-static const char *row_key(const rn_table *table, size_t row, rn_buffer *key)
+/* Times that agree to about twelve digits are the same: these last bits do not count. */
+enum { LOOSE_BITS = 12, LETTER_BITS = 6, TIME_LETTERS = 9 };
+
+/* The rows of the truth and then of the result, numbered by series and time, and by process. */
+typedef struct row_keys {
+    rn_names moment_names, process_names;
+    uint32_t *moments, *processes;
+    size_t count;
+} row_keys;
+
+static size_t number_moment(rn_names *names, const char *series, double time, rn_buffer *key)
 {
-    const char *series = rn_column_text(rn_table_column(table, "series"), row);
-    const char *process = rn_column_text(rn_table_column(table, "process"), row);
+    uint64_t bits = 0;
+    time = isnan(time) ? INFINITY : time + 0.0; /* one spelling of NaN, and of 0 */
+    memcpy(&bits, &time, sizeof bits);
+    bits = (bits + (1U << (LOOSE_BITS - 1))) >> LOOSE_BITS;
+    char letters[TIME_LETTERS];
+    for (size_t i = 0; i < sizeof letters; i++, bits >>= LETTER_BITS)
+        letters[i] = (char)('0' + bits % (1U << LETTER_BITS));
     key->size = 0;
-    rn_buffer_format(key, "%s\t%.12g\t%s", series ? series : "",
-                     rn_column_number(rn_table_column(table, "time"), row), process ? process : "");
-    return key->failed ? NULL : key->bytes;
+    rn_buffer_add(key, letters, sizeof letters);
+    rn_buffer_text(key, series ? series : "");
+    return key->failed ? RN_NONE : rn_names_add(names, key->bytes);
+}
+
+static void add_keys(row_keys *keys, const rn_table *table, rn_arena *arena)
+{
+    const rn_column *series = rn_table_column(table, "series");
+    const rn_column *times = rn_table_column(table, "time");
+    const rn_column *processes = rn_table_column(table, "process");
+    rn_buffer key = {0};
+    for (size_t row = 0; row < table->row_count && !arena->failed; row++, keys->count++) {
+        const char *name = rn_column_text(processes, row);
+        size_t process = rn_names_add(&keys->process_names, name ? name : "");
+        size_t moment = number_moment(&keys->moment_names, rn_column_text(series, row),
+                                      rn_column_number(times, row), &key);
+        arena->failed = process == RN_NONE || moment == RN_NONE;
+        keys->processes[keys->count] = (uint32_t)process;
+        keys->moments[keys->count] = (uint32_t)moment;
+    }
+    rn_buffer_free(&key);
 }
 
 /* For each row of the result, the truth's number in this column, or NaN. NULL without memory. */
 static double *answers(const rn_table *result, const rn_table *truth, const char *column,
                        rn_arena *arena)
 {
-    double *known = RN_NEW(arena, double, truth->row_count);
+    size_t count = truth->row_count + result->row_count;
+    row_keys keys = {.moments = RN_NEW(arena, uint32_t, count),
+                     .processes = RN_NEW(arena, uint32_t, count)};
+    add_keys(&keys, truth, arena);
+    add_keys(&keys, result, arena);
+    uint32_t *starts = RN_NEW(arena, uint32_t, keys.moment_names.count + 1);
+    uint32_t *rows = RN_NEW(arena, uint32_t, count);
+    /* For each process, the truth's row that was met last, plus one. */
+    size_t *latest = RN_NEW(arena, size_t, keys.process_names.count);
     double *joined = RN_NEW(arena, double, result->row_count);
-    rn_names keys = {0};
-    rn_buffer key = {0};
-    for (size_t row = 0; row < truth->row_count && !arena->failed; row++) {
-        size_t number = row_key(truth, row, &key) ? rn_names_add(&keys, key.bytes) : RN_NONE;
-        arena->failed = number == RN_NONE;
-        if (number != RN_NONE)
-            known[number] = rn_column_number(rn_table_column(truth, column), row);
+    const rn_column *known = rn_table_column(truth, column);
+    if (!arena->failed)
+        rn_group(keys.moments, count, keys.moment_names.count, starts, rows);
+    for (size_t i = 0; i < count && !arena->failed; i++) {
+        size_t row = rows[i], *answer = &latest[keys.processes[row]];
+        if (row < truth->row_count)
+            *answer = row + 1;
+        else if (*answer > 0 && keys.moments[*answer - 1] == keys.moments[row])
+            joined[row - truth->row_count] = rn_column_number(known, *answer - 1);
+        else
+            joined[row - truth->row_count] = NAN;
     }
-    for (size_t row = 0; row < result->row_count && !arena->failed; row++) {
-        arena->failed = !row_key(result, row, &key);
-        size_t number = arena->failed ? RN_NONE : rn_names_find(&keys, key.bytes);
-        joined[row] = number == RN_NONE ? NAN : known[number];
-    }
-    rn_buffer_free(&key);
-    rn_names_free(&keys);
+    rn_names_free(&keys.moment_names);
+    rn_names_free(&keys.process_names);
     return arena->failed ? NULL : joined;
 }
 

@@ -43,25 +43,21 @@ static void check_curve(const rn_evaluator_ranking *ranking)
     assert_close(area, ranking->roc_area, 0.01);
 }
 
-static void areas_equal_their_definitions_with_ties_and_unlisted_items(void **state)
+static void areas_equal_their_definitions_with_ties_and_unscored_items(void **state)
 {
     (void)state;
     for (uint64_t trial = 0; trial < 30; trial++) {
         rn_random random = rn_random_stream(1, "ranking", trial);
         double scores[COUNT], labels[COUNT], steps = pow(10, (double)(trial % 5) - 1);
-        rn_evaluator_items items = {scores, labels, COUNT - 10 * trial, 0, 0};
         for (size_t i = 0; i < COUNT; i++) {
             labels[i] = rn_random_uniform(&random) < (trial % 2 ? 0.1 : 0.45);
             scores[i] = round((1.5 * labels[i] + rn_random_normal(&random)) * steps);
-            if (i >= items.count) {
+            if (i < 10 * trial)
                 scores[i] = -INFINITY;
-                items.unlisted_true += labels[i];
-                items.unlisted_false += 1 - labels[i];
-            }
         }
         figures wanted = by_definition(scores, labels);
         rn_evaluator_ranking ranking;
-        assert_int_equal(rn_evaluator_rank(&items, &ranking), 0);
+        assert_int_equal(rn_evaluator_rank(scores, labels, COUNT, &ranking), 0);
         assert_close(ranking.roc_area, wanted.roc_area, 1e-12);
         assert_close(ranking.average_precision, wanted.average_precision, 1e-12);
         assert_close(ranking.recall_at_half, wanted.recall_at_half, 1e-12);
@@ -74,7 +70,7 @@ static void missing_scores_rank_last_and_missing_labels_do_not_count(void **stat
     (void)state;
     const double scores[] = {9, 3, NAN, -5}, labels[] = {NAN, 1, 1, 0};
     rn_evaluator_ranking ranking;
-    assert_int_equal(rn_evaluator_rank(&(rn_evaluator_items){scores, labels, 4, 0, 0}, &ranking),
+    assert_int_equal(rn_evaluator_rank(scores, labels, 4, &ranking),
                      0);
     assert_close(ranking.roc_area, 0.5, 1e-15);
     assert_close(ranking.average_precision, (1 + 2.0 / 3) / 2, 1e-15);
@@ -85,9 +81,9 @@ static void one_class_has_no_area(void **state)
     (void)state;
     const double scores[] = {1, 2}, none[] = {0, 0}, all[] = {1, 1};
     rn_evaluator_ranking ranking;
-    assert_int_equal(rn_evaluator_rank(&(rn_evaluator_items){scores, none, 2, 0, 0}, &ranking), 0);
+    assert_int_equal(rn_evaluator_rank(scores, none, 2, &ranking), 0);
     assert_true(isnan(ranking.roc_area) && isnan(ranking.average_precision));
-    assert_int_equal(rn_evaluator_rank(&(rn_evaluator_items){scores, all, 2, 0, 0}, &ranking), 0);
+    assert_int_equal(rn_evaluator_rank(scores, all, 2, &ranking), 0);
     assert_true(isnan(ranking.roc_area));
 }
 
@@ -107,7 +103,7 @@ static void errors_pass_over_missing_numbers(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(areas_equal_their_definitions_with_ties_and_unlisted_items),
+        cmocka_unit_test(areas_equal_their_definitions_with_ties_and_unscored_items),
         cmocka_unit_test(missing_scores_rank_last_and_missing_labels_do_not_count),
         cmocka_unit_test(one_class_has_no_area),
         cmocka_unit_test(errors_pass_over_missing_numbers),
