@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "nodes/kalman/forecast.h"
+#include "nodes/kalman/learn/refine.h"
 #include "nodes/kalman/model.h"
-#include "nodes/kalman/refine.h"
 #include "nodes/kalman/rows.h"
 #include "nodes/kalman/selection.h"
 #include "nodes/kalman/significance.h"

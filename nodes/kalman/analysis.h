@@ -2,8 +2,8 @@
 #ifndef RN_KALMAN_ANALYSIS_H
 #define RN_KALMAN_ANALYSIS_H
 
-#include "nodes/kalman/assign.h"
-#include "nodes/kalman/fit.h"
+#include "nodes/kalman/fit/fit.h"
+#include "nodes/kalman/learn/published.h"
 #include "study/sets.h"
 #include "study/shelf.h"
 

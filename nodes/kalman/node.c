@@ -1,7 +1,14 @@
-/* Process activity from series and gene sets. */
+/* Process activity from series and gene sets. `work` runs analysis.c, which makes each series a
+ * course (course.h) and the sets a matrix (weights.h), and goes on to these folders:
+ *
+ *     fit/       the smoother and the variances of one series; start at fit.c
+ *     learn/     the weights, and memberships that the sets do not list
+ *     results/   the tables and frames; start at results.h
+ *     live/      the answer to each sample as it arrives; start at online.c
+ */
+#include "nodes/kalman/live/online.h"
 #include "nodes/kalman/model.h"
-#include "nodes/kalman/online.h"
-#include "nodes/kalman/results.h"
+#include "nodes/kalman/results/results.h"
 
 typedef struct kalman {
     rn_shelves shelves;

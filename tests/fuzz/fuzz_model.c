@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "nodes/kalman/live/online.h"
 #include "nodes/kalman/model.h"
-#include "nodes/kalman/online.h"
 
 static void apply(const rn_frame *model)
 {

@@ -2,7 +2,7 @@
 #ifndef RN_TESTS_KALMAN_STUDY_H
 #define RN_TESTS_KALMAN_STUDY_H
 
-#include "nodes/kalman/fit.h"
+#include "nodes/kalman/fit/fit.h"
 #include "numerics/random.h"
 #include "tests/support/check.h"
 

@@ -1,7 +1,7 @@
 #include "base/names.h"
-#include "nodes/kalman/assign.h"
-#include "nodes/kalman/eliminate.h"
-#include "nodes/kalman/refine.h"
+#include "nodes/kalman/learn/published.h"
+#include "nodes/kalman/learn/refine.h"
+#include "nodes/kalman/results/eliminate.h"
 #include "numerics/linear.h"
 #include "tests/nodes/kalman/study.h"
 

@@ -1,4 +1,4 @@
-#include "nodes/kalman/online.h"
+#include "nodes/kalman/live/online.h"
 #include "study/sets.h"
 #include "study/values.h"
 #include "tests/nodes/kalman/study.h"

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "nodes/kalman/tracker.h"
+#include "nodes/kalman/live/tracker.h"
 
 enum { SET_SIZE = 45, DISTINCT = 16, STEPS = 5000 };
 

@@ -1,0 +1,116 @@
+#include "nodes/kalman/fit/dynamics.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "numerics/statistics.h"
+
+/* The first three are logs: the first time's variance, and the drift and the rate of falling back
+ * over the median gap. The power is in quarters, so that one stride suits all four. */
+enum { START, DRIFT, RATE, POWER, PARAMETERS, PLAIN_PARAMETERS = RATE };
+
+/* Variances are relative to the processes' scales. */
+#define LEAST_VARIANCE 0.1
+static const double LOWEST[PARAMETERS] = {-4, -6, -8, 0};
+static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
+
+typedef struct search {
+    const rn_kalman_course *course;
+    const rn_kalman_basis *basis;
+    const double *z;
+    bool plain;
+    double median_gap;
+    double *state;
+    rn_kalman_step *steps;
+} search;
+
+static void set_dynamics(const search *s, const double *parameters)
+{
+    const double *times = s->course->times;
+    double drift = exp(parameters[DRIFT]), rate = exp(parameters[RATE]);
+    s->steps[0].drift = s->course->reference[0] ? 0 : exp(parameters[START]);
+    for (size_t t = 1; t < s->course->time_count; t++) {
+        double gap = pow((times[t] - times[t - 1]) / s->median_gap, parameters[POWER] / 4);
+        s->steps[t].carry = s->plain ? 1 : exp(-rate * gap);
+        s->steps[t].drift = s->plain ? drift : -drift * expm1(-2 * rate * gap) / (2 * rate);
+    }
+}
+
+static double likelihood(const search *s, const double *parameters)
+{
+    size_t n = s->basis->count;
+    double sum = 0;
+    set_dynamics(s, parameters);
+    memset(s->state, 0, n * RN_KALMAN_STATE_ROWS * sizeof *s->state);
+    for (size_t t = 0; t < s->course->time_count; t++)
+        sum += rn_kalman_advance(s->state, n, &s->steps[t], s->basis->loading, s->z + t * n);
+    return sum;
+}
+
+/* Moves one parameter for as long as that gains more than the data could tell apart. */
+static bool climb(const search *s, double *parameters, size_t which, double stride, double *best)
+{
+    bool moved = false;
+    for (;;) {
+        double before = parameters[which], after = before + stride;
+        if (!s->plain && (after < LOWEST[which] || after > HIGHEST[which]))
+            return moved;
+        parameters[which] = after;
+        double score = likelihood(s, parameters);
+        if (!(score > *best + 0.05)) {
+            parameters[which] = before;
+            return moved;
+        }
+        *best = score;
+        moved = true;
+    }
+}
+
+static void maximize(const search *s)
+{
+    double parameters[PARAMETERS] = {[START] = 0, [DRIFT] = -1, [RATE] = -2, [POWER] = 2};
+    double best = likelihood(s, parameters);
+    for (int halvings = 0; halvings < 4; halvings++) {
+        double stride = ldexp(1, -halvings);
+        for (bool moved = true; moved;) {
+            moved = false;
+            for (size_t p = 0; p < (s->plain ? PLAIN_PARAMETERS : PARAMETERS); p++)
+                moved |= climb(s, parameters, p, stride, &best) ||
+                         climb(s, parameters, p, -stride, &best);
+        }
+    }
+    set_dynamics(s, parameters);
+}
+
+/* Where nothing moves, the likeliest variance is 0, which would claim a certainty that the data
+ * cannot give. */
+static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
+{
+    double variance = 0;
+    for (size_t t = 0; t < course->time_count; t++) {
+        variance *= steps[t].carry * steps[t].carry;
+        if (!course->reference[t])
+            steps[t].drift = fmax(steps[t].drift, LEAST_VARIANCE - variance);
+        variance += steps[t].drift;
+    }
+}
+
+int rn_kalman_fit_dynamics(const rn_kalman_course *course, const rn_kalman_basis *basis,
+                           const double *z, bool plain, rn_kalman_step *steps)
+{
+    rn_arena scratch = {0};
+    search s = {course, basis, z, plain, 1, NULL, steps};
+    s.state = RN_NEW(&scratch, double, basis->count *RN_KALMAN_STATE_ROWS);
+    double *gaps = RN_NEW(&scratch, double, course->time_count);
+    int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
+    if (status == RN_OK) {
+        for (size_t t = 1; t < course->time_count; t++)
+            gaps[t - 1] = course->times[t] - course->times[t - 1];
+        s.median_gap = rn_quantile(gaps, course->time_count - 1, 0.5);
+        maximize(&s);
+        if (!plain)
+            keep_doubt(course, steps);
+    }
+    rn_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,104 @@
+#include "nodes/kalman/results/eliminate.h"
+
+#include <math.h>
+
+#include "numerics/linear.h"
+
+typedef struct least_squares {
+    size_t count, times;
+    double *inverse; /* of W'W */
+    double *levels;  /* a row for each process */
+    double squares, cells;
+} least_squares;
+
+static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                   const rn_kalman_posterior *posterior, const size_t *sets, least_squares *fit,
+                   rn_arena *scratch)
+{
+    size_t n = weights->set_count, count = fit->count, times = fit->times;
+    double *gram = RN_NEW(scratch, double, n *n), *sums = RN_NEW(scratch, double, n);
+    double *totals = RN_NEW(scratch, double, n), *right = RN_NEW(scratch, double, count *times);
+    fit->inverse = RN_NEW(scratch, double, count *count);
+    fit->levels = RN_NEW(scratch, double, count *times);
+    if (scratch->failed)
+        return RN_ERROR_MEMORY;
+    rn_kalman_gram(weights, course->present, gram, sums);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            fit->inverse[i * count + j] = gram[sets[i] * n + sets[j]];
+    if (!rn_kalman_factor_gram(fit->inverse, count))
+        return RN_ERROR_INPUT;
+    rn_cholesky_invert(fit->inverse, count);
+    for (size_t t = 0; t < times; t++) {
+        if (!course->measured[t])
+            continue;
+        const double *row = posterior->filled + t * course->gene_count;
+        rn_kalman_project(weights, row, totals);
+        for (size_t i = 0; i < count; i++)
+            right[i * times + t] = totals[sets[i]] - posterior->offset[t] * sums[sets[i]];
+        for (size_t g = 0; g < course->gene_count; g++) {
+            double counts = course->present[g] & (rn_kalman_sets_of(weights, g) > 0);
+            fit->squares +=
+                counts * (row[g] - posterior->offset[t]) * (row[g] - posterior->offset[t]);
+            fit->cells += counts;
+        }
+    }
+    rn_multiply(RN_AB, count, times, count, 1, fit->inverse, count, right, times, 0, fit->levels,
+                times);
+    fit->squares -= rn_dot(fit->levels, right, count * times);
+    return RN_OK;
+}
+
+static double cost_of_dropping(const least_squares *fit, size_t i)
+{
+    const double *levels = fit->levels + i * fit->times;
+    return rn_dot(levels, levels, fit->times) / fit->inverse[i * fit->count + i];
+}
+
+/* `places` holds the rows that are still in, and after them those that were dropped. */
+static void drop_all(least_squares *fit, size_t *places, double *errors)
+{
+    size_t count = fit->count;
+    for (size_t kept = count; kept > 0; kept--) {
+        errors[kept] = fmax(fit->squares, 0) / fmax(fit->cells, 1);
+        size_t cheapest = 0;
+        double cost = INFINITY;
+        for (size_t i = 0; i < kept; i++) {
+            double own = cost_of_dropping(fit, places[i]);
+            cheapest = own < cost ? i : cheapest;
+            cost = fmin(own, cost);
+        }
+        size_t gone = places[cheapest];
+        places[cheapest] = places[kept - 1];
+        places[kept - 1] = gone;
+        fit->squares += cost;
+        const double *row = fit->inverse + gone * count;
+        for (size_t i = 0; i + 1 < kept; i++) {
+            double share = -row[places[i]] / row[gone];
+            rn_add_scaled(fit->inverse + places[i] * count, share, row, count);
+            rn_add_scaled(fit->levels + places[i] * fit->times, share,
+                          fit->levels + gone * fit->times, fit->times);
+        }
+    }
+    errors[0] = fit->squares / fmax(fit->cells, 1);
+}
+
+int rn_kalman_eliminate(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                        const rn_kalman_posterior *posterior, size_t *sets, size_t count,
+                        double *errors)
+{
+    rn_arena scratch = {0};
+    least_squares fit = {.count = count, .times = course->time_count};
+    size_t *places = RN_NEW(&scratch, size_t, count);
+    const size_t *given = RN_COPY(&scratch, size_t, sets, count);
+    int status = fit_all(course, weights, posterior, sets, &fit, &scratch);
+    if (status == RN_OK) {
+        for (size_t i = 0; i < count; i++)
+            places[i] = i;
+        drop_all(&fit, places, errors);
+        for (size_t i = 0; i < count; i++)
+            sets[i] = given[places[i]];
+    }
+    rn_arena_free(&scratch);
+    return status;
+}
