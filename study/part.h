@@ -3,7 +3,7 @@
  *     type      "shard"
  *     version   1
  *     index     from 0, and `count`
- *     inputs    a digest of the series, pairs and lists that the run read
+ *     inputs    a digest of the samples, pairs and lists that the run read
  *     run       the run's record: version, graph, seed, options, notes
  *     frames    a list of bins, each one encoded frame
  *     checksum  the CRC-32 of those bins, joined */
@@ -15,17 +15,20 @@
 
 #define RN_PART_FILE "shard.msgpack"
 
+enum { RN_PART_DIGEST_SIZE = 32 };
+
 typedef struct rn_part {
     rn_shard shard;
-    const char *inputs;
-    const rn_value *run;
+    char inputs[RN_PART_DIGEST_SIZE];
+    rn_frame *run;
     rn_shelf results;
 } rn_part;
 
 /* NULL without memory. */
 rn_frame *rn_part_pack(const rn_part *part);
-/* Checks the frame, and points into it. Free the shelf even after a failure. */
+/* Checks and copies the frame. Free the part even after a failure. */
 int rn_part_read(const rn_frame *frame, const char *path, rn_part *part, rn_error *error);
+void rn_part_free(rn_part *part);
 /* The error for a file that is no such frame. */
 int rn_part_fail_damaged(rn_error *error, const char *path);
 

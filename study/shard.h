@@ -2,7 +2,7 @@
  *
  * A node computes only the items that its shard owns, each exactly as the whole run would, and
  * says of each table that holds only this shard's rows how the parts are to be joined. Every other
- * table must be the same in all parts. */
+ * table must be the same in all parts, but for rounding. */
 #ifndef RN_STUDY_SHARD_H
 #define RN_STUDY_SHARD_H
 
@@ -32,7 +32,7 @@ typedef struct rn_split {
     /* Instead of an order: another split table. Rows come in the order of that table's rows with
      * the same regulator and target, and are dropped with them. */
     const char *follows;
-    /* The whole run keeps only so many rows, or follows only so many; 0 is all. */
+    /* The whole run keeps only so many rows, or the rows of so many pairs; 0 is all. */
     size_t limit;
 } rn_split;
 

@@ -5,6 +5,6 @@ parameters:
 nodes:
   shard: {when: shard}
 edges:
-  - scaling -> shard
+  - ledger.samples -> shard
   - truth.truth -> shard
   - results -> shard -> writer

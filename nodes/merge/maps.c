@@ -2,28 +2,50 @@
 #include <math.h>
 #include <string.h>
 
-#include "nodes/merge/parts.h"
+#include "nodes/merge/merge.h"
 
 static bool same_text(const char *a, const char *b)
 {
     return a && b ? !strcmp(a, b) : a == b;
 }
 
-bool rn_merge_equal(const rn_value *a, const rn_value *b)
+/* Processors with other vector instructions have been seen to differ by 4e-7. */
+#define TOLERANCE 1e-4
+
+static bool same_bytes(const rn_value *a, const rn_value *b, bool numbers)
 {
     size_t size = 0, other_size = 0;
-    const void *bytes = rn_value_bytes(a, &size), *other_bytes = rn_value_bytes(b, &other_size);
+    const char *bytes = rn_value_bytes(a, &size), *other = rn_value_bytes(b, &other_size);
+    if (size != other_size || size == 0 || !memcmp(bytes, other, size))
+        return size == other_size;
+    bool same = numbers && size % sizeof(double) == 0;
+    for (size_t at = 0; same && at < size; at += sizeof(double)) {
+        double x, y;
+        memcpy(&x, bytes + at, sizeof x);
+        memcpy(&y, other + at, sizeof y);
+        same = x == y || (isnan(x) && isnan(y)) || fabs(x - y) < TOLERANCE * fmax(fabs(x), 1);
+    }
+    return same;
+}
+
+static bool equal_under(const char *key, const rn_value *a, const rn_value *b)
+{
     double x = rn_value_number(a), y = rn_value_number(b);
     if (rn_value_kind(a) != rn_value_kind(b) || rn_value_count(a) != rn_value_count(b) ||
         rn_value_flag(a) != rn_value_flag(b) || (x != y && !(isnan(x) && isnan(y))) ||
-        !same_text(rn_value_text(a), rn_value_text(b)) || size != other_size ||
-        (size > 0 && memcmp(bytes, other_bytes, size)))
+        !same_text(rn_value_text(a), rn_value_text(b)) ||
+        !same_bytes(a, b, !same_text(key, "codes") && !same_text(key, "bytes")))
         return false;
     for (size_t i = 0; rn_value_at(a, i); i++)
         if (!same_text(rn_value_key(a, i), rn_value_key(b, i)) ||
-            !rn_merge_equal(rn_value_at(a, i), rn_value_at(b, i)))
+            !equal_under(rn_value_key(a, i), rn_value_at(a, i), rn_value_at(b, i)))
             return false;
     return true;
+}
+
+bool rn_merge_equal(const rn_value *a, const rn_value *b)
+{
+    return equal_under(NULL, a, b);
 }
 
 /* The first part in which a flag fails that holds elsewhere, such as `converged`; or else 0. */
@@ -87,7 +109,7 @@ static int join_entry(rn_packer *packer, const entry *it, rn_arena *arena)
         join_numbers(packer, it->key, it->values, it->count, counts_items);
     } else if (kind == RN_BYTES) {
         join_vectors(packer, it->key, it->values, it->count);
-    } else if (all_equal(it->values, it->count)) {
+    } else if (kind == RN_LIST || all_equal(it->values, it->count)) {
         rn_pack_value(packer, it->key, it->values[0]);
     } else if (kind == RN_FLAG) {
         rn_pack_flag(packer, it->key, false);

@@ -1,4 +1,6 @@
-#include "nodes/merge/parts.h"
+#include <string.h>
+
+#include "nodes/merge/merge.h"
 #include "study/table.h"
 
 typedef struct merger {
@@ -8,19 +10,19 @@ typedef struct merger {
 /* What the shards' run.json said of the run, in place of the merge's own seed. */
 static int emit_origin(rn_job *job, const rn_merge_parts *parts)
 {
-    const rn_value *run = parts->items[0].content.run;
+    const rn_frame *run = parts->items[0].content.run;
     for (size_t p = 0; p < parts->count; p++) {
-        const rn_value *notes = rn_value_get(parts->items[p].content.run, "notes");
+        const rn_value *notes = rn_frame_get(parts->items[p].content.run, "notes");
         for (size_t i = 0; rn_value_text(rn_value_at(notes, i)); i++)
             rn_job_note(job, "%s", rn_value_text(rn_value_at(notes, i)));
     }
     rn_packer *packer = rn_job_result(job, "facts", "merge");
     rn_pack_open_map(packer, "facts");
-    rn_pack_value(packer, "seed", rn_value_get(run, "seed"));
+    rn_pack_value(packer, "seed", rn_frame_get(run, "seed"));
     rn_pack_open_map(packer, "merged");
     rn_pack_integer(packer, "shards", (int64_t)parts->count);
-    rn_pack_value(packer, "graph", rn_value_get(run, "graph"));
-    rn_pack_value(packer, "options", rn_value_get(run, "options"));
+    rn_pack_value(packer, "graph", rn_frame_get(run, "graph"));
+    rn_pack_value(packer, "options", rn_frame_get(run, "options"));
     rn_pack_close(packer);
     rn_pack_close(packer);
     return rn_job_emit(job, 0, rn_pack_end(packer));
@@ -57,7 +59,8 @@ static int emit_result(rn_job *job, const rn_merge_parts *parts, const rn_frame 
     }
     if (rn_frame_is(first, "facts") || (differing && rn_frame_is(first, "scores")))
         return emit_joined(job, type, roots, parts->count);
-    if (!differing)
+    /* The list of inputs has each machine's own paths. */
+    if (!differing || !strcmp(key, "inputs"))
         return rn_job_emit(job, 0, rn_frame_retain(first));
     /* A summary of one part says nothing of the whole. */
     return rn_frame_is(first, "summary") ? RN_OK

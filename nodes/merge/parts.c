@@ -1,43 +1,40 @@
-#include "nodes/merge/parts.h"
+#include "nodes/merge/merge.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/file.h"
 
-enum { CHUNK = 1 << 16, MOST_NAMED = 10 };
+enum { MOST_NAMED = 10 };
 
-static int read_whole(const char *path, rn_buffer *content)
+static int read_part(rn_merge_part *part, const char *path)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return errno;
-    char *room = NULL;
-    while (!feof(file) && !ferror(file) && (room = rn_buffer_extend(content, CHUNK)))
-        content->size -= CHUNK - fread(room, 1, CHUNK, file);
-    int failure = ferror(file) ? errno : room ? 0 : ENOMEM;
-    fclose(file);
-    return failure;
-}
-
-static int load_part(rn_merge_part *part, rn_arena *arena, rn_error *error)
-{
-    const char *path = rn_arena_format(arena, "%s/%s", part->folder, RN_PART_FILE);
-    if (!path)
-        return RN_ERROR_MEMORY;
     rn_buffer content = {0};
-    int failure = read_whole(path, &content);
-    int status = failure ? rn_fail_system(error, path, "read", failure)
-                         : rn_frame_decode(content.bytes, content.size, &part->file, NULL);
+    rn_frame *file = NULL;
+    int failure = rn_buffer_file(&content, path);
+    int status = failure ? rn_fail_system(&part->error, path, "read", failure)
+                         : rn_frame_decode(content.bytes, content.size, &file, NULL);
     rn_buffer_free(&content);
     if (failure == ENOENT || failure == ENOTDIR)
-        return rn_remedy(error, rn_fail_at(error, part->folder, 0, "no finished shard is there"),
-                         "give the --out folders of runs with --shard I/N");
+        return rn_remedy(&part->error,
+                         rn_fail_at(&part->error, part->folder, 0, "no finished shard is there"),
+                         "give the --out folder of each run with --shard I/N, as in parts/*");
     if (status)
-        return status == RN_ERROR_INPUT ? rn_part_fail_damaged(error, path) : status;
-    return rn_part_read(part->file, path, &part->content, error);
+        return status == RN_ERROR_INPUT ? rn_part_fail_damaged(&part->error, path) : status;
+    status = rn_part_read(file, path, &part->content, &part->error);
+    rn_frame_release(file);
+    return status;
+}
+
+static int load_part(void *context, size_t index)
+{
+    rn_merge_part *part = (rn_merge_part *)context + index;
+    rn_buffer path = {0};
+    rn_buffer_format(&path, "%s/%s", part->folder, RN_PART_FILE);
+    part->error.code = path.failed ? RN_ERROR_MEMORY : read_part(part, path.bytes);
+    rn_buffer_free(&path);
+    return part->error.code;
 }
 
 int rn_merge_fail_differs(const rn_merge_parts *parts, size_t part, const char *what,
@@ -50,15 +47,33 @@ int rn_merge_fail_differs(const rn_merge_parts *parts, size_t part, const char *
                      "run all shards with one command, changing only --shard and --out");
 }
 
+static const char *without_folders(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Each machine may keep the input elsewhere: what it held is compared apart. */
+static bool same_option(const rn_value *a, const rn_value *b)
+{
+    const char *text = rn_value_text(a), *other = rn_value_text(b);
+    if (text && other)
+        return !strcmp(without_folders(text), without_folders(other));
+    if (rn_value_kind(a) != RN_LIST || rn_value_kind(b) != RN_LIST)
+        return rn_merge_equal(a, b);
+    bool same = rn_value_count(a) == rn_value_count(b);
+    for (size_t i = 0; same && i < rn_value_count(a); i++)
+        same = same_option(rn_value_at(a, i), rn_value_at(b, i));
+    return same;
+}
+
 /* The name of an option that `b` does not share with `a`, or NULL. */
 static const char *changed_option(const rn_value *a, const rn_value *b)
 {
     for (size_t i = 0; i < rn_value_count(a); i++) {
         const char *name = rn_value_key(a, i);
-        const char *option = name ? strrchr(name, '.') : NULL;
-        if (!option || !strcmp(option, ".shard") || !strcmp(name, "shard.part"))
-            continue;
-        if (!rn_merge_equal(rn_value_at(a, i), rn_value_get(b, name)))
+        if (name && strcmp(name, "shard.part") && !strstr(name, ".shard") &&
+            !same_option(rn_value_at(a, i), rn_value_get(b, name)))
             return name;
     }
     return NULL;
@@ -69,12 +84,12 @@ static const char *difference(const rn_part *a, const rn_part *b)
 {
     static const char *const keys[] = {"version", "graph", "seed"};
     for (size_t i = 0; i < RN_COUNT(keys); i++)
-        if (!rn_merge_equal(rn_value_get(a->run, keys[i]), rn_value_get(b->run, keys[i])))
+        if (!rn_merge_equal(rn_frame_get(a->run, keys[i]), rn_frame_get(b->run, keys[i])))
             return keys[i];
     if (a->shard.count != b->shard.count)
         return "the number of shards";
-    const rn_value *ours = rn_value_get(a->run, "options");
-    const rn_value *theirs = rn_value_get(b->run, "options");
+    const rn_value *ours = rn_frame_get(a->run, "options");
+    const rn_value *theirs = rn_frame_get(b->run, "options");
     const char *option = changed_option(ours, theirs);
     if (!option)
         option = changed_option(theirs, ours);
@@ -131,23 +146,21 @@ int rn_merge_load(rn_job *job, rn_texts folders, rn_merge_parts *parts, rn_error
     parts->items = RN_NEW(&parts->arena, rn_merge_part, folders.count);
     if (!parts->items)
         return RN_ERROR_MEMORY;
-    for (size_t i = 0; i < folders.count; i++) {
-        rn_merge_part *part = &parts->items[parts->count++];
-        part->folder = folders.items[i];
-        int status =
-            rn_job_cancelled(job) ? RN_ERROR_CANCELLED : load_part(part, &parts->arena, error);
-        if (status)
-            return status;
-    }
+    for (; parts->count < folders.count; parts->count++)
+        parts->items[parts->count].folder = folders.items[parts->count];
+    int status = rn_job_parallel(job, parts->count, load_part, parts->items);
+    for (size_t i = parts->count; status && error && i-- > 0;)
+        if (parts->items[i].error.message[0])
+            *error = parts->items[i].error;
+    if (status)
+        return status;
     qsort(parts->items, parts->count, sizeof *parts->items, compare_parts);
     return check_parts(parts, error);
 }
 
 void rn_merge_free(rn_merge_parts *parts)
 {
-    for (size_t i = 0; i < parts->count; i++) {
-        rn_shelf_free(&parts->items[i].content.results);
-        rn_frame_release(parts->items[i].file);
-    }
+    for (size_t i = 0; i < parts->count; i++)
+        rn_part_free(&parts->items[i].content);
     rn_arena_free(&parts->arena);
 }

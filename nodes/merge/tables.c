@@ -1,32 +1,29 @@
 /* Tables of which each shard holds some rows. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
-#include "nodes/merge/parts.h"
+#include "nodes/merge/merge.h"
+#include "numerics/order.h"
 #include "study/table.h"
 
-enum { MOST_SORT_KEYS = 8 };
-
-typedef struct merging {
-    const rn_merge_parts *parts;
+/* One table of all parts. Its rows are numbered through the parts, one part after another. */
+typedef struct stack {
+    rn_job *job;
     rn_arena arena;
-    rn_error *error;
-} merging;
-
-/* The parts' rows, one part after another, and the order in which the whole run has them. */
-typedef struct joined {
     const char *type;
-    rn_table table;
-    size_t *order, kept;
-} joined;
+    rn_table *pieces;
+    size_t piece_count, row_count;
+    uint32_t *order; /* of the whole run, which has only the first `kept` */
+    size_t kept;
+} stack;
 
-static int fail_table(const merging *merge, size_t part, const char *name)
-{
-    rn_merge_fail_differs(merge->parts, part, name, merge->error);
-    return RN_ERROR_INPUT;
-}
+/* A column of a stack, and what it points into. Level 0 is a missing text. */
+typedef struct joined {
+    rn_column column;
+    rn_arena arena;
+    rn_names names;
+} joined;
 
 bool rn_merge_is_table(const rn_frame *frame)
 {
@@ -50,99 +47,145 @@ static bool same_columns(const rn_table *a, const rn_table *b)
     return same;
 }
 
-static rn_column stack_column(merging *merge, const rn_table *pieces, size_t c, size_t rows)
+static int stack_parts(const rn_merge_parts *parts, const char *name, stack *all, rn_error *error)
 {
-    /* A part without rows does not show a column's kind. */
-    bool numeric = false;
-    for (size_t p = 0; p < merge->parts->count; p++)
-        numeric |= pieces[p].row_count > 0 && pieces[p].columns[c].numbers;
-    double *numbers = numeric ? RN_NEW(&merge->arena, double, rows) : NULL;
-    const char **texts = numeric ? NULL : RN_NEW(&merge->arena, const char *, rows);
-    for (size_t p = 0, at = 0; p < merge->parts->count; p++) {
-        for (size_t row = 0; row < pieces[p].row_count; row++, at++) {
-            if (numbers)
-                numbers[at] = rn_column_number(&pieces[p].columns[c], row);
-            if (texts)
-                texts[at] = rn_column_text(&pieces[p].columns[c], row);
-        }
-    }
-    return (rn_column){.name = pieces[0].columns[c].name, .numbers = numbers, .texts = texts};
-}
-
-static int stack_parts(merging *merge, const char *name, joined *all)
-{
-    rn_table *pieces = RN_NEW(&merge->arena, rn_table, merge->parts->count);
-    if (!pieces)
+    all->pieces = RN_NEW(&all->arena, rn_table, parts->count);
+    if (!all->pieces)
         return RN_ERROR_MEMORY;
-    size_t rows = 0;
-    for (size_t p = 0; p < merge->parts->count; p++) {
-        const rn_frame *frame = find_table(&merge->parts->items[p].content.results, name);
-        int status = frame ? rn_table_read(frame, &merge->arena, &pieces[p], merge->error)
-                           : fail_table(merge, p, name);
+    for (size_t p = 0; p < parts->count; p++) {
+        const rn_frame *frame = find_table(&parts->items[p].content.results, name);
+        int status = frame ? rn_table_read(frame, &all->arena, &all->pieces[p], error) : RN_OK;
         if (status)
             return status;
-        if (!same_columns(&pieces[0], &pieces[p]))
-            return fail_table(merge, p, name);
+        if (!frame || !same_columns(&all->pieces[0], &all->pieces[p]))
+            return rn_merge_fail_differs(parts, p, name, error);
         all->type = rn_frame_type(frame);
-        rows += pieces[p].row_count;
+        all->row_count += all->pieces[all->piece_count++].row_count;
     }
-    rn_column *columns = RN_NEW(&merge->arena, rn_column, pieces[0].column_count);
-    if (!columns)
-        return RN_ERROR_MEMORY;
-    for (size_t c = 0; c < pieces[0].column_count; c++)
-        columns[c] = stack_column(merge, pieces, c, rows);
-    all->table = (rn_table){name, columns, pieces[0].column_count, rows};
-    all->order = RN_NEW(&merge->arena, size_t, rows);
-    for (; all->order && all->kept < rows; all->kept++)
-        all->order[all->kept] = all->kept;
-    return all->order && !merge->arena.failed ? RN_OK : RN_ERROR_MEMORY;
+    if (all->row_count >= UINT32_MAX)
+        return rn_fail(error, RN_ERROR_INPUT, "the table %s has too many rows to merge", name);
+    all->order = RN_NEW(&all->arena, uint32_t, all->row_count);
+    for (; all->order && all->kept < all->row_count; all->kept++)
+        all->order[all->kept] = (uint32_t)all->kept;
+    return all->order ? RN_OK : RN_ERROR_MEMORY;
 }
 
-typedef struct sorting {
-    const rn_column *columns[MOST_SORT_KEYS];
-    bool falling[MOST_SORT_KEYS];
-    size_t count;
-} sorting;
-
-static int compare_cells(const rn_column *column, bool falling, size_t a, size_t b)
+static uint32_t code_of(joined *into, const char *text)
 {
-    double x = rn_column_number(column, a), y = rn_column_number(column, b);
-    const char *s = rn_column_text(column, a), *t = rn_column_text(column, b);
-    bool a_missing = !s && isnan(x), b_missing = !t && isnan(y);
-    if (a_missing || b_missing)
-        return a_missing - b_missing;
-    int order = s && t ? strcmp(s, t) : (x > y) - (x < y);
-    return falling ? -order : order;
+    size_t number = text ? rn_names_add(&into->names, text) : 0;
+    into->arena.failed |= number == RN_NONE;
+    return text ? (uint32_t)(number + 1) : 0;
 }
 
-static int compare_rows(const void *first, const void *second, void *context)
+static void join_texts(const stack *all, size_t c, const uint32_t *places, joined *into)
 {
-    const sorting *keys = context;
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    for (size_t k = 0; k < keys->count; k++) {
-        int order = compare_cells(keys->columns[k], keys->falling[k], a, b);
-        if (order)
-            return order;
+    uint32_t *codes = RN_NEW(&into->arena, uint32_t, all->row_count);
+    for (size_t p = 0, at = 0; p < all->piece_count && !into->arena.failed; p++) {
+        const rn_column *source = &all->pieces[p].columns[c];
+        uint32_t *recoded = RN_NEW(&into->arena, uint32_t, source->level_count);
+        if (!recoded)
+            return;
+        for (size_t level = 0; level < source->level_count; level++)
+            recoded[level] = code_of(into, source->texts[level]);
+        for (size_t row = 0; row < all->pieces[p].row_count; row++, at++)
+            codes[places ? places[at] : at] = source->codes
+                                                  ? recoded[source->codes[row]]
+                                                  : code_of(into, rn_column_text(source, row));
     }
-    return (a > b) - (a < b);
+    const char **levels = RN_NEW(&into->arena, const char *, 1 + into->names.count);
+    for (size_t i = 0; levels && i < into->names.count; i++)
+        levels[1 + i] = into->names.items[i];
+    into->column.texts = levels;
+    into->column.codes = codes;
+    into->column.level_count = 1 + into->names.count;
 }
 
-static int sort_by_columns(merging *merge, const char *order, joined *all)
+/* Puts each row of a column in its place; without `places`, in the order of the parts. */
+static int join_column(const stack *all, size_t c, const uint32_t *places, joined *into)
 {
-    sorting keys = {0};
-    char *words = rn_arena_text(&merge->arena, order ? order : ""), *rest = NULL;
-    if (!words)
-        return RN_ERROR_MEMORY;
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        const rn_column *column = rn_table_column(&all->table, word + (*word == '-'));
-        if (!column || keys.count == MOST_SORT_KEYS)
-            return rn_fail(merge->error, RN_ERROR_INPUT, "the table %s cannot be sorted by '%s'",
-                           all->table.name, order);
-        keys.columns[keys.count] = column;
-        keys.falling[keys.count++] = *word == '-';
-    }
-    qsort_r(all->order, all->kept, sizeof *all->order, compare_rows, &keys);
-    return RN_OK;
+    into->column.name = all->pieces[0].columns[c].name;
+    /* A part without rows does not show a column's kind. */
+    bool numeric = false;
+    for (size_t p = 0; p < all->piece_count; p++)
+        numeric |= all->pieces[p].row_count > 0 && all->pieces[p].columns[c].numbers;
+    double *numbers = numeric ? RN_NEW(&into->arena, double, all->row_count) : NULL;
+    for (size_t p = 0, at = 0; numbers && p < all->piece_count; p++)
+        for (size_t row = 0; row < all->pieces[p].row_count; row++, at++)
+            numbers[places ? places[at] : at] = rn_column_number(&all->pieces[p].columns[c], row);
+    into->column.numbers = numbers;
+    if (!numeric)
+        join_texts(all, c, places, into);
+    return into->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+}
+
+static int join_named(const stack *all, const char *name, joined *into, rn_error *error)
+{
+    const rn_column *first = rn_table_column(all->pieces, name);
+    if (!first)
+        return rn_fail(error, RN_ERROR_INPUT, "the table %s has no column '%s' to be sorted by",
+                       all->pieces->name, name);
+    if (rn_job_cancelled(all->job))
+        return RN_ERROR_CANCELLED;
+    return join_column(all, (size_t)(first - all->pieces->columns), NULL, into);
+}
+
+static void free_joined(joined *column)
+{
+    rn_arena_free(&column->arena);
+    rn_names_free(&column->names);
+}
+
+/* Each of the two sorts leaves ties as they are, and missing values last. */
+
+static void sort_by_numbers(stack *all, const double *numbers, bool falling, rn_arena *arena)
+{
+    double *keys = RN_NEW(arena, double, all->kept);
+    size_t *places = RN_NEW(arena, size_t, all->kept);
+    const uint32_t *before = RN_COPY(arena, uint32_t, all->order, all->kept);
+    if (arena->failed)
+        return;
+    for (size_t i = 0; i < all->kept; i++)
+        keys[i] = falling ? numbers[before[i]] : -numbers[before[i]];
+    rn_order_falling(keys, all->kept, places);
+    for (size_t i = 0; i < all->kept; i++)
+        all->order[i] = before[places[i]];
+}
+
+static void sort_by_texts(stack *all, const rn_column *column, bool falling, rn_arena *arena)
+{
+    size_t texts = column->level_count - 1;
+    size_t *sorted = RN_NEW(arena, size_t, texts);
+    uint32_t *ranks = RN_NEW(arena, uint32_t, texts + 1);
+    uint32_t *starts = RN_NEW(arena, uint32_t, texts + 2);
+    uint32_t *keys = RN_NEW(arena, uint32_t, all->kept);
+    uint32_t *places = RN_NEW(arena, uint32_t, all->kept);
+    if (arena->failed)
+        return;
+    rn_order_texts(column->texts + 1, texts, sorted);
+    ranks[0] = (uint32_t)texts;
+    for (size_t i = 0; i < texts; i++)
+        ranks[1 + sorted[i]] = (uint32_t)(falling ? texts - 1 - i : i);
+    for (size_t i = 0; i < all->kept; i++)
+        keys[i] = ranks[column->codes[all->order[i]]];
+    rn_group(keys, all->kept, texts + 1, starts, places);
+    for (size_t i = 0; i < all->kept; i++)
+        places[i] = all->order[places[i]];
+    memcpy(all->order, places, all->kept * sizeof *places);
+}
+
+static int sort_by_column(stack *all, const char *word, rn_error *error)
+{
+    bool falling = *word == '-';
+    joined key = {0};
+    int status = join_named(all, word + falling, &key, error);
+    if (!status && key.column.numbers)
+        sort_by_numbers(all, key.column.numbers, falling, &key.arena);
+    else if (!status)
+        sort_by_texts(all, &key.column, falling, &key.arena);
+    if (key.arena.failed)
+        status = RN_ERROR_MEMORY;
+    free_joined(&key);
+    return status;
 }
 
 static size_t apply_limit(size_t count, const rn_frame *split)
@@ -151,87 +194,141 @@ static size_t apply_limit(size_t count, const rn_frame *split)
     return limit >= 1 && limit < (double)count ? (size_t)limit : count;
 }
 
-static int join_sorted(merging *merge, const rn_frame *split, joined *all)
+/* By the last column first, so that the first one counts most. */
+static int stack_sorted(const rn_merge_parts *parts, const rn_frame *split, stack *all,
+                        rn_error *error)
 {
-    int status = stack_parts(merge, rn_frame_text(split, "key"), all);
-    if (!status)
-        status = sort_by_columns(merge, rn_frame_text(split, "order"), all);
+    int status = stack_parts(parts, rn_frame_text(split, "key"), all, error);
+    char *words = rn_arena_text(&all->arena, rn_frame_text(split, "order"));
+    while (!status && words && *words) {
+        char *space = strrchr(words, ' ');
+        status = sort_by_column(all, space ? space + 1 : words, error);
+        *(space ? space : words) = '\0';
+    }
     all->kept = apply_limit(all->kept, split);
+    return all->arena.failed ? RN_ERROR_MEMORY : status;
+}
+
+typedef struct pairs {
+    joined regulators, targets;
+    rn_buffer key;
+} pairs;
+
+static int join_pairs(const stack *all, pairs *into, rn_error *error)
+{
+    int status = join_named(all, "regulator", &into->regulators, error);
+    return status ? status : join_named(all, "target", &into->targets, error);
+}
+
+/* "" without memory. */
+static const char *pair_key(pairs *of, size_t row)
+{
+    const char *regulator = rn_column_text(&of->regulators.column, row);
+    const char *target = rn_column_text(&of->targets.column, row);
+    of->key.size = 0;
+    rn_buffer_format(&of->key, "%s\n%s", regulator ? regulator : "", target ? target : "");
+    return of->key.failed ? "" : of->key.bytes;
+}
+
+static void free_pairs(pairs *of)
+{
+    free_joined(&of->regulators);
+    free_joined(&of->targets);
+    rn_buffer_free(&of->key);
+}
+
+/* Keeps the rows of the leader's first `limit` pairs that have any, in the leader's order. */
+static int follow(const stack *leader, pairs *leading, size_t limit, stack *all, pairs *own)
+{
+    rn_names present = {0}, chosen = {0};
+    double *ranks = RN_NEW(&all->arena, double, all->row_count);
+    bool failed = !ranks;
+    for (size_t row = 0; row < all->row_count && !failed; row++)
+        failed = rn_names_add(&present, pair_key(own, row)) == RN_NONE;
+    limit = rn_min(limit, present.count);
+    for (size_t i = 0; i < leader->kept && chosen.count < limit && !failed; i++) {
+        const char *key = pair_key(leading, leader->order[i]);
+        failed = rn_names_find(&present, key) != RN_NONE && rn_names_add(&chosen, key) == RN_NONE;
+    }
+    size_t kept = 0;
+    for (size_t row = 0; row < all->row_count && !failed; row++) {
+        size_t rank = rn_names_find(&chosen, pair_key(own, row));
+        ranks[row] = rank == RN_NONE ? NAN : (double)rank;
+        kept += rank != RN_NONE;
+    }
+    if (!failed)
+        sort_by_numbers(all, ranks, false, &all->arena);
+    all->kept = kept;
+    rn_names_free(&present);
+    rn_names_free(&chosen);
+    return failed || all->arena.failed || own->key.failed || leading->key.failed ? RN_ERROR_MEMORY
+                                                                                 : RN_OK;
+}
+
+static int stack_following(const rn_merge_parts *parts, const rn_frame *split, stack *all,
+                           rn_error *error)
+{
+    const char *name = rn_frame_text(split, "follows");
+    const rn_frame *rule = rn_shelf_get(&parts->items[0].content.results, "split", name);
+    if (!rule)
+        return rn_fail(error, RN_ERROR_INPUT, "the table %s is not split", name);
+    stack leader = {.job = all->job};
+    pairs leading = {0}, own = {0};
+    int status = stack_sorted(parts, rule, &leader, error);
+    if (!status)
+        status = stack_parts(parts, rn_frame_text(split, "key"), all, error);
+    if (!status)
+        status = join_pairs(&leader, &leading, error);
+    if (!status)
+        status = join_pairs(all, &own, error);
+    if (!status)
+        status = follow(&leader, &leading, apply_limit(leader.kept, split), all, &own);
+    free_pairs(&leading);
+    free_pairs(&own);
+    rn_arena_free(&leader.arena);
     return status;
 }
 
-/* NULL without memory. */
-static const char *pair_key(const rn_table *table, size_t row, rn_buffer *key)
+typedef struct placing {
+    const stack *all;
+    uint32_t *places;
+    joined *columns;
+} placing;
+
+static int place_column(void *context, size_t c)
 {
-    const char *regulator = rn_column_text(rn_table_column(table, "regulator"), row);
-    const char *target = rn_column_text(rn_table_column(table, "target"), row);
-    key->size = 0;
-    rn_buffer_format(key, "%s\n%s", regulator ? regulator : "", target ? target : "");
-    return key->failed ? NULL : key->bytes;
+    const placing *work = context;
+    return join_column(work->all, c, work->places, &work->columns[c]);
 }
 
-static int follow(merging *merge, const joined *leader, size_t leading_rows, joined *all)
+static int pack_in_order(stack *all, rn_frame **frame)
 {
-    double *ranks = RN_NEW(&merge->arena, double, all->table.row_count);
-    rn_names pairs = {0};
-    rn_buffer key = {0};
-    bool failed = !ranks;
-    for (size_t i = 0; i < leading_rows && !failed; i++)
-        failed = !pair_key(&leader->table, leader->order[i], &key) ||
-                 rn_names_add(&pairs, key.bytes) == RN_NONE;
-    all->kept = 0;
-    for (size_t row = 0; row < all->table.row_count && !failed; row++) {
-        failed = !pair_key(&all->table, row, &key);
-        size_t rank = failed ? RN_NONE : rn_names_find(&pairs, key.bytes);
-        ranks[row] = (double)rank;
-        if (rank != RN_NONE)
-            all->order[all->kept++] = row;
-    }
-    sorting keys = {.columns = {&(rn_column){.numbers = ranks}}, .count = 1};
-    qsort_r(all->order, all->kept, sizeof *all->order, compare_rows, &keys);
-    rn_buffer_free(&key);
-    rn_names_free(&pairs);
-    return failed ? RN_ERROR_MEMORY : RN_OK;
-}
-
-static int join_following(merging *merge, const rn_frame *split, joined *all)
-{
-    const char *name = rn_frame_text(split, "follows");
-    const rn_frame *leading = rn_shelf_get(&merge->parts->items[0].content.results, "split", name);
-    if (!leading)
-        return rn_fail(merge->error, RN_ERROR_INPUT, "the table %s is not split", name);
-    joined leader = {0};
-    int status = join_sorted(merge, leading, &leader);
-    if (!status)
-        status = stack_parts(merge, rn_frame_text(split, "key"), all);
-    return status ? status : follow(merge, &leader, apply_limit(leader.kept, split), all);
-}
-
-static rn_frame *pack_in_order(rn_job *job, const joined *all, rn_arena *arena)
-{
-    rn_column *columns = RN_NEW(arena, rn_column, all->table.column_count);
-    for (size_t c = 0; columns && c < all->table.column_count; c++) {
-        const rn_column *source = &all->table.columns[c];
-        double *numbers = source->numbers ? RN_NEW(arena, double, all->kept) : NULL;
-        const char **texts = source->texts ? RN_NEW(arena, const char *, all->kept) : NULL;
-        for (size_t row = 0; numbers && row < all->kept; row++)
-            numbers[row] = source->numbers[all->order[row]];
-        for (size_t row = 0; texts && row < all->kept; row++)
-            texts[row] = source->texts[all->order[row]];
-        columns[c] = (rn_column){.name = source->name, .numbers = numbers, .texts = texts};
-    }
-    rn_table table = {all->table.name, columns, all->table.column_count, all->kept};
-    return arena->failed ? NULL : rn_table_frame(job, all->type, &table);
+    size_t count = all->pieces->column_count;
+    placing work = {all, RN_NEW(&all->arena, uint32_t, all->row_count),
+                    RN_NEW(&all->arena, joined, count)};
+    rn_column *columns = RN_NEW(&all->arena, rn_column, count);
+    if (all->arena.failed)
+        return RN_ERROR_MEMORY;
+    for (size_t i = 0; i < all->row_count; i++)
+        work.places[all->order[i]] = (uint32_t)i;
+    int status = rn_job_parallel(all->job, count, place_column, &work);
+    for (size_t c = 0; c < count; c++)
+        columns[c] = work.columns[c].column;
+    rn_table table = {all->pieces->name, columns, count, all->kept};
+    *frame = status ? NULL : rn_table_frame(all->job, all->type, &table);
+    for (size_t c = 0; c < count; c++)
+        free_joined(&work.columns[c]);
+    return status || *frame ? status : RN_ERROR_MEMORY;
 }
 
 int rn_merge_table(rn_job *job, const rn_merge_parts *parts, const rn_frame *split,
                    rn_frame **table, rn_error *error)
 {
-    merging merge = {.parts = parts, .error = error};
-    joined all = {0};
-    int status = rn_frame_text(split, "follows") ? join_following(&merge, split, &all)
-                                                 : join_sorted(&merge, split, &all);
-    *table = status ? NULL : pack_in_order(job, &all, &merge.arena);
-    rn_arena_free(&merge.arena);
-    return status || *table ? status : RN_ERROR_MEMORY;
+    stack all = {.job = job};
+    int status = rn_frame_text(split, "follows") ? stack_following(parts, split, &all, error)
+                                                 : stack_sorted(parts, split, &all, error);
+    if (!status)
+        status = pack_in_order(&all, table);
+    rn_arena_free(&all.arena);
+    return status;
 }

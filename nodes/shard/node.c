@@ -13,7 +13,7 @@ typedef struct keeper {
     const char *part;
     rn_shard shard;
     uint64_t digest; /* a sum over the input frames, so their order does not matter */
-    char inputs[32];
+    uint64_t digest_taken;
 } keeper;
 
 static int start(rn_node *node, void *state, rn_error *error)
@@ -44,7 +44,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
     keeper *self = state;
-    snprintf(self->inputs, sizeof self->inputs, "%016" PRIx64, self->digest);
+    self->digest_taken = self->digest;
     return rn_shelves_prepare(node, &self->shelves, final, error);
 }
 
@@ -52,20 +52,22 @@ static int work(rn_job *job, void *state, rn_error *error)
 {
     (void)error;
     const keeper *self = state;
-    rn_frame *run = rn_node_run_record(rn_job_node(job));
-    rn_part part = {self->shard, self->inputs, rn_frame_root(run), self->shelves.taken};
-    rn_frame *packed = run ? rn_part_pack(&part) : NULL;
+    rn_part part = {.shard = self->shard,
+                    .run = rn_node_run_record(rn_job_node(job)),
+                    .results = self->shelves.taken};
+    snprintf(part.inputs, sizeof part.inputs, "%016" PRIx64, self->digest_taken);
+    rn_frame *packed = part.run ? rn_part_pack(&part) : NULL;
     size_t size = 0;
     const void *bytes = packed ? rn_frame_bytes(packed, &size) : NULL;
     int status = rn_job_emit(job, 0, bytes ? rn_file_frame(job, RN_PART_FILE, bytes, size) : NULL);
     rn_frame_release(packed);
-    rn_frame_release(run);
+    rn_frame_release(part.run);
     return status;
 }
 
 static const rn_port inputs[] = {
     [INPUTS] = {.name = "inputs",
-                .types = "series pair regulators",
+                .types = "sample pair regulators",
                 .help = "What the run reads, which must be the same in all shards."},
     [RESULTS] = {.name = "results",
                  .types = RN_TABLE_TYPES " split scores facts file summary truth",

@@ -28,7 +28,7 @@ def network(data):
 
 
 @pytest.mark.parametrize(
-    ("job", "count"), [(screen, 3), (screen, 9), (asked_pairs, 2), (network, 3)]
+    ("job", "count"), [(screen, 3), (screen, 9), (asked_pairs, 2), (network, 3), (network, 23)]
 )
 def test_merged_shards_equal_the_single_run(tmp_path, job, count):
     command = job(tmp_path / "data")
@@ -38,6 +38,18 @@ def test_merged_shards_equal_the_single_run(tmp_path, job, count):
         runnel(*command, "--shard", f"{number}/{count}", "--threads", number, "--out", part)
     runnel("merge", *reversed(parts), "--out", tmp_path / "merged")
     assert tables(tmp_path / "merged") == tables(tmp_path / "single")
+
+
+def test_each_shard_may_have_the_input_in_a_folder_of_its_own(tmp_path):
+    for number in (1, 2):
+        command = screen(tmp_path / f"scratch{number}")
+        done = runnel(*command, "--shard", f"{number}/2", "--out", tmp_path / f"part{number}")
+        assert f"only shard {number}/2" in done.stderr
+    runnel(*screen(tmp_path / "scratch1"), "--out", tmp_path / "single")
+    assert "only shard" not in runnel("merge", "part1", "part2", "--out=all", cwd=tmp_path).stderr
+    assert tables(tmp_path / "all") == tables(tmp_path / "single")
+    inputs = json.loads((tmp_path / "all/run.json").read_text())["inputs"]
+    assert "scratch1" in inputs[0]["file"]
 
 
 def test_the_merge_can_take_another_truth(tmp_path):

@@ -1,6 +1,7 @@
 """The merge, on shards that are written here to the documented format."""
 
 import json
+import random
 import struct
 import zlib
 from pathlib import Path
@@ -70,6 +71,35 @@ def test_rows_are_sorted_by_exact_values_cut_and_followed(tmp_path):
     assert [row["target"] for row in read_table(out / "detail.tsv")] == list("eecc")
 
 
+def test_rows_come_in_the_order_of_a_plain_sort(tmp_path):
+    draw = random.Random(1).choice
+    rows = [(draw(["a", "B", "é", None]), draw([-1, 0, 2.5, None]), n) for n in range(200)]
+    parts = [
+        [
+            table("t", **dict(zip("xyn", zip(*rows[at : at + 50], strict=True), strict=True))),
+            split("t", order="-x y"),
+        ]
+        for at in range(0, 200, 50)
+    ]
+    rows.sort(key=lambda row: (row[1] is None, row[1]))
+    rows.sort(key=lambda row: (row[0] is not None, row[0]), reverse=True)
+    merged = read_table(merge(tmp_path, *parts) / "t.tsv")
+    assert [(row["x"], int(row["n"])) for row in merged] == [(x or "NA", n) for x, _, n in rows]
+
+
+def test_what_differs_only_by_rounding_counts_once(tmp_path):
+    def part(value):
+        vector = struct.pack("<d", value)
+        scores = {"task": "t", "method": "m", "predicted": vector, "observed": vector}
+        return [table("timescales", factor=vector), {"type": "scores", "key": "k", **scores}]
+
+    out = merge(tmp_path, part(2), part(2 + 4e-7))
+    assert read_table(out / "timescales.tsv") == [{"factor": "2"}]
+    assert {r["metric"]: r["value"] for r in read_table(out / "evaluation.tsv")}["count"] == "1"
+    apart = write_part(tmp_path / "apart", 1, part(2.001))
+    assert "differ in" in runnel("merge", tmp_path / "0", apart, cwd=tmp_path, status=1).stderr
+
+
 def test_the_whole_has_converged_only_if_every_part_has(tmp_path):
     def part(*values):
         convergence = dict(
@@ -83,6 +113,7 @@ def test_the_whole_has_converged_only_if_every_part_has(tmp_path):
     record = json.loads((out / "run.json").read_text())
     assert list(record["convergence"].values()) == [False, "no (in shard 2/3)", 70, 4]
     assert record["seed"] == 5 and record["notes"] == ["note 0", "note 1", "note 2"]
+    assert "<code>seed</code> 5<li><code>lag.best</code> 50" in (out / "report.html").read_text()
 
 
 def test_held_out_scores_are_joined_before_they_are_scored(tmp_path):

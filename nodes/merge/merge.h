@@ -1,14 +1,15 @@
-/* All the shards of one run. */
-#ifndef RN_NODES_MERGE_PARTS_H
-#define RN_NODES_MERGE_PARTS_H
+/* parts.c reads and checks the shards of one run; tables.c joins their rows, and maps.c the rest.
+ */
+#ifndef RN_NODES_MERGE_MERGE_H
+#define RN_NODES_MERGE_MERGE_H
 
 #include "base/memory.h"
 #include "study/part.h"
 
 typedef struct rn_merge_part {
     const char *folder;
-    rn_frame *file;
     rn_part content;
+    rn_error error; /* of reading it */
 } rn_merge_part;
 
 typedef struct rn_merge_parts {
@@ -30,10 +31,11 @@ bool rn_merge_is_table(const rn_frame *frame);
 int rn_merge_table(rn_job *job, const rn_merge_parts *parts, const rn_frame *split,
                    rn_frame **table, rn_error *error);
 
+/* Vectors may differ as much as the arithmetic of two kinds of processor does. */
 bool rn_merge_equal(const rn_value *a, const rn_value *b);
 /* Adds to the packer's open map what the parts' maps say together. Where they differ, a flag holds
- * if it holds in all, a number is the largest, vectors are joined, and a text is the worst part's.
- */
+ * if it holds in all, a number is the largest, vectors are joined, a list is the first part's, and
+ * a text is the worst part's. */
 int rn_merge_maps(rn_packer *packer, const rn_value *const *maps, size_t count);
 
 #endif
