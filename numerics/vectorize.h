@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Marks a static function to be compiled once for each instruction set. ThreadSanitizer cannot
- * start a program that chooses at load time. */
+ * start a program that chooses at load time. Its name must be unique in the library, as clang 14
+ * exports the chooser. */
 #if !defined(__x86_64__) || defined(__SANITIZE_THREAD__) || defined(RN_NO_CLONES)
 #define RN_VECTORIZED
 #elif defined(__clang__)

@@ -56,8 +56,7 @@ RN_VECTORIZED static double fit_share(const rn_lag_lesson *lesson, const rn_lane
         rn_lanes acting = {0}, all = {0};
         float odds = (float)((1 - share) / share);
         for (size_t tile = 0; tile < lesson->tile_count; tile++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++) {
+            RN_EACH_LANE (i) {
                 float weight = lesson->weights[tile].at[i], ratio = ratios[tile].at[i];
                 acting.at[i] += weight * ratio / (ratio + odds);
                 all.at[i] += weight;

@@ -88,14 +88,13 @@ RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_lesson_
                            rn_lag_sheet *restrict ratios)
 {
     for (size_t l = 0; l < RN_LAGS; l++)
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
+        RN_EACH_LANE (i) {
             float offset = response->offset - response->penalty * tile->energies[l].at[i];
             float product = response->slope * tile->products[l].at[i];
             ratios->of[0][l].at[i] = offset + product;
             ratios->of[1][l].at[i] = offset - product;
         }
-    rn_lag_focus(ratios, response->focus);
+    rn_lag_focus(ratios, response);
 }
 
 /* Turns logs into probabilities, and gives the log of what they summed to. */
@@ -104,24 +103,20 @@ RN_INLINE void normalise(rn_lag_sheet *restrict sheet, rn_lanes *restrict log_to
     rn_lanes top = sheet->of[0][0], total = {0};
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 top.at[i] =
                     sheet->of[sign][d].at[i] > top.at[i] ? sheet->of[sign][d].at[i] : top.at[i];
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 total.at[i] += sheet->of[sign][d].at[i] =
                     rn_lag_exp(sheet->of[sign][d].at[i] - top.at[i]);
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 sheet->of[sign][d].at[i] /= total.at[i];
-#pragma omp simd
-    for (size_t i = 0; i < RN_LANES; i++)
-        log_total->at[i] = top.at[i] + logf(total.at[i]);
+    RN_EACH_LANE (i)
+        log_total->at[i] = top.at[i] + rn_lag_log(total.at[i]);
 }
 
 RN_VECTORIZED static void try_tile(const visit *v, size_t number)
@@ -130,8 +125,7 @@ RN_VECTORIZED static void try_tile(const visit *v, size_t number)
     rn_lag_sheet others = v->lesson->log_beliefs[number], ratios, means;
     for (size_t sign = 0; sign < RN_SIGNS; sign++)
         for (size_t d = 0; d < RN_LAGS; d++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 others.of[sign][d].at[i] -= tile->log_ratios.of[sign][d].at[i];
     rn_lanes log_total;
     normalise(&others, &log_total);
@@ -142,14 +136,13 @@ RN_VECTORIZED static void try_tile(const visit *v, size_t number)
         rn_lag_average(trial->delays, &ratios, &means);
         const float *beyond = trial->delays->beyond;
         rn_lanes *result = &v->ratios[t * v->lesson->tile_count + number];
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
-            float up = 0, down = 0, present = tile->present.at[i];
+        RN_EACH_SPAN (i) {
+            rn_span up = {0}, down = {0}, present = tile->present.span[i];
             for (size_t d = 0; d < RN_LAGS; d++) {
-                up += others.of[0][d].at[i] * (means.of[0][d].at[i] + beyond[d]);
-                down += others.of[1][d].at[i] * (means.of[1][d].at[i] + beyond[d]);
+                up += others.of[0][d].span[i] * (means.of[0][d].span[i] + beyond[d]);
+                down += others.of[1][d].span[i] * (means.of[1][d].span[i] + beyond[d]);
             }
-            result->at[i] = present * (up + down) + (1 - present);
+            result->span[i] = present * (up + down) + (1 - present);
         }
     }
 }
@@ -183,9 +176,9 @@ RN_VECTORIZED static double absorb_tile(const visit *v, size_t number)
         for (size_t sign = 0; sign < RN_SIGNS; sign++)
             for (size_t d = 0; d < RN_LAGS; d++) {
                 float idle = rn_lag_idle(clock, d);
-#pragma omp simd
-                for (size_t i = 0; i < RN_LANES; i++) {
-                    float next = tile->present.at[i] * logf(idle + share * means.of[sign][d].at[i]);
+                RN_EACH_LANE (i) {
+                    float next =
+                        tile->present.at[i] * rn_lag_log(idle + share * means.of[sign][d].at[i]);
                     beliefs.of[sign][d].at[i] += next - tile->log_ratios.of[sign][d].at[i];
                     tile->log_ratios.of[sign][d].at[i] = next;
                 }
@@ -229,10 +222,9 @@ RN_VECTORIZED static double sum_merits(const rn_lag_lesson *lesson, const rn_lan
     double sums[RN_LANES] = {0}, total = 0;
     for (size_t tile = 0; tile < lesson->tile_count; tile++) {
         rn_lanes merits;
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
+        RN_EACH_LANE (i) {
             merits.at[i] =
-                lesson->weights[tile].at[i] * logf(1 - share + share * ratios[tile].at[i]);
+                lesson->weights[tile].at[i] * rn_lag_log(1 - share + share * ratios[tile].at[i]);
             sums[i] += merits.at[i];
         }
         if (each)

@@ -73,14 +73,12 @@ RN_VECTORIZED static void find_scales(const rn_lag_series *series, const rn_lane
     size_t count = 0;
     for (size_t j = 0; j < series->rank; j++)
         for (size_t k = 0; k <= j; k++, count++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 terms[count].at[i] = weights[j].at[i] * weights[k].at[i];
     rn_lag_multiply(*series->late, count, terms, squares);
     float noise = series->noise;
     for (size_t l = 0; l < RN_LAGS; l++)
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
+        RN_EACH_LANE (i) {
             float present = record[RN_LAG_PRESENT].at[i], whole = squares[0].at[i] + (1 - present);
             scales[l].at[i] = present * inverse_size(squares[l].at[i], whole, noise);
         }

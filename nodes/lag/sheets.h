@@ -10,23 +10,22 @@ typedef struct rn_lag_sheet {
 } rn_lag_sheet;
 
 /* Turns a response's log ratios into ratios, steeper by `focus` around each sign's highest. */
-RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, float focus)
+RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, const rn_lag_response *response)
 {
-    /* A narrower peak is raised, to keep its area. */
-    float lift = logf(focus) / 2;
+    float focus = response->focus, lift = response->lift;
     for (size_t sign = 0; sign < RN_SIGNS; sign++) {
-        rn_lanes *rows = sheet->of[sign];
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
+        rn_lanes *rows = sheet->of[sign], base;
+        RN_EACH_LANE (i) {
             float top = rows[0].at[i];
 #pragma GCC unroll 24
             for (size_t l = 1; l < RN_LAGS; l++)
                 top = rows[l].at[i] > top ? rows[l].at[i] : top;
-            float base = lift + (1 - focus) * top;
+            base.at[i] = lift + (1 - focus) * top;
+        }
+        RN_EACH_LANE (i)
 #pragma GCC unroll 24
             for (size_t l = 0; l < RN_LAGS; l++)
-                rows[l].at[i] = rn_lag_exp(base + focus * rows[l].at[i]);
-        }
+                rows[l].at[i] = rn_lag_exp(base.at[i] + focus * rows[l].at[i]);
     }
 }
 

@@ -16,14 +16,13 @@ RN_INLINE void find_ratios(const rn_lag_response *response, const rn_lag_view *v
     for (size_t l = 0; l < RN_LAGS; l++) {
         float offset = response->offset - response->penalty * view[RN_LAG_PRESENT].at[l];
         float slope = response->slope;
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++) {
-            float product = products[l].at[i] * scales[l].at[i];
-            ratios->of[0][l].at[i] = offset + slope * product;
-            ratios->of[1][l].at[i] = offset - slope * product;
+        RN_EACH_SPAN (i) {
+            rn_span product = products[l].span[i] * scales[l].span[i];
+            ratios->of[0][l].span[i] = offset + slope * product;
+            ratios->of[1][l].span[i] = offset - slope * product;
         }
     }
-    rn_lag_focus(ratios, response->focus);
+    rn_lag_focus(ratios, response);
 }
 
 /* Multiplies the beliefs by one series' likelihood ratios, and divides them by their last total. */
@@ -33,18 +32,17 @@ RN_INLINE void update(const rn_lag_clock *clock, const rn_lanes *restrict presen
 {
     float share = (float)clock->share;
     const float *beyond = clock->delays.beyond;
-#pragma omp simd
-    for (size_t i = 0; i < RN_LANES; i++) {
-        float scale = 1 / total->at[i], acting = share * present->at[i] * scale;
-        float up_sum = 0, down_sum = 0;
+    RN_EACH_SPAN (i) {
+        rn_span scale = 1 / total->span[i], acting = share * present->span[i] * scale;
+        rn_span up_sum = {0}, down_sum = {0};
         for (size_t d = 0; d < RN_LAGS; d++) {
-            float idle = scale - acting + acting * beyond[d];
-            float up = beliefs->of[0][d].at[i] * (idle + acting * means->of[0][d].at[i]);
-            float down = beliefs->of[1][d].at[i] * (idle + acting * means->of[1][d].at[i]);
-            up_sum += beliefs->of[0][d].at[i] = up + LEAST_BELIEF;
-            down_sum += beliefs->of[1][d].at[i] = down + LEAST_BELIEF;
+            rn_span idle = scale - acting + acting * beyond[d];
+            rn_span up = beliefs->of[0][d].span[i] * (idle + acting * means->of[0][d].span[i]);
+            rn_span down = beliefs->of[1][d].span[i] * (idle + acting * means->of[1][d].span[i]);
+            up_sum += beliefs->of[0][d].span[i] = up + LEAST_BELIEF;
+            down_sum += beliefs->of[1][d].span[i] = down + LEAST_BELIEF;
         }
-        total->at[i] = up_sum + down_sum;
+        total->span[i] = up_sum + down_sum;
     }
 }
 
@@ -72,9 +70,8 @@ RN_VECTORIZED static void sum_series(const rn_lag_timing *timing, const rn_lag_v
         find_ratios(&clock->response, regulator + series->offset, series->rank, record, &ratios);
         rn_lag_average(&clock->delays, &ratios, &means);
         update(clock, &record[RN_LAG_PRESENT], &means, beliefs, &total);
-#pragma omp simd
-        for (size_t i = 0; i < RN_LANES; i++)
-            evidence->at[i] += logf(total.at[i]);
+        RN_EACH_LANE (i)
+            evidence->at[i] += rn_lag_log(total.at[i]);
     }
 }
 
@@ -154,8 +151,7 @@ RN_VECTORIZED static void explain_series(const rn_lag_timing *timing, size_t s,
         for (size_t l = 0; l < RN_LAGS; l++)
             turned[d][l] = clock->delays.cells[l][d];
         for (size_t sign = 0; sign < RN_SIGNS; sign++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++) {
+            RN_EACH_LANE (i) {
                 float belief = beliefs->of[sign][d].at[i], mean = means.of[sign][d].at[i];
                 weights.of[sign][d].at[i] = belief * share / (idle + share * mean);
                 total.at[i] += belief;
@@ -167,8 +163,7 @@ RN_VECTORIZED static void explain_series(const rn_lag_timing *timing, size_t s,
     for (size_t sign = 0; sign < RN_SIGNS; sign++) {
         rn_lag_multiply((const float *)turned, RN_LAGS, weights.of[sign], lags->of[sign]);
         for (size_t l = 0; l < RN_LAGS; l++)
-#pragma omp simd
-            for (size_t i = 0; i < RN_LANES; i++)
+            RN_EACH_LANE (i)
                 lags->of[sign][l].at[i] *= ratios.of[sign][l].at[i];
     }
 }

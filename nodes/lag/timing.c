@@ -64,10 +64,10 @@ rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, d
     if (!timing->shapes->published)
         return (rn_lag_response){
             (float)-log_normaliser(sharpness, timing->clocks[series].null_freedom),
-            (float)sharpness, 0, FOCUS};
+            (float)sharpness, 0, FOCUS, logf(FOCUS) / 2};
     double freedom = timing->shapes->series[series].curves->freedom;
     double offset = (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2;
-    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 1};
+    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 1, 0};
 }
 
 void rn_lag_timing_refresh(rn_lag_timing *timing)

@@ -27,6 +27,7 @@ typedef struct rn_lag_response {
     /* Smooth curves often match by chance, which makes the slope gentle. Which lag matches best is
      * surer than that, so the fall from the best lag is so many times steeper. */
     float focus;
+    float lift; /* raises the narrower peak, to keep its area */
 } rn_lag_response;
 
 typedef struct rn_lag_clock {

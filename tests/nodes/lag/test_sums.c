@@ -34,6 +34,16 @@ static void the_fast_exponential_is_close(void **state)
     assert_close(log2f(rn_lag_exp(9e5f)), RN_LAG_MOST_POWER, 1);
 }
 
+static void the_fast_logarithm_is_close(void **state)
+{
+    (void)state;
+    for (int step = -6000; step <= 6000; step++) {
+        float x = expf((float)step / 100);
+        assert_close(rn_lag_log(x), log((double)x), 1e-5);
+    }
+    assert_close(rn_lag_log(1), 0, 0);
+}
+
 enum { POINTS = 400 };
 
 /* Returns the variance. */
@@ -185,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fast_exponential_is_close),
+        cmocka_unit_test(the_fast_logarithm_is_close),
         cmocka_unit_test(products_are_the_curves_correlations),
         cmocka_unit_test(sums_equal_an_enumeration),
         cmocka_unit_test(the_sampler_finds_what_the_sums_do),
