@@ -28,6 +28,7 @@ typedef struct rn_port {
     const char *name;
     const char *types; /* the frame types it carries, parted by spaces; "*" is any */
     const char *help;
+    const char *naming_keys; /* besides "id", those of a refused frame that its error repeats */
     bool reply; /* an input that may close a cycle, and that the node's end does not wait for */
 } rn_port;
 

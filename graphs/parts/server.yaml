@@ -23,4 +23,4 @@ edges:
   - output -> socket -> input
   - folder -> watched
   - watched.samples -> input
-  - watched.errors -> input
+  - watched.errors -> output

@@ -240,7 +240,10 @@ static void destroy(void *state)
 }
 
 static const rn_port inputs[] = {
-    {.name = "in", .types = "sample pair leave", .help = "From any number of senders."},
+    {.name = "in",
+     .types = "sample pair leave",
+     .naming_keys = "series regulator target",
+     .help = "From any number of senders."},
     {0},
 };
 

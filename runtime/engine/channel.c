@@ -139,7 +139,7 @@ int rn_job_emit(rn_job *job, size_t port, rn_frame *frame)
     pthread_mutex_lock(&engine->lock);
     while (!job->cancelled && rn_outputs_full(job->node))
         pthread_cond_wait(&engine->room, &engine->lock);
-    /* Even cancelled work delivers what it has made: it may be the only copy of a sample. */
+    /* Even cancelled work delivers what it has made: it may be the only copy of an input. */
     int status = send_locked(job->node, port, &frame, job->node->own_sender);
     if (status == RN_OK && engine->outcome.code != RN_OK)
         status = RN_ERROR_CANCELLED;

@@ -95,7 +95,8 @@ static int connect_ends(const rn_planned_edge *planned, end from, end to, rn_err
             if (!share_a_type(&from.ports[out], &to.ports[in]))
                 continue;
             joined = true;
-            if (add_edge((rn_edge){from.node, to.node, out, in, &to.ports[in], planned->place}))
+            if (add_edge(
+                    (rn_edge){from.node, to.node, out, in, &to.ports[in], planned->place, false}))
                 return RN_ERROR_MEMORY;
         }
     }
@@ -121,6 +122,12 @@ int rn_connect_nodes(rn_engine *engine, rn_error *error)
             status = find_end(engine, planned, true, &to, error);
         if (status == RN_OK && from.node && to.node)
             status = connect_ends(planned, from, to, error);
+    }
+    for (size_t i = 0; i < engine->input->inputs.count; i++) {
+        const rn_node *feeder = engine->input->inputs.items[i]->from;
+        for (size_t e = 0; e < feeder->outputs.count; e++)
+            feeder->outputs.items[e]->bypasses_input =
+                feeder->outputs.items[e]->to != engine->input;
     }
     return status;
 }

@@ -7,7 +7,8 @@
  *
  * Settling is counted in marks. A source's mark goes up with each "end", and is RN_CLOSED at last.
  * A node passes a mark on once all its inputs have reached it, it has taken the frames sent before
- * that, and its final work is done. */
+ * that, and its final work is done. The nodes that feed `input` never hear of an "end", so their
+ * other edges are waited for only at the last. */
 #ifndef RN_RUNTIME_ENGINE_H
 #define RN_RUNTIME_ENGINE_H
 
@@ -25,6 +26,7 @@ typedef struct rn_edge {
     size_t from_port, to_port;
     const rn_port *input;
     rn_place place;
+    bool bypasses_input; /* it comes from a node that also feeds `input` */
 } rn_edge;
 
 typedef struct rn_item {
@@ -99,8 +101,8 @@ struct rn_engine {
     rn_frame *options; /* as the run began */
     uint64_t last_sender;
     double notes_packed, notes_adopted; /* the last number of each; see rn_pack_notes */
-    _Atomic uint64_t last_input; /* when `input` was last sent a frame, in nanoseconds */
-    _Atomic uint64_t ends_asked; /* the end frames that `input` has been sent */
+    _Atomic uint64_t last_input;        /* when `input` was last sent a frame, in nanoseconds */
+    _Atomic uint64_t ends_asked;        /* the end frames that `input` has been sent */
 
     pthread_mutex_t lock;
     rn_stage stage;

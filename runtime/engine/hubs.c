@@ -52,8 +52,8 @@ static bool is_taken(const rn_node *node, const rn_frame *frame)
     return false;
 }
 
-/* The nodes that feed `input` never settle, so `output` cannot wait for an edge from them. What
- * they have to tell the user goes this way. */
+/* A server says that it is ready by way of `input`, which waits until the graph's files are read.
+ */
 static int tell_user(rn_node *node, const rn_input *input)
 {
     pthread_mutex_lock(&node->engine->lock);
@@ -72,7 +72,7 @@ static int take_input(rn_node *node, void *state, const rn_input *input, rn_erro
     }
     if (is_taken(node, frame) || rn_frame_is(frame, "leave"))
         return pass_on(node, state, input, error);
-    if (rn_frame_is(frame, "error") || rn_frame_is(frame, "summary"))
+    if (rn_frame_is(frame, "summary"))
         return tell_user(node, input);
     return rn_fail(error, RN_ERROR_INPUT, "this graph takes no frames of the type \"%.100s\"",
                    rn_frame_type(frame));

@@ -32,12 +32,15 @@ static void stop_if_failed(rn_node *node, int status, rn_error *error)
 
 void rn_aim(rn_node *node)
 {
-    uint64_t mark = RN_CLOSED;
+    uint64_t mark = RN_CLOSED, bypassing = RN_CLOSED;
     for (size_t i = 0; i < node->inputs.count; i++) {
         const rn_edge *edge = node->inputs.items[i];
-        if (!edge->input->reply && edge->from->settled < mark)
-            mark = edge->from->settled;
+        uint64_t *lowest = edge->bypasses_input ? &bypassing : &mark;
+        if (!edge->input->reply && edge->from->settled < *lowest)
+            *lowest = edge->from->settled;
     }
+    if (mark == RN_CLOSED)
+        mark = bypassing;
     if (mark > node->target && !(mark == RN_CLOSED && node->held)) {
         node->target = mark;
         node->settle_after = node->inbox.added;
@@ -53,16 +56,24 @@ static void pass_mark(rn_node *node, uint64_t mark)
     rn_wake_all(node->engine);
 }
 
+static void repeat_naming_keys(rn_packer *packer, const rn_item *refused)
+{
+    const char *keys = refused->edge ? refused->edge->input->naming_keys : NULL;
+    const rn_value *root = rn_frame_root(refused->frame);
+    rn_pack_value(packer, "id", rn_value_get(root, "id"));
+    for (size_t i = 0; keys && i < rn_value_count(root); i++)
+        if (rn_value_key(root, i) && rn_has_word(keys, rn_value_key(root, i)))
+            rn_pack_value(packer, rn_value_key(root, i), rn_value_at(root, i));
+}
+
 static void report_refusal(rn_node *node, const rn_error *error, const rn_item *cause)
 {
     rn_error unplaced = *error;
     unplaced.node[0] = '\0';
     rn_packer *packer = rn_pack_error(&unplaced);
     rn_pack_text(packer, "node", node->planned->name);
-    if (cause) {
-        rn_pack_value(packer, "id", rn_frame_get(cause->frame, "id"));
-        rn_pack_value(packer, "series", rn_frame_get(cause->frame, "series"));
-    }
+    if (cause)
+        repeat_naming_keys(packer, cause);
     uint64_t sender = cause ? cause->sender : node->own_sender;
     stop_if_failed(node, rn_tell_host(node->engine, rn_pack_end(packer), sender), &(rn_error){0});
 }
@@ -161,7 +172,7 @@ static bool reads_files(const rn_node *node)
 }
 
 /* Live input and a journal's replay wait until the graph's files are read, so that the first
- * sample finds its sets. A replay may be what holds a file up, and then goes first. */
+ * frame finds them there. A replay may be what holds a file up, and then goes first. */
 static bool waits_for_files(const rn_node *node)
 {
     const rn_engine *engine = node->engine;

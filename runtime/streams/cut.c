@@ -64,10 +64,14 @@ static int cut_edge(rn_engine *engine, rn_edge *edge)
         return RN_ERROR_MEMORY;
     *slot = edge;
     port->reply = false;
-    if (leaves)
-        *edge = (rn_edge){edge->from, end, edge->from_port, 0, port, edge->place};
-    else
-        *edge = (rn_edge){end, edge->to, 0, edge->to_port, edge->input, edge->place};
+    if (leaves) {
+        edge->to = end;
+        edge->to_port = 0;
+        edge->input = port;
+    } else {
+        edge->from = end;
+        edge->from_port = 0;
+    }
     return RN_OK;
 }
 
