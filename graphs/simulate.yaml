@@ -1,6 +1,5 @@
 about: Writes data with known answers, for the model study, activity, lags or network.
 example: runnel simulate network --genes 50 --dynamics hill --out simulated
-requires: [model]
 parameters:
   model: {to: simulate.model, positional: true}
   out: writer.out

@@ -3,20 +3,32 @@
 #include "study/table.h"
 #include "study/values.h"
 
-static int emit_series(const rn_simulation *sim, const rn_simulate_series *series)
+typedef struct measuring {
+    const rn_simulation *sim;
+    const rn_simulate_series *series;
+    double *values;
+} measuring;
+
+static int measure(void *context, size_t sample)
+{
+    const measuring *work = context;
+    rn_simulate_measure(work->sim, work->series, sample,
+                        work->values + sample * work->sim->gene_count);
+    return RN_OK;
+}
+
+static int emit_series(const rn_simulation *sim, rn_simulate_series *series)
 {
     size_t samples = rn_simulate_sample_count(sim, series);
     rn_arena arena = {0};
     rn_column *columns = RN_NEW(&arena, rn_column, 1 + samples);
-    double *values = RN_NEW(&arena, double, samples * sim->gene_count);
-    for (size_t i = 0; i < samples && !arena.failed && !rn_job_cancelled(sim->job); i++) {
-        double *column = values + i * sim->gene_count;
-        columns[1 + i].name = rn_simulate_measure(sim, series, i, &arena, column);
-        columns[1 + i].numbers = column;
-    }
-    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
-    if (rn_job_cancelled(sim->job))
-        status = RN_ERROR_CANCELLED;
+    measuring work = {sim, series, RN_NEW(&arena, double, samples * sim->gene_count)};
+    for (size_t i = 0; i < samples && !arena.failed; i++)
+        columns[1 + i] = (rn_column){.name = rn_simulate_sample_id(sim, series, i, &arena),
+                                     .numbers = work.values + i * sim->gene_count};
+    int status =
+        arena.failed ? RN_ERROR_MEMORY : rn_job_parallel(sim->job, samples, measure, &work);
+    rn_arena_free(&series->arena);
     if (!status) {
         columns[0] = (rn_column){.name = "gene", .texts = sim->genes};
         rn_table table = {series->name, columns, 1 + samples, sim->gene_count};

@@ -7,7 +7,7 @@
 
 #include "nodes/simulate/simulation.h"
 
-enum { WAVES = 4, BLOCK_GENES = 256 };
+enum { WAVES = 4, BLOCK_GENES = 64 };
 
 /* Times are in minutes, at factor 1. */
 #define SHORTEST_PERIOD 70.0
@@ -73,8 +73,11 @@ static int express_block(void *context, size_t block)
 {
     const lagged *study = context;
     size_t end = rn_min((block + 1) * BLOCK_GENES, study->gene_count);
-    for (size_t gene = block * BLOCK_GENES; gene < end; gene++)
+    for (size_t gene = block * BLOCK_GENES; gene < end; gene++) {
+        if (rn_job_cancelled(study->sim->job))
+            return RN_ERROR_CANCELLED;
         express_gene(study, gene);
+    }
     return RN_OK;
 }
 

@@ -20,6 +20,8 @@ enum { STEPS_IN_GAP = 5, SETTLING_STEPS = 60, MOST_PARENTS = 8, GROWTH_STEPS = 2
 #define NOISE_SD 0.5     /* over one gap */
 #define PROTEIN_RATE 1.5 /* in one gap */
 #define LEAK 0.05        /* the share of expression that no regulator can shut off */
+#define MOST_GAIN 0.9
+#define REPRESSED_SHARE 0.4
 #define WALK_BOUND 2.0
 #define WALK_STEP 0.4
 #define WALK_NUDGE 0.15
@@ -50,7 +52,7 @@ static void draw_parents(rn_simulation *sim, size_t target, size_t regulators, r
         for (size_t e = first; e < sim->edges.count; e++)
             taken |= sim->edges.items[e].regulator == parent;
         double size = rn_simulate_between(random, 0.6, 1.2);
-        double weight = rn_random_uniform(random) < 0.4 ? -size : size;
+        double weight = rn_random_uniform(random) < REPRESSED_SHARE ? -size : size;
         if (!taken)
             sim->edges.items[sim->edges.count++] =
                 (rn_simulate_link){.regulator = parent, .target = target, .weight = weight};
@@ -60,14 +62,15 @@ static void draw_parents(rn_simulation *sim, size_t target, size_t regulators, r
         sim->edges.items[e].weight /= sqrt((double)(sim->edges.count - first));
 }
 
-/* Linear loops must not amplify: scales the weights until |A| has spectral radius 0.9 at most.
- * The radius comes from the growth of (I + |A|) v. */
-static void stabilise(rn_simulate_links *edges, size_t count, double *v, double *next)
+/* Linear loops must not amplify: scales the weights until |A| has spectral radius MOST_GAIN at
+ * most. The radius comes from the growth of (I + |A|) v. */
+static void stabilise(rn_simulation *sim, size_t count, double *v, double *next)
 {
+    rn_simulate_links *edges = &sim->edges;
     double growth = 1;
     for (size_t i = 0; i < count; i++)
         next[i] = 1;
-    for (size_t step = 0; step < GROWTH_STEPS; step++) {
+    for (size_t step = 0; step < GROWTH_STEPS && !rn_job_cancelled(sim->job); step++) {
         for (size_t i = 0; i < count; i++)
             v[i] = next[i] /= growth;
         for (const rn_simulate_link *e = edges->items; e < edges->items + edges->count; e++)
@@ -77,7 +80,7 @@ static void stabilise(rn_simulate_links *edges, size_t count, double *v, double 
             growth = next[i] > growth ? next[i] : growth;
     }
     for (size_t e = 0; e < edges->count; e++)
-        edges->items[e].weight *= 0.9 / fmax(growth - 1, 0.9);
+        edges->items[e].weight *= MOST_GAIN / fmax(growth - 1, MOST_GAIN);
 }
 
 /* The log2 of a Hill function that is 1 at rest and at most 2. */
@@ -156,7 +159,7 @@ static void settle(const network *net, state *now, size_t sample)
     bool pushed = net->sim->settings.dynamics != RN_SIMULATE_WALK;
     for (size_t i = 0; pushed && i < net->count; i++)
         now->push[i] = PUSH_SD * rn_random_normal(&now->random);
-    for (size_t k = 0; k < SETTLING_STEPS; k++)
+    for (size_t k = 0; k < SETTLING_STEPS && !rn_job_cancelled(net->sim->job); k++)
         step(net, now, SETTLING_STEP, false);
     record(net, now, &net->sim->series[net->sim->timed_count], sample);
 }
@@ -200,7 +203,7 @@ int rn_simulate_network(rn_simulation *simulation)
                      &random);
     }
     if (simulation->settings.dynamics == RN_SIMULATE_LINEAR)
-        stabilise(&simulation->edges, net.count, scratch, scratch + net.count);
+        stabilise(simulation, net.count, scratch, scratch + net.count);
     size_t runs = simulation->timed_count + (size_t)simulation->settings.statics;
     return rn_job_parallel(simulation->job, runs, run, &net);
 }

@@ -27,7 +27,7 @@ static int work(rn_job *job, void *state, rn_error *error)
                              : rn_simulate_emit_frames(&simulation);
     if (!status)
         status = rn_simulate_emit_truth(&simulation, self->files);
-    rn_arena_free(&simulation.arena);
+    rn_simulate_free(&simulation);
     return status;
 }
 

@@ -7,21 +7,28 @@
 #define START_SD 0.5
 #define STEP_SD 0.4 /* over a typical gap */
 
-void rn_simulate_walks(rn_simulation *simulation)
+static int walk(void *context, size_t s)
 {
-    size_t count = simulation->sets.set_count;
-    for (size_t s = 0; s < simulation->series_count; s++) {
-        const rn_simulate_series *series = &simulation->series[s];
-        rn_random random = rn_random_stream(simulation->seed, "walk", s);
+    const rn_simulation *sim = context;
+    const rn_simulate_series *series = &sim->series[s];
+    size_t count = sim->sets.set_count;
+    rn_random random = rn_random_stream(sim->seed, "walk", s);
+    for (size_t p = 0; p < count; p++)
+        series->activity[p] = START_SD * rn_random_normal(&random);
+    for (size_t t = 1; t < series->count; t++) {
+        if (rn_job_cancelled(sim->job))
+            return RN_ERROR_CANCELLED;
+        double sd = STEP_SD * sqrt((series->times[t] - series->times[t - 1]) / RN_SIMULATE_GAP);
         for (size_t p = 0; p < count; p++)
-            series->activity[p] = START_SD * rn_random_normal(&random);
-        for (size_t t = 1; t < series->count; t++) {
-            double sd = STEP_SD * sqrt((series->times[t] - series->times[t - 1]) / RN_SIMULATE_GAP);
-            for (size_t p = 0; p < count; p++)
-                series->activity[t * count + p] =
-                    series->activity[(t - 1) * count + p] + sd * rn_random_normal(&random);
-        }
+            series->activity[t * count + p] =
+                series->activity[(t - 1) * count + p] + sd * rn_random_normal(&random);
     }
+    return RN_OK;
+}
+
+int rn_simulate_walks(rn_simulation *simulation)
+{
+    return rn_job_parallel(simulation->job, simulation->series_count, walk, simulation);
 }
 
 /* Memberships by set, then gene. Without arrays they are only counted. */
@@ -45,7 +52,7 @@ static void draw(const rn_simulation *sim, size_t first_gene, memberships *liste
                  memberships *hidden)
 {
     double chance = fmin(sim->settings.memberships / sim->settings.processes, 0.9);
-    for (size_t set = 0; set < sim->sets.set_count; set++) {
+    for (size_t set = 0; set < sim->sets.set_count && !rn_job_cancelled(sim->job); set++) {
         rn_random random = rn_random_stream(sim->seed, "members", set);
         size_t gene = first_gene;
         while ((gene += (size_t)(log(rn_random_uniform(&random)) / log1p(-chance))) <
@@ -72,6 +79,8 @@ static int express(void *context, size_t s)
     const rn_simulate_series *series = &sim->series[s];
     const rn_sets *kinds[] = {&sim->sets, &sim->hidden};
     for (size_t t = 0; t < series->count; t++) {
+        if (rn_job_cancelled(sim->job))
+            return RN_ERROR_CANCELLED;
         double *levels = series->levels + t * sim->gene_count;
         const double *activity = series->activity + t * sim->sets.set_count;
         for (size_t k = 0; k < RN_COUNT(kinds); k++)

@@ -34,15 +34,37 @@ static const rn_simulate_settings defaults[] = {
     [RN_SIMULATE_NETWORK] = {.genes = 14, .series = 1, .times = 60, .statics = 120, .noise = 0.1},
 };
 
-static void complete(double *setting, double initial)
+/* A model that has none of a thing takes no number of them. */
+static int complete(rn_simulate_settings *s, rn_error *error)
 {
-    *setting = isnan(*setting) ? initial : *setting;
-}
-
-static void complete_count(double *setting, double initial)
-{
-    /* A model that has none of a thing takes no number of them. */
-    *setting = isnan(*setting) || initial == 0 ? initial : round(*setting);
+    static const char *const models[] = {"study", "activity", "lags", "network"};
+    const rn_simulate_settings *initial = &defaults[s->model];
+    s->genes = isnan(s->genes) ? initial->genes : round(s->genes);
+    const struct {
+        const char *name;
+        double *setting, initial;
+        bool whole;
+    } sizes[] = {
+        {"series", &s->series, initial->series, true},
+        {"times", &s->times, initial->times, true},
+        {"static", &s->statics, initial->statics, true},
+        {"processes", &s->processes, initial->processes, true},
+        {"regulators", &s->regulators,
+         s->model == RN_SIMULATE_NETWORK ? s->genes : initial->regulators, true},
+        {"pairs", &s->pairs, ceil(initial->pairs * s->genes / initial->genes), true},
+        {"decoys", &s->decoys, initial->decoys, true},
+        {"memberships", &s->memberships, initial->memberships, false},
+    };
+    for (size_t i = 0; i < RN_COUNT(sizes); i++) {
+        double *setting = sizes[i].setting;
+        if (*setting > 0 && sizes[i].initial == 0)
+            return rn_fail(error, RN_ERROR_USAGE, "the model %s takes no --%s", models[s->model],
+                           sizes[i].name);
+        *setting = isnan(*setting) ? sizes[i].initial : sizes[i].whole ? round(*setting) : *setting;
+    }
+    s->noise = isnan(s->noise) ? initial->noise : s->noise;
+    s->jitter = isnan(s->jitter) ? initial->jitter : s->jitter;
+    return RN_OK;
 }
 
 static int check_sizes(const rn_simulate_settings *s, rn_error *error)
@@ -68,21 +90,8 @@ static int check_sizes(const rn_simulate_settings *s, rn_error *error)
 
 int rn_simulate_complete(rn_simulate_settings *settings, rn_error *error)
 {
-    const rn_simulate_settings *initial = &defaults[settings->model];
-    bool network = settings->model == RN_SIMULATE_NETWORK;
-    complete_count(&settings->genes, initial->genes);
-    complete_count(&settings->series, initial->series);
-    complete_count(&settings->times, initial->times);
-    complete_count(&settings->statics, initial->statics);
-    complete_count(&settings->processes, initial->processes);
-    complete_count(&settings->regulators, network ? settings->genes : initial->regulators);
-    /* Targets are a share of the genes, unless counted. */
-    complete_count(&settings->pairs, ceil(initial->pairs * settings->genes / initial->genes));
-    complete_count(&settings->decoys, initial->decoys);
-    complete(&settings->memberships, initial->memberships);
-    complete(&settings->noise, initial->noise);
-    complete(&settings->jitter, initial->jitter);
-    return check_sizes(settings, error);
+    int status = complete(settings, error);
+    return status ? status : check_sizes(settings, error);
 }
 
 /* Numbers are padded, so that names sort as they count. */
@@ -158,11 +167,18 @@ static void lay_out_series(rn_simulation *sim)
         series->name = timed ? numbered(&sim->arena, "series", s, sim->timed_count) : "static";
         series->count = (size_t)(timed ? sim->settings.times : sim->settings.statics);
         series->times = timed ? RN_NEW(&sim->arena, double, series->count) : NULL;
-        series->levels = RN_NEW(&sim->arena, double, series->count * sim->gene_count);
+        series->levels = RN_NEW(&series->arena, double, series->count * sim->gene_count);
         series->activity = RN_NEW(&sim->arena, double, series->count * sim->sets.set_count);
+        sim->arena.failed |= series->arena.failed;
         if (timed && !sim->arena.failed)
             draw_times(sim, series);
     }
+}
+
+static int run_activity(rn_simulation *sim)
+{
+    int status = rn_simulate_walks(sim);
+    return status ? status : rn_simulate_members(sim, 0);
 }
 
 static int run_study(rn_simulation *sim)
@@ -189,8 +205,15 @@ int rn_simulate_run(rn_simulation *simulation)
     case RN_SIMULATE_STUDY: return run_study(simulation);
     case RN_SIMULATE_LAGS: return rn_simulate_lags(simulation, simulation->gene_count);
     case RN_SIMULATE_NETWORK: return rn_simulate_network(simulation);
-    default: rn_simulate_walks(simulation); return rn_simulate_members(simulation, 0);
+    default: return run_activity(simulation);
     }
+}
+
+void rn_simulate_free(rn_simulation *simulation)
+{
+    for (size_t s = 0; simulation->series && s < simulation->series_count; s++)
+        rn_arena_free(&simulation->series[s].arena);
+    rn_arena_free(&simulation->arena);
 }
 
 size_t rn_simulate_sample_count(const rn_simulation *simulation, const rn_simulate_series *series)
@@ -198,22 +221,28 @@ size_t rn_simulate_sample_count(const rn_simulation *simulation, const rn_simula
     return series->count * (series->times ? (size_t)simulation->settings.replicates : 1);
 }
 
-const char *rn_simulate_measure(const rn_simulation *simulation, const rn_simulate_series *series,
-                                size_t sample, rn_arena *arena, double *values)
+void rn_simulate_measure(const rn_simulation *simulation, const rn_simulate_series *series,
+                         size_t sample, double *values)
 {
     const rn_simulate_settings *settings = &simulation->settings;
     size_t replicates = rn_simulate_sample_count(simulation, series) / series->count;
-    size_t point = sample / replicates;
-    const double *levels = series->levels + point * simulation->gene_count;
+    const double *levels = series->levels + sample / replicates * simulation->gene_count;
     rn_random random = rn_random_stream(simulation->seed, series->name, 1 + sample);
     for (size_t g = 0; g < simulation->gene_count; g++) {
         /* Four decimals, so that the files hold exactly what the frames do. */
         double value = round((levels[g] + settings->noise * rn_random_normal(&random)) * 1e4) / 1e4;
         values[g] = rn_random_uniform(&random) < settings->missing ? NAN : value;
     }
+}
+
+const char *rn_simulate_sample_id(const rn_simulation *simulation, const rn_simulate_series *series,
+                                  size_t sample, rn_arena *arena)
+{
+    size_t replicates = (size_t)simulation->settings.replicates;
     if (!series->times)
         return numbered(arena, "sample", sample, series->count);
     if (replicates == 1)
-        return rn_arena_format(arena, "%.0fmin", series->times[point]);
-    return rn_arena_format(arena, "%.0fmin_rep%zu", series->times[point], sample % replicates + 1);
+        return rn_arena_format(arena, "%.0fmin", series->times[sample]);
+    return rn_arena_format(arena, "%.0fmin_rep%zu", series->times[sample / replicates],
+                           sample % replicates + 1);
 }

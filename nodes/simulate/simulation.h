@@ -34,6 +34,7 @@ typedef struct rn_simulate_series {
     double factor;    /* everything in this series takes so many times as long */
     double *levels;   /* count x genes, before they are measured */
     double *activity; /* count x processes */
+    rn_arena arena;   /* of the levels, which are freed as soon as they are sent */
 } rn_simulate_series;
 
 /* An edge, or a pair. A decoy has weight 0. */
@@ -67,21 +68,24 @@ typedef struct rn_simulation {
 
 /* Fills in the model's defaults, and refuses sizes that do not go together. */
 int rn_simulate_complete(rn_simulate_settings *settings, rn_error *error);
-/* Starts from complete settings, a seed and a job. Free the arena even after a failure. */
+/* Starts from complete settings, a seed and a job. Free it even after a failure. */
 int rn_simulate_run(rn_simulation *simulation);
+void rn_simulate_free(rn_simulation *simulation);
 
 /* Replicates are neighbours. */
 size_t rn_simulate_sample_count(const rn_simulation *simulation, const rn_simulate_series *series);
-/* Fills in a sample's measured values, and returns its id, which also tells its time. */
-const char *rn_simulate_measure(const rn_simulation *simulation, const rn_simulate_series *series,
-                                size_t sample, rn_arena *arena, double *values);
+void rn_simulate_measure(const rn_simulation *simulation, const rn_simulate_series *series,
+                         size_t sample, double *values);
+/* It also tells the sample's time. */
+const char *rn_simulate_sample_id(const rn_simulation *simulation, const rn_simulate_series *series,
+                                  size_t sample, rn_arena *arena);
 
 /* The parts of a run */
 
 /* Makes regulators and their lagged targets, among the first `gene_count` genes. */
 int rn_simulate_lags(rn_simulation *simulation, size_t gene_count);
 /* Gives each process a random walk. */
-void rn_simulate_walks(rn_simulation *simulation);
+int rn_simulate_walks(rn_simulation *simulation);
 /* Puts the genes from `first_gene` on in processes, and gives them the sum of their activities. */
 int rn_simulate_members(rn_simulation *simulation, size_t first_gene);
 /* Draws the edges, and runs the network of the processes if there are any, else of the genes. */

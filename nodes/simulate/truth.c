@@ -40,7 +40,7 @@ static void fill_timescales(const rn_simulation *sim, rn_rows *rows)
 static void fill_activity(const rn_simulation *sim, rn_rows *rows)
 {
     size_t processes = sim->sets.set_count;
-    for (size_t s = 0; s < sim->timed_count; s++) {
+    for (size_t s = 0; s < sim->timed_count && !rn_job_cancelled(sim->job); s++) {
         const rn_simulate_series *series = &sim->series[s];
         for (size_t i = 0; i < series->count * processes; i++) {
             rn_rows_text(rows, series->name);

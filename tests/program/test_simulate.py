@@ -74,7 +74,8 @@ def test_replicates_gaps_and_seeds(tmp_path):
     names, genes = read_series(simulate(tmp_path / "a", "study", *options) / "series1.tsv")
     assert names[:2] == ["0min_rep1", "0min_rep2"] and len(names) == 32
     assert np.isnan(list(genes.values())).mean() == pytest.approx(0.2, abs=0.02)
-    other = read_folder(simulate(tmp_path / "b", "study", *options, "--seed", 2))
+    other = read_folder(simulate(tmp_path / "b", "--seed=2", *options))
+    assert other.keys() == read_folder(tmp_path / "a").keys()
     assert other["series1.tsv"] != read_folder(tmp_path / "a")["series1.tsv"]
 
 
@@ -82,6 +83,7 @@ def test_replicates_gaps_and_seeds(tmp_path):
     ("options", "cause"),
     [
         (["lags", "--genes", 10], "too few"),
+        (["network", "--processes", 4], "network takes no --processes"),
         (["activity", "--series", 0], "at least one series"),
         (["activity", "--genes", 1_000_000, "--times", 100_000], "limit"),
     ],

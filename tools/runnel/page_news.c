@@ -13,22 +13,33 @@ static bool same_text(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
-/* A file that is refused again takes its own place; otherwise the oldest item makes room. */
+static void remove_item(news_list *list, size_t index)
+{
+    rn_frame_release(list->items[index].frame);
+    list->kept--;
+    memmove(list->items + index, list->items + index + 1,
+            (list->kept - index) * sizeof list->items[0]);
+}
+
+/* Takes back what was said of the file that this frame names. */
+static void forget_file(news_list *list, const rn_frame *frame)
+{
+    for (size_t i = 0; i < list->kept; i++) {
+        if (same_text(rn_frame_text(frame, "file"), rn_frame_text(list->items[i].frame, "file"))) {
+            remove_item(list, i);
+            list->total--;
+            return;
+        }
+    }
+}
+
 static void add_item(news_list *list, const rn_frame *frame, size_t room)
 {
-    const char *file = rn_frame_text(frame, "file");
-    size_t old = 0;
-    while (old < list->kept && !same_text(file, rn_frame_text(list->items[old].frame, "file")))
-        old++;
-    list->total += old == list->kept;
-    if (old == room)
-        old--;
-    if (old < list->kept)
-        rn_frame_release(list->items[old].frame);
-    else
-        list->kept++;
-    memmove(list->items + 1, list->items, old * sizeof list->items[0]);
+    if (list->kept == room)
+        remove_item(list, room - 1);
+    memmove(list->items + 1, list->items, list->kept++ * sizeof list->items[0]);
     list->items[0] = (struct news_item){rn_frame_retain(frame), time(NULL)};
+    list->total++;
 }
 
 void add_news(news *latest, const rn_frame *frame)
@@ -37,7 +48,10 @@ void add_news(news *latest, const rn_frame *frame)
         rn_frame_release(latest->report);
         latest->report = rn_frame_retain(frame);
         latest->report_count++;
+    } else if (rn_frame_is(frame, "mended")) {
+        forget_file(&latest->refused, frame);
     } else if (rn_frame_is(frame, "error")) {
+        forget_file(&latest->refused, frame);
         add_item(&latest->refused, frame, KEPT_ITEMS);
     } else if (same_text(rn_frame_text(frame, "estimate"), "online")) {
         add_item(&latest->samples, frame, LATEST_SAMPLES);

@@ -8,7 +8,6 @@
 #include "page.h"
 
 enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 60, NEWS_DELAY_MS = 100, HEARTBEAT_MS = 15000 };
-
 enum { PARTING_RUNS = 16 };
 
 static const char live_part[] = "<style>\n"
