@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "numerics/vectorize.h"
+
 /* qPCR cycles and log2 peptide intensities end near 40. */
 #define LARGEST_LOG 48.0
 /* Those have decimals: only expression levels are ever rounded, and they end here. */
@@ -17,7 +19,11 @@
 /* A double's exponent and first two fraction bits, counted from those of 2^-32. */
 enum { BIN_SHIFT = 50, FIRST_BIN = (1023 - 32) * 4 };
 
-static size_t bin_of(double positive)
+/* The values that have no bin are spread over several spare ones, so that none waits for the last.
+ */
+enum { CHUNK = 512, SPARE_BINS = 8 };
+
+RN_INLINE size_t bin_of(double positive)
 {
     uint64_t bits;
     memcpy(&bits, &positive, sizeof bits);
@@ -40,7 +46,7 @@ static size_t count_from(const rn_evidence *evidence, double least)
     return count;
 }
 
-static size_t observed(const rn_evidence *evidence)
+size_t rn_evidence_observed(const rn_evidence *evidence)
 {
     return evidence->negative + evidence->zero + evidence->positive;
 }
@@ -52,38 +58,53 @@ static bool is_whole(const rn_evidence *evidence)
 
 static bool is_all_ones(const rn_evidence *one)
 {
-    size_t count = observed(one), close = count_from(one, 0.75) - count_from(one, 1.5);
+    size_t count = rn_evidence_observed(one), close = count_from(one, 0.75) - count_from(one, 1.5);
     return count >= 5 && 10 * close >= 9 * count && 4 * count_from(one, 1) >= count &&
            count_from(one, 1.25) < count / 4;
+}
+
+/* Also gives each value's bin, which is past the last for all but the positive. */
+RN_VECTORIZED static void tally_chunk(const double *values, size_t count, rn_evidence *one,
+                                      uint64_t *bins)
+{
+    size_t negative = 0, zero = 0, positive = 0, whole = 0;
+    double lowest = one->lowest, highest = one->highest;
+#pragma omp simd reduction(+ : negative, zero, positive, whole) reduction(min : lowest) \
+    reduction(max : highest)
+    for (size_t i = 0; i < count; i++) {
+        double value = fabs(values[i]) < INFINITY ? values[i] : 0;
+        size_t above = value > 0;
+        negative += value < 0;
+        zero += values[i] == 0;
+        positive += above;
+        whole += above & ((value + 0x1p52) - 0x1p52 == value);
+        bins[i] = above ? bin_of(value) : RN_EVIDENCE_BINS + i % SPARE_BINS;
+        lowest = value < lowest ? value : lowest;
+        highest = value > highest ? value : highest;
+    }
+    one->negative += negative;
+    one->zero += zero;
+    one->positive += positive;
+    one->whole += whole;
+    one->lowest = lowest;
+    one->highest = highest;
 }
 
 void rn_evidence_add(rn_evidence *evidence, const double *values, size_t count)
 {
     rn_evidence one = {.samples = 1, .genes = count};
-    size_t negative = 0, zero = 0, positive = 0, whole = 0;
-    double lowest = 0, highest = 0;
-    /* Without branches, as the signs of log ratios cannot be predicted. */
-    for (size_t i = 0; i < count; i++) {
-        bool finite = fabs(values[i]) < INFINITY;
-        double value = finite ? values[i] : 0;
-        bool above = value > 0;
-        negative += value < 0;
-        zero += values[i] == 0;
-        positive += above;
-        whole += above & ((value + 0x1p52) - 0x1p52 == value);
-        one.bins[bin_of(fabs(value))] += above;
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
+    size_t counts[RN_EVIDENCE_BINS + SPARE_BINS] = {0};
+    for (size_t first = 0; first < count; first += CHUNK) {
+        uint64_t bins[CHUNK];
+        size_t size = rn_min(CHUNK, count - first);
+        tally_chunk(values + first, size, &one, bins);
+        for (size_t i = 0; i < size; i++)
+            counts[bins[i]]++;
     }
-    one.negative = negative;
-    one.zero = zero;
-    one.positive = positive;
-    one.whole = whole;
-    one.lowest = lowest;
-    one.highest = highest;
-    one.zero_samples = zero > 0 && zero == observed(&one);
+    memcpy(one.bins, counts, sizeof one.bins);
+    one.zero_samples = one.zero > 0 && one.zero == rn_evidence_observed(&one);
     one.unit_samples = is_all_ones(&one);
-    one.high_samples = 20 * count_from(&one, LARGE_LOG_RATIO) >= observed(&one);
+    one.high_samples = 20 * count_from(&one, LARGE_LOG_RATIO) >= rn_evidence_observed(&one);
     one.large_samples = rn_evidence_is_large(&one);
     one.small_samples = !one.large_samples && !is_whole(&one);
     rn_evidence_join(evidence, &one);
@@ -222,10 +243,12 @@ double rn_evidence_pseudocount(const rn_evidence *evidence)
     double median = rn_evidence_quantile(evidence, 0.5);
     if (median == 0)
         return 1;
-    size_t faint = observed(evidence) - count_from(evidence, median / 100);
-    if (100 * faint >= observed(evidence))
+    size_t faint = rn_evidence_observed(evidence) - count_from(evidence, median / 100);
+    if (100 * faint >= rn_evidence_observed(evidence))
         return median / 4;
-    return evidence->zero + evidence->negative > 0 ? median / 100 : 0;
+    /* A simulated knockout may be 1e-30, for 0. */
+    size_t vanishing = median > 0x1p-16 ? evidence->bins[0] : 0;
+    return evidence->zero + evidence->negative + vanishing > 0 ? median / 100 : 0;
 }
 
 const char *rn_scale_phrase(rn_scale scale, bool absolute)

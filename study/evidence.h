@@ -25,6 +25,7 @@ typedef struct rn_evidence {
 /* Adds one sample. Values that are not finite are missing. */
 void rn_evidence_add(rn_evidence *evidence, const double *values, size_t count);
 void rn_evidence_join(rn_evidence *evidence, const rn_evidence *more);
+size_t rn_evidence_observed(const rn_evidence *evidence);
 /* Of the positive values, to within 12%. 0 if there are none. */
 double rn_evidence_quantile(const rn_evidence *evidence, double share);
 

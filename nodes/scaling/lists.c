@@ -1,170 +1,195 @@
 #include "nodes/scaling/lists.h"
 
-#include <math.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "numerics/statistics.h"
+#include "numerics/order.h"
 #include "numerics/vectorize.h"
 #include "study/genes.h"
 #include "study/values.h"
 
-static bool is_y_copy(const char *id)
+/* A list is looked for among this many of the newest, so that the cost stays flat. */
+enum { SEARCHED_LISTS = 256 };
+
+static bool is_y_copy(const rn_gene_list *list, size_t row)
 {
-    return strcasestr(id + rn_gene_stem(id), "_PAR_Y") != NULL;
+    const char *id = list->ids[row], *stem = list->stems[row];
+    return id != stem && strpbrk(id + strlen(stem), "Yy");
 }
 
-typedef struct row_key {
-    const char *stem;
-    size_t row;
-    bool y_copy;
-} row_key;
-
-static int compare_keys(const void *first, const void *second)
+const char *rn_scaling_agree_name(const char *name, const char *spelling, const char *stem)
 {
-    const row_key *a = first, *b = second;
-    int order = strcmp(a->stem, b->stem);
-    return order ? order : a->y_copy - b->y_copy;
+    return !name || name == spelling || strcmp(name, spelling) == 0 ? spelling : stem;
 }
 
-/* Ids that have to be cut are copied into one block. */
-static row_key *sort_rows(rn_gene_list *list, rn_arena *scratch)
+/* Afterwards the list has no need of the frame: an id is its stem, or a copy in one block. */
+static bool number_rows(rn_gene_lists *lists, rn_gene_list *list)
 {
     size_t size = 0;
     for (size_t row = 0; row < list->row_count; row++) {
-        size_t length = rn_gene_stem(list->ids[row]);
-        size += list->ids[row][length] ? length + 1 : 0;
+        const char *rest = list->ids[row] + rn_gene_stem(list->ids[row]);
+        list->places[row] = (uint32_t)(rest - list->ids[row]); /* for now, the stem's length */
+        size += *rest ? list->places[row] + strlen(rest) + 1 : 0;
     }
-    char *room = RN_NEW(&list->arena, char, size);
-    row_key *keys = RN_NEW(scratch, row_key, list->row_count);
-    if (!room || !keys)
-        return NULL;
-    for (size_t row = 0; row < list->row_count; row++) {
-        const char *id = list->ids[row];
-        size_t length = rn_gene_stem(id);
-        keys[row] = (row_key){.stem = id, .row = row};
-        if (id[length]) {
-            keys[row].stem = memcpy(room, id, length);
-            keys[row].y_copy = is_y_copy(id);
-            room += length + 1;
-        }
+    char *copy = RN_NEW(&list->arena, char, size);
+    for (size_t row = 0; copy && row < list->row_count; row++) {
+        const char *id = list->ids[row], *rest = id + list->places[row];
+        if (*rest)
+            memcpy(copy, id, list->places[row]);
+        size_t number = rn_names_add(&lists->genes, *rest ? copy : id);
+        if (number == RN_NONE)
+            return false;
+        list->numbers[row] = (uint32_t)number;
+        list->stems[row] = lists->genes.items[number];
+        list->ids[row] = *rest ? copy : list->stems[row];
+        if (*rest)
+            copy = stpcpy(copy + list->places[row], rest) + 1;
     }
-    qsort(keys, list->row_count, sizeof *keys, compare_keys);
-    return keys;
+    return copy != NULL;
 }
 
-static bool group_rows(rn_gene_list *list)
+/* Also gives a digest of the genes that does not depend on their order. */
+static uint64_t place_rows(uint32_t *marks, rn_gene_list *list)
 {
-    rn_arena scratch = {0};
-    const row_key *keys = sort_rows(list, &scratch);
-    list->stems = RN_NEW(&list->arena, const char *, list->row_count);
-    list->names = RN_NEW(&list->arena, const char *, list->row_count);
-    list->start = RN_NEW(&list->arena, size_t, list->row_count + 1);
-    list->rows = RN_NEW(&list->arena, size_t, list->row_count);
-    list->first_rows = RN_NEW(&list->arena, size_t, list->row_count);
-    bool made = keys && !list->arena.failed;
-    for (size_t i = 0; made && i < list->row_count; i++) {
-        const char *id = list->ids[keys[i].row];
-        if (i == 0 || strcmp(keys[i].stem, keys[i - 1].stem) != 0) {
-            list->stems[list->gene_count] = keys[i].stem;
-            list->first_rows[list->gene_count] = keys[i].row;
-            list->names[list->gene_count++] = keys[i].y_copy ? keys[i].stem : id;
+    uint64_t digest = 0;
+    for (size_t row = 0; row < list->row_count; row++) {
+        uint32_t number = list->numbers[row];
+        if (marks[number] == 0) {
+            marks[number] = (uint32_t)++list->gene_count;
+            uint64_t bits = (number + 1U) * 0x9e3779b97f4a7c15U;
+            bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+            digest += bits ^ bits >> 32;
         }
-        size_t g = list->gene_count - 1;
-        if (!keys[i].y_copy && i > list->start[g] && strcmp(list->names[g], id) != 0)
-            list->names[g] = list->stems[g];
-        list->rows[i] = keys[i].row;
-        list->start[g + 1] = i + 1;
-        list->most_rows = rn_max(list->most_rows, i + 1 - list->start[g]);
+        const char **name = &list->names[list->places[row] = marks[number] - 1];
+        if (!is_y_copy(list, row))
+            *name = rn_scaling_agree_name(*name, list->ids[row], list->stems[row]);
     }
-    rn_arena_free(&scratch);
+    for (size_t row = 0; row < list->row_count; row++) {
+        marks[list->numbers[row]] = 0;
+        if (!list->names[list->places[row]])
+            list->names[list->places[row]] = list->stems[row];
+    }
+    return digest;
+}
+
+static bool group_repeats(rn_gene_list *list)
+{
+    size_t extra = list->row_count - list->gene_count;
+    if (extra == 0)
+        return true;
+    uint32_t *starts = malloc((list->gene_count + 1 + list->row_count) * sizeof *starts);
+    list->repeat_starts = RN_NEW(&list->arena, uint32_t, extra + 1);
+    list->repeat_rows = RN_NEW(&list->arena, uint32_t, 2 * extra);
+    bool made = starts && !list->arena.failed;
+    uint32_t *rows = made ? starts + list->gene_count + 1 : NULL;
+    if (made)
+        rn_group(list->places, list->row_count, list->gene_count, starts, rows);
+    for (size_t g = 0; made && g < list->gene_count; g++) {
+        uint32_t count = starts[g + 1] - starts[g], start = list->repeat_starts[list->repeat_count];
+        if (count == 1)
+            continue;
+        memcpy(list->repeat_rows + start, rows + starts[g], count * sizeof *rows);
+        list->repeat_starts[++list->repeat_count] = start + count;
+        list->most_rows = rn_max(list->most_rows, count);
+    }
+    free(starts);
     return made;
 }
 
-static bool same_texts(const char *const *a, const char *const *b, size_t count)
+static bool complete_list(rn_gene_lists *lists, rn_gene_list *list)
 {
-    while (count > 0 && strcmp(a[count - 1], b[count - 1]) == 0)
-        count--;
-    return count == 0;
+    list->stems = RN_NEW(&list->arena, const char *, list->row_count);
+    list->names = RN_NEW(&list->arena, const char *, list->row_count);
+    list->numbers = RN_NEW(&list->arena, uint32_t, list->row_count);
+    list->places = RN_NEW(&list->arena, uint32_t, list->row_count);
+    if (list->arena.failed || !number_rows(lists, list) ||
+        !RN_GROW(lists->marks, lists->mark_capacity, lists->genes.count))
+        return false;
+    char digest[sizeof "ffffffffffffffff"];
+    snprintf(digest, sizeof digest, "%" PRIx64, place_rows(lists->marks, list));
+    list->family = rn_names_add(&lists->families, digest);
+    return list->family != RN_NONE && group_repeats(list);
 }
 
-static void free_list(rn_gene_list *list)
+static const rn_gene_list *find_list(const rn_gene_lists *lists, const char **ids, size_t count)
 {
-    rn_frame_release(list->frame);
-    rn_arena_free(&list->arena);
-    free(list);
-}
-
-static rn_gene_list *find_list(const rn_gene_lists *lists, const rn_gene_list *like)
-{
-    for (size_t i = lists->count; i-- > 0;)
-        if (lists->items[i]->row_count == like->row_count &&
-            same_texts(lists->items[i]->ids, like->ids, like->row_count))
-            return lists->items[i];
+    const rn_gene_list *list = lists->newest;
+    for (size_t age = 0; list && age < SEARCHED_LISTS; age++, list = list->earlier) {
+        size_t row = 0;
+        while (list->row_count == count && row < count && strcmp(list->ids[row], ids[row]) == 0)
+            row++;
+        if (list->row_count == count && row == count)
+            return list;
+    }
     return NULL;
 }
 
-static size_t find_family(const rn_gene_lists *lists, const rn_gene_list *like)
-{
-    size_t i = 0;
-    while (i < lists->count && (lists->items[i]->gene_count != like->gene_count ||
-                                !same_texts(lists->items[i]->stems, like->stems, like->gene_count)))
-        i++;
-    return i;
-}
-
-int rn_scaling_take_list(rn_gene_lists *lists, const rn_frame *frame, rn_gene_list **list,
+int rn_scaling_take_list(rn_gene_lists *lists, const rn_frame *frame, const rn_gene_list **list,
                          rn_error *error)
 {
-    *list = NULL;
-    rn_gene_list *made = calloc(1, sizeof *made);
-    if (!made)
-        return RN_ERROR_MEMORY;
     const rn_value *genes = rn_frame_get(frame, "genes");
-    made->ids = rn_texts_of(genes, &made->arena);
-    made->row_count = rn_value_count(genes);
-    int status = made->ids ? RN_OK : rn_fail_key(error, &made->arena, frame, "genes");
-    if (made->ids)
-        *list = find_list(lists, made);
-    if (made->ids && !*list &&
-        (!group_rows(made) || !RN_GROW(lists->items, lists->capacity, lists->count + 1)))
+    rn_gene_list made = {.row_count = rn_value_count(genes), .earlier = lists->newest};
+    made.ids = rn_texts_of(genes, &made.arena);
+    int status = made.ids ? RN_OK : rn_fail_key(error, &made.arena, frame, "genes");
+    *list = made.ids ? find_list(lists, made.ids, made.row_count) : NULL;
+    if (made.ids && !*list) {
+        rn_gene_list *kept = RN_NEW(&made.arena, rn_gene_list, 1);
+        if (kept && complete_list(lists, &made)) {
+            *kept = made;
+            *list = lists->newest = kept;
+            return RN_OK;
+        }
         status = RN_ERROR_MEMORY;
-    if (status != RN_OK || *list) {
-        free_list(made);
-        return status;
     }
-    made->frame = rn_frame_retain(frame);
-    made->family = find_family(lists, made);
-    made->number = lists->count;
-    *list = lists->items[lists->count++] = made;
-    return RN_OK;
+    rn_arena_free(&made.arena);
+    return status;
 }
 
 void rn_scaling_free_lists(rn_gene_lists *lists)
 {
-    for (size_t i = 0; i < lists->count; i++)
-        free_list(lists->items[i]);
-    free(lists->items);
+    while (lists->newest) {
+        rn_gene_list *list = lists->newest;
+        lists->newest = list->earlier;
+        rn_arena_free(&list->arena);
+    }
+    rn_names_free(&lists->genes);
+    rn_names_free(&lists->families);
+    free(lists->marks);
 }
 
-/* Aligners mask the Y copy of a gene, so its row of zeros must not pull a median down. */
-static double merge_rows(const rn_gene_list *list, size_t g, const double *values, rn_scale scale,
-                         double *room)
+/* Adding 0 makes -0 and 0 the same bytes. */
+RN_VECTORIZED static void fence_values(double low, double high, double *values, size_t count)
 {
-    size_t count = 0;
-    for (size_t i = list->start[g]; i < list->start[g + 1]; i++) {
-        size_t row = list->rows[i];
-        if (scale != RN_SCALE_COUNTS && i > list->start[g] && is_y_copy(list->ids[row]) &&
-            !is_y_copy(list->ids[list->first_rows[g]]))
-            break;
-        if (isfinite(values[row]))
-            room[count++] = values[row];
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = (values[i] > low) & (values[i] < high) ? values[i] + 0.0 : NAN;
+}
+
+void rn_scaling_fence(rn_fences fences, double *values, size_t count)
+{
+    fence_values(fences.low, fences.high, values, count);
+}
+
+static double merge_rows(const rn_gene_list *list, size_t repeat, const double *values,
+                         rn_scale scale, rn_fences fences, double *room)
+{
+    const uint32_t *rows = list->repeat_rows + list->repeat_starts[repeat];
+    size_t row_count = list->repeat_starts[repeat + 1] - list->repeat_starts[repeat], count = 0;
+    /* Aligners mask the Y copy of a gene, so its row of zeros must not pull a median down. */
+    bool masked = false;
+    for (size_t i = 0; scale != RN_SCALE_COUNTS && !masked && i < row_count; i++)
+        masked = !is_y_copy(list, rows[i]);
+    for (size_t i = 0; i < row_count; i++) {
+        double value = values[rows[i]];
+        if (value > fences.low && value < fences.high && !(masked && is_y_copy(list, rows[i])))
+            room[count++] = value + 0.0;
     }
     if (count == 0)
         return NAN;
     /* Sorted, so that not even rounding depends on the order of the rows. */
-    qsort(room, count, sizeof *room, rn_compare_doubles);
+    rn_sort_doubles(room, count);
     if (scale == RN_SCALE_CATEGORIES)
         return room[0] == room[count - 1] ? room[0] : NAN;
     if (scale != RN_SCALE_COUNTS)
@@ -175,25 +200,16 @@ static double merge_rows(const rn_gene_list *list, size_t g, const double *value
     return sum;
 }
 
-/* Adding 0 makes -0 and 0 the same bytes. */
-RN_INLINE double plain(double value)
-{
-    return fabs(value) < INFINITY ? value + 0.0 : NAN;
-}
-
-RN_VECTORIZED static void gather(const double *values, const size_t *rows, size_t count,
-                                 double *gathered)
-{
-#pragma omp simd
-    for (size_t g = 0; g < count; g++)
-        gathered[g] = plain(values[rows[g]]);
-}
-
-void rn_scaling_merge(const rn_gene_list *list, const double *values, rn_scale scale,
+void rn_scaling_merge(const rn_gene_list *list, const uint32_t *places, size_t width,
+                      const double *values, rn_scale scale, rn_fences fences, double *room,
                       double *merged)
 {
-    gather(values, list->first_rows, list->gene_count, merged);
-    for (size_t g = 0; list->most_rows > 1 && g < list->gene_count; g++)
-        if (list->start[g + 1] - list->start[g] > 1)
-            merged[g] = plain(merge_rows(list, g, values, scale, merged + list->gene_count));
+    for (size_t g = 0; list->gene_count < width && g < width; g++)
+        merged[g] = NAN;
+    for (size_t row = 0; row < list->row_count; row++)
+        merged[places[row]] = values[row];
+    rn_scaling_fence(fences, merged, width);
+    for (size_t r = 0; r < list->repeat_count; r++)
+        merged[places[list->repeat_rows[list->repeat_starts[r]]]] =
+            merge_rows(list, r, values, scale, fences, room);
 }

@@ -1,121 +1,77 @@
 /* Finds each library's depth, and the genes that are not worth modelling. */
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "nodes/scaling/plan.h"
-#include "nodes/scaling/transform.h"
-#include "numerics/statistics.h"
+#include "numerics/order.h"
+#include "numerics/vectorize.h"
 
-/* Samples are summed in a fixed number of runs, so that no sum depends on the threads. */
-enum { RUNS = 4, FEWEST_SHARED_GENES = 20, MOST_NEEDED_SAMPLES = 3 };
+/* Samples are tallied in runs whose number does not depend on the threads, so that no sum does. */
+enum { MOST_RUNS = 16, SAMPLES_A_PAIR_OF_RUNS = 128 };
+enum { FEWEST_SHARED_GENES = 20, MOST_NEEDED_SAMPLES = 3 };
 
-typedef struct gene_tally {
-    double lowest, highest; /* of the raw values */
-    double sum, log_sum;    /* over the libraries that make the reference */
-    uint32_t seen, counted; /* counted: seen in a sample of counts */
-    uint32_t libraries, zeros, ample;
-} gene_tally;
+/* `room` holds twice the plan's width, and its most_rows. */
+typedef void visitor(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
+                     double *room);
 
-typedef struct survey survey;
-typedef void visitor(const survey *self, rn_planned_sample *sample, double *values,
-                     gene_tally *tallies);
-
-struct survey {
+typedef struct survey {
     rn_plan *plan;
+    rn_raw_sample **samples;
+    size_t sample_count, run_count;
     visitor *visit;
-    gene_tally *tallies[RUNS];
-    double *rooms[RUNS];
-    double least_positive; /* a library with fewer genes above 0 has failed */
-    double **references;   /* for each list */
-};
+    rn_tallies tallies[MOST_RUNS]; /* the first are the plan's, to which the others are moved */
+    double *rooms[MOST_RUNS];
+    rn_arena arena;
+} survey;
 
-static const size_t *places_of(const survey *self, const rn_planned_sample *sample)
+static bool new_tallies(size_t width, rn_arena *arena, rn_tallies *tallies)
 {
-    return self->plan->places[sample->raw->list->number];
-}
-
-static bool needs_depth(const rn_planned_sample *sample)
-{
-    return rn_scaling_needs_depth(sample->scale, sample->absolute, sample->raw->list->gene_count);
-}
-
-static void visit_range(const survey *self, rn_planned_sample *sample, double *values,
-                        gene_tally *tallies)
-{
-    const size_t *places = places_of(self, sample);
-    size_t positive = 0;
-    for (size_t g = 0; g < sample->raw->list->gene_count; g++) {
-        gene_tally *gene = &tallies[places[g]];
-        double value = values[g];
-        if (isnan(value))
-            continue;
-        gene->lowest = gene->seen && gene->lowest < value ? gene->lowest : value;
-        gene->highest = gene->seen && gene->highest > value ? gene->highest : value;
-        gene->seen++;
-        gene->counted += sample->scale == RN_SCALE_COUNTS;
-        positive += value > 0;
+    *tallies = (rn_tallies){
+        .lowest = RN_NEW(arena, double, width),
+        .highest = RN_NEW(arena, double, width),
+        .seen = RN_NEW(arena, uint32_t, width),
+        .counted = RN_NEW(arena, uint32_t, width),
+        .libraries = RN_NEW(arena, uint32_t, width),
+        .detected = RN_NEW(arena, uint32_t, width),
+        .ample = RN_NEW(arena, uint32_t, width),
+        .sums = RN_NEW(arena, double, width),
+    };
+    for (size_t g = 0; !arena->failed && g < width; g++) {
+        tallies->lowest[g] = INFINITY;
+        tallies->highest[g] = -INFINITY;
     }
-    sample->positive = positive;
+    return !arena->failed;
 }
 
-static double positive_share(const rn_planned_sample *sample)
+static void move_counts(uint32_t *to, uint32_t *from, size_t width)
 {
-    return (double)sample->positive / (double)rn_max(sample->raw->list->gene_count, 1);
+    for (size_t g = 0; g < width; g++)
+        to[g] += from[g];
+    memset(from, 0, width * sizeof *from);
 }
 
-static bool makes_reference(const survey *self, const rn_planned_sample *sample)
+static void move_tallies(rn_tallies to, rn_tallies from, size_t width)
 {
-    return needs_depth(sample) && sample->positive > 0 &&
-           positive_share(sample) >= self->least_positive;
-}
-
-static void visit_reference(const survey *self, rn_planned_sample *sample, double *values,
-                            gene_tally *tallies)
-{
-    if (!makes_reference(self, sample))
-        return;
-    const size_t *places = places_of(self, sample);
-    size_t count = sample->raw->list->gene_count;
-    for (size_t g = 0; g < count; g++) {
-        gene_tally *gene = &tallies[places[g]];
-        gene->libraries += isnan(values[g]) ? 0 : 1;
-        gene->zeros += values[g] <= 0;
-        gene->sum += isnan(values[g]) ? 0 : (values[g] + fabs(values[g])) / 2;
+    for (size_t g = 0; g < width; g++) {
+        to.lowest[g] = from.lowest[g] < to.lowest[g] ? from.lowest[g] : to.lowest[g];
+        to.highest[g] = from.highest[g] > to.highest[g] ? from.highest[g] : to.highest[g];
+        to.sums[g] += from.sums[g];
+        from.sums[g] = 0;
     }
-    /* Zeros get a log too, which is never used: skipping them would cost more. */
-    rn_scaling_log(values, count, 1, DBL_MIN);
-    for (size_t g = 0; g < count; g++)
-        tallies[places[g]].log_sum += isnan(values[g]) ? 0 : values[g];
-}
-
-static void visit_depth(const survey *self, rn_planned_sample *sample, double *values,
-                        gene_tally *tallies)
-{
-    if (!needs_depth(sample))
-        return;
-    const rn_gene_list *list = sample->raw->list;
-    double depth = rn_scaling_depth(values, self->references[list->number], list->gene_count, 1,
-                                    values + list->gene_count);
-    sample->depth = sample->positive == 0 ? 0 : depth > 0 && isfinite(depth) ? depth : 1;
-    if (sample->scale != RN_SCALE_COUNTS || !makes_reference(self, sample))
-        return;
-    const size_t *places = places_of(self, sample);
-    double least = self->plan->least_count * sample->depth;
-    for (size_t g = 0; g < list->gene_count; g++)
-        tallies[places[g]].ample += values[g] >= least;
+    move_counts(to.seen, from.seen, width);
+    move_counts(to.counted, from.counted, width);
+    move_counts(to.libraries, from.libraries, width);
+    move_counts(to.detected, from.detected, width);
+    move_counts(to.ample, from.ample, width);
 }
 
 static int visit_run(void *context, size_t run)
 {
     const survey *self = context;
-    size_t count = self->plan->sample_count;
-    for (size_t i = run * count / RUNS; i < (run + 1) * count / RUNS; i++) {
-        rn_planned_sample *sample = &self->plan->samples[i];
+    for (size_t i = run; i < self->sample_count; i += self->run_count) {
         if (rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
-        rn_scaling_merge(sample->raw->list, sample->raw->values, sample->scale, self->rooms[run]);
-        self->visit(self, sample, self->rooms[run], self->tallies[run]);
+        self->visit(self->plan, self->samples[i], &self->tallies[run], self->rooms[run]);
     }
     return RN_OK;
 }
@@ -123,88 +79,212 @@ static int visit_run(void *context, size_t run)
 static int visit_all(survey *self, visitor *visit)
 {
     self->visit = visit;
-    return rn_job_parallel(self->plan->job, RUNS, visit_run, self);
+    int status = rn_job_parallel(self->plan->job, self->run_count, visit_run, self);
+    for (size_t run = 1; run < self->run_count; run++)
+        move_tallies(self->tallies[0], self->tallies[run], self->plan->width);
+    return status;
 }
 
-static gene_tally total_of(const survey *self, size_t gene)
+RN_VECTORIZED static void tally_range(rn_tallies to, const double *values, size_t width,
+                                      uint32_t counted, uint32_t library)
 {
-    gene_tally total = {.lowest = INFINITY, .highest = -INFINITY};
-    for (size_t run = 0; run < RUNS; run++) {
-        const gene_tally *part = &self->tallies[run][gene];
-        if (part->seen == 0)
-            continue;
-        total.lowest = fmin(total.lowest, part->lowest);
-        total.highest = fmax(total.highest, part->highest);
-        total.sum += part->sum;
-        total.log_sum += part->log_sum;
-        total.seen += part->seen;
-        total.counted += part->counted;
-        total.libraries += part->libraries;
-        total.zeros += part->zeros;
-        total.ample += part->ample;
+#pragma omp simd
+    for (size_t g = 0; g < width; g++) {
+        double value = values[g], lowest = to.lowest[g], highest = to.highest[g];
+        uint32_t seen = value > -INFINITY;
+        to.lowest[g] = value < lowest ? value : lowest;
+        to.highest[g] = value > highest ? value : highest;
+        to.seen[g] += seen;
+        to.counted[g] += seen & counted;
+        to.libraries[g] += seen & library;
     }
-    return total;
 }
 
-/* The geometric mean of each gene that is never 0. Sparse data has too few of those, and takes
- * the plain mean of every gene. */
-static bool make_references(survey *self, rn_arena *scratch)
+/* Adds the values above the floor to the sums, and counts them. */
+RN_VECTORIZED static void tally_above(const double *values, size_t width, double floor,
+                                      double *sums, uint32_t *counts)
 {
-    const rn_plan *plan = self->plan;
-    double *geometric = RN_NEW(scratch, double, plan->gene_count);
-    double *plain = RN_NEW(scratch, double, plan->gene_count);
-    self->references = RN_NEW(scratch, double *, plan->list_count);
+#pragma omp simd
+    for (size_t g = 0; g < width; g++) {
+        sums[g] += values[g] > floor ? values[g] : 0;
+        counts[g] += values[g] > floor;
+    }
+}
+
+RN_VECTORIZED static void tally_ample(const double *values, size_t width, double least,
+                                      uint32_t *counts)
+{
+#pragma omp simd
+    for (size_t g = 0; g < width; g++)
+        counts[g] += values[g] >= least;
+}
+
+static bool needs_depth(const rn_raw_sample *sample)
+{
+    return rn_scaling_needs_depth(sample->verdict, sample->list->gene_count);
+}
+
+static double positive_share(const rn_raw_sample *sample)
+{
+    return (double)sample->positive / (double)rn_max(sample->list->row_count, 1);
+}
+
+static bool makes_reference(const rn_plan *plan, const rn_raw_sample *sample)
+{
+    return needs_depth(sample) && sample->positive > 0 &&
+           positive_share(sample) >= plan->least_positive;
+}
+
+static void visit_range(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
+                        double *room)
+{
+    bool library = plan->anew && makes_reference(plan, sample);
+    sample->depth = 1;
+    rn_scaling_spread(plan, sample, room);
+    tally_range(*tallies, room, plan->width, sample->verdict.scale == RN_SCALE_COUNTS, library);
+    if (!library)
+        return;
+    rn_scaling_log(room, plan->width, 1, 0);
+    tally_above(room, plan->width, -INFINITY, tallies->sums, tallies->detected);
+}
+
+static void visit_sum(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
+                      double *room)
+{
+    if (!makes_reference(plan, sample))
+        return;
+    rn_scaling_spread(plan, sample, room);
+    tally_above(room, plan->width, 0, tallies->sums, tallies->detected);
+}
+
+static void visit_depth(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
+                        double *room)
+{
+    if (!needs_depth(sample))
+        return;
+    rn_scaling_spread(plan, sample, room);
+    sample->depth =
+        sample->positive > 0 ? rn_scaling_depth(room, &plan->reference, room + plan->width) : 0;
+    if (sample->verdict.scale == RN_SCALE_COUNTS && makes_reference(plan, sample))
+        tally_ample(room, plan->width, plan->least_count * sample->depth, tallies->ample);
+}
+
+/* The geometric mean of each gene that is never 0. Sparse data has too few of those, and takes the
+ * plain mean of every gene. */
+static int make_reference(survey *self)
+{
+    rn_plan *plan = self->plan;
+    const rn_tallies *all = &plan->tallies;
     size_t shared = 0, detected = 0;
-    for (size_t g = 0; !scratch->failed && g < plan->gene_count; g++) {
-        gene_tally gene = total_of(self, g);
-        if (gene.libraries == gene.zeros)
+    for (size_t g = 0; g < plan->width; g++) {
+        detected += all->detected[g] > 0;
+        shared += all->detected[g] > 0 && all->detected[g] == all->libraries[g];
+    }
+    bool sparse = detected > 0 && shared < rn_min(FEWEST_SHARED_GENES, detected / 2 + 1);
+    rn_reference made = {.places = RN_NEW(&plan->survey, uint32_t, detected),
+                         .inverses = RN_NEW(&plan->survey, double, detected)};
+    int status = plan->survey.failed ? RN_ERROR_MEMORY : RN_OK;
+    if (status == RN_OK && sparse) {
+        memset(all->sums, 0, plan->width * sizeof *all->sums);
+        status = visit_all(self, visit_sum);
+    }
+    for (size_t i = 0; status == RN_OK && i < plan->gene_count; i++) {
+        uint32_t g = plan->order[i];
+        if (all->detected[g] == 0 || (!sparse && all->detected[g] < all->libraries[g]))
             continue;
-        plain[g] = gene.sum / gene.libraries;
-        geometric[g] = gene.zeros == 0 ? exp2(gene.log_sum / gene.libraries) : 0;
-        shared += gene.zeros == 0;
-        detected++;
+        double mean = all->sums[g] / all->libraries[g];
+        made.places[made.count] = g;
+        made.inverses[made.count++] = sparse ? 1 / mean : exp2(-mean);
     }
-    const double *means =
-        shared >= rn_min(FEWEST_SHARED_GENES, detected / 2 + 1) ? geometric : plain;
-    for (size_t l = 0; !scratch->failed && l < plan->list_count; l++) {
-        size_t count = plan->lists[l] ? plan->lists[l]->gene_count : 0;
-        self->references[l] = RN_NEW(scratch, double, count);
-        for (size_t g = 0; self->references[l] && g < count; g++)
-            self->references[l][g] = means[plan->places[l][g]];
-    }
-    return !scratch->failed;
+    plan->reference = made;
+    return status;
 }
 
-static int find_depths(survey *self, rn_arena *scratch)
+static int order_genes(rn_plan *plan)
 {
-    const rn_plan *plan = self->plan;
-    double *shares = RN_NEW(scratch, double, plan->sample_count);
-    if (!shares)
+    const char **texts = RN_NEW(&plan->round, const char *, plan->width);
+    size_t *order = RN_NEW(&plan->round, size_t, plan->width);
+    plan->order = RN_NEW(&plan->survey, uint32_t, plan->width);
+    if (plan->round.failed || !plan->order)
+        return RN_ERROR_MEMORY;
+    for (size_t g = 0; g < plan->width; g++)
+        texts[g] = plan->names[g] ? plan->names[g] : "";
+    rn_order_texts(texts, plan->width, order);
+    plan->gene_count = 0;
+    for (size_t i = 0; i < plan->width; i++)
+        if (plan->names[order[i]])
+            plan->order[plan->gene_count++] = (uint32_t)order[i];
+    return RN_OK;
+}
+
+static int join_genes(rn_plan *plan)
+{
+    plan->names = RN_NEW(&plan->survey, const char *, plan->width);
+    if (!plan->names)
+        return RN_ERROR_MEMORY;
+    for (size_t i = 0; i < plan->sample_count; i++) {
+        const rn_gene_list *list = plan->samples[i]->list;
+        if (rn_job_cancelled(plan->job))
+            return RN_ERROR_CANCELLED;
+        if (i > 0 && list == plan->samples[i - 1]->list)
+            continue;
+        for (size_t row = 0; row < list->row_count; row++) {
+            const char **name = &plan->names[list->numbers[row]];
+            *name = rn_scaling_agree_name(*name, list->names[list->places[row]], list->stems[row]);
+        }
+    }
+    return order_genes(plan);
+}
+
+static int start_anew(rn_plan *plan)
+{
+    rn_arena_free(&plan->survey);
+    plan->reference = (rn_reference){0};
+    plan->width = plan->number_count;
+    plan->credit = plan->sample_count;
+    plan->fates = RN_NEW(&plan->survey, unsigned char, plan->width);
+    double *shares = RN_NEW(&plan->round, double, plan->sample_count);
+    if (!new_tallies(plan->width, &plan->survey, &plan->tallies) || !shares)
         return RN_ERROR_MEMORY;
     size_t libraries = 0;
     for (size_t i = 0; i < plan->sample_count; i++)
-        if (needs_depth(&plan->samples[i]))
-            shares[libraries++] = positive_share(&plan->samples[i]);
-    if (libraries == 0)
-        return RN_OK;
-    self->least_positive = rn_quantile(shares, libraries, 0.5) / 3;
-    int status = visit_all(self, visit_reference);
-    if (status == RN_OK && !make_references(self, scratch))
-        status = RN_ERROR_MEMORY;
+        if (needs_depth(plan->samples[i]))
+            shares[libraries++] = positive_share(plan->samples[i]);
+    plan->least_positive = rn_quantile(shares, libraries, 0.5) / 3;
+    return join_genes(plan);
+}
+
+static int survey_samples(survey *self)
+{
+    const rn_plan *plan = self->plan;
+    self->samples = RN_NEW(&self->arena, rn_raw_sample *, plan->sample_count);
+    for (size_t i = 0; self->samples && i < plan->sample_count; i++)
+        if (plan->anew || !plan->samples[i]->settled)
+            self->samples[self->sample_count++] = plan->samples[i];
+    size_t runs = 2 * rn_blocks(self->sample_count, SAMPLES_A_PAIR_OF_RUNS);
+    self->run_count = rn_min(rn_min(runs, MOST_RUNS), self->sample_count);
+    self->tallies[0] = plan->tallies;
+    for (size_t run = 0; run < self->run_count; run++) {
+        self->rooms[run] = RN_NEW(&self->arena, double, 2 * plan->width + plan->most_rows);
+        if (run > 0)
+            new_tallies(plan->width, &self->arena, &self->tallies[run]);
+    }
+    int status = self->arena.failed ? RN_ERROR_MEMORY : visit_all(self, visit_range);
+    if (status == RN_OK && plan->anew)
+        status = make_reference(self);
     return status == RN_OK ? visit_all(self, visit_depth) : status;
 }
 
 /* A gene that is on at one time only should stay, so no more samples are asked of it than the
  * smallest group of replicates has. */
-static size_t smallest_group(const survey *self)
+static size_t smallest_group(const rn_plan *plan)
 {
-    const rn_plan *plan = self->plan;
     size_t smallest = MOST_NEEDED_SAMPLES, group = 0;
     for (size_t i = 0; i < plan->sample_count; i++) {
-        const rn_planned_sample *sample = &plan->samples[i], *next = sample + 1;
-        group += sample->scale == RN_SCALE_COUNTS && makes_reference(self, sample);
-        if (i + 1 < plan->sample_count && !(next->time > sample->time) &&
-            next->raw->series_number == sample->raw->series_number)
+        const rn_raw_sample *sample = plan->samples[i];
+        const rn_raw_sample *next = i + 1 < plan->sample_count ? plan->samples[i + 1] : NULL;
+        group += sample->verdict.scale == RN_SCALE_COUNTS && makes_reference(plan, sample);
+        if (next && !(next->time > sample->time) && next->series_number == sample->series_number)
             continue;
         smallest = group > 0 ? rn_min(smallest, group) : smallest;
         group = 0;
@@ -212,35 +292,32 @@ static size_t smallest_group(const survey *self)
     return smallest;
 }
 
-static rn_gene_fate fate_of(gene_tally gene, size_t least_samples)
+static rn_gene_fate fate_of(const rn_tallies *all, size_t g, size_t least_samples)
 {
-    if (gene.seen == 0)
+    if (all->seen[g] == 0)
         return RN_UNMEASURED;
-    if (gene.seen > 1 && gene.lowest == gene.highest)
+    if (all->seen[g] > 1 && all->lowest[g] == all->highest[g])
         return RN_CONSTANT;
-    return gene.counted == gene.seen && gene.ample < least_samples ? RN_FAINT : RN_KEPT;
+    return all->counted[g] == all->seen[g] && all->ample[g] < least_samples ? RN_FAINT : RN_KEPT;
 }
 
 int rn_scaling_measure(rn_plan *plan, rn_error *error)
 {
     survey self = {.plan = plan};
-    rn_arena scratch = {0};
-    for (size_t run = 0; run < RUNS; run++) {
-        self.tallies[run] = RN_NEW(&scratch, gene_tally, plan->gene_count);
-        self.rooms[run] = RN_NEW(&scratch, double, 2 * plan->room + 1);
-    }
-    plan->fates = RN_NEW(&plan->arena, unsigned char, plan->gene_count);
-    int status = scratch.failed || !plan->fates ? RN_ERROR_MEMORY : visit_all(&self, visit_range);
+    int status = plan->anew ? start_anew(plan) : RN_OK;
     if (status == RN_OK)
-        status = find_depths(&self, &scratch);
-    plan->least_samples = smallest_group(&self);
-    for (size_t g = 0; status == RN_OK && g < plan->gene_count; g++) {
-        plan->fates[g] = (unsigned char)fate_of(total_of(&self, g), plan->least_samples);
-        plan->fate_counts[plan->fates[g]]++;
-    }
-    rn_arena_free(&scratch);
-    if (status != RN_OK || plan->fate_counts[RN_KEPT] > 0 || !rn_job_is_final(plan->job))
+        status = survey_samples(&self);
+    rn_arena_free(&self.arena);
+    if (status != RN_OK)
         return status;
+    plan->least_samples = smallest_group(plan);
+    memset(plan->fate_counts, 0, sizeof plan->fate_counts);
+    for (size_t g = 0; g < plan->width; g++) {
+        plan->fates[g] = (unsigned char)fate_of(&plan->tallies, g, plan->least_samples);
+        plan->fate_counts[plan->fates[g]] += plan->names[g] != NULL;
+    }
+    if (plan->fate_counts[RN_KEPT] > 0 || !rn_job_is_final(plan->job))
+        return RN_OK;
     return rn_fail(error, RN_ERROR_INPUT,
                    "none of the %zu genes can be used: over the %zu samples, %zu are constant, %zu "
                    "have no value and %zu have too few counts",

@@ -1,88 +1,91 @@
 /* Keeps the raw samples, and gives the models whole series on a log scale. */
+#include <stdlib.h>
+
 #include "nodes/scaling/online.h"
 #include "nodes/scaling/plan.h"
 
-enum { SERIES, ONLINE, RESULTS };
+enum { SERIES, ONLINE, RESULTS, DROPPED };
 
+/* Samples pass from the intake to the plan, which only work touches while it runs. */
 typedef struct scaling {
     rn_scaling_options options;
-    rn_store store;
+    rn_intake intake;
     rn_online online;
     rn_plan plan;
-    size_t planned_arrival, emitted_arrival;
-    const char *emitted_unit;
 } scaling;
 
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
 {
     scaling *self = state;
-    const rn_raw_sample *sample = NULL;
-    int status = rn_scaling_store(&self->store, &self->options, input->frame, &sample, error);
+    int status = rn_scaling_take_sample(&self->intake, &self->options, input->frame, error);
     if (status != RN_OK || !rn_node_is_live(node))
         return status;
     rn_node_request_work(node);
     return rn_emit(node, ONLINE,
-                   rn_scaling_online(&self->online, &self->store, &self->options, sample));
+                   rn_scaling_online(&self->online, &self->options, self->intake.last_arrived));
 }
 
 static int prepare(rn_node *node, void *state, bool final, rn_error *error)
 {
     (void)node, (void) final, (void)error;
     scaling *self = state;
-    const rn_store *store = &self->store;
-    self->planned_arrival = store->arrivals;
-    self->plan = (rn_plan){
-        .options = &self->options,
-        .sample_count = store->keys.count,
-        .list_count = store->lists.count,
-        .emitted_arrival = self->emitted_arrival,
-        .emitted_unit = self->emitted_unit,
-    };
-    self->plan.raw =
-        RN_COPY(&self->plan.arena, const rn_raw_sample *, store->samples, store->keys.count);
-    return self->plan.raw ? RN_OK : RN_ERROR_MEMORY;
+    rn_intake *intake = &self->intake;
+    rn_plan *plan = &self->plan;
+    plan->options = &self->options;
+    plan->arrived = intake->first_arrived;
+    intake->first_arrived = NULL;
+    plan->key_count = intake->keys.count;
+    plan->name_count = intake->series.count;
+    plan->family_count = intake->lists.families.count;
+    plan->number_count = intake->lists.genes.count;
+    return RN_OK;
 }
 
 static int work(rn_job *job, void *state, rn_error *error)
 {
     rn_plan *plan = &((scaling *)state)->plan;
     plan->job = job;
-    if (plan->sample_count == 0)
+    if (plan->key_count == 0)
         return RN_OK;
     int status = rn_scaling_arrange(plan, error);
     if (status == RN_OK)
         status = rn_scaling_judge(plan, error);
     if (status == RN_OK)
-        status = rn_scaling_join_genes(plan);
-    if (status == RN_OK)
         status = rn_scaling_measure(plan, error);
     if (status == RN_OK)
         status = rn_scaling_emit_series(plan, SERIES, error);
-    return status == RN_OK ? rn_scaling_report(plan, RESULTS) : status;
+    if (status == RN_OK)
+        status = rn_scaling_report(plan, RESULTS, DROPPED);
+    for (size_t i = 0; status == RN_OK && i < plan->sample_count; i++)
+        plan->samples[i]->settled = true;
+    /* After a round that was cut short, the next starts anew. */
+    plan->credit = status == RN_OK ? plan->credit : 0;
+    rn_arena_free(&plan->round);
+    return status;
 }
 
 static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
-    (void)node, (void)error;
+    (void)error;
     scaling *self = state;
-    const rn_plan *plan = &self->plan;
-    if (status == RN_OK) {
-        self->emitted_arrival = self->planned_arrival;
-        self->emitted_unit = plan->unit;
-        for (size_t i = 0; i < plan->sample_count; i++)
-            if (plan->samples[i].raw->arrival == self->online.first_arrival)
-                self->online.first_depth = plan->samples[i].depth;
-    }
-    rn_arena_free(&self->plan.arena);
-    rn_scaling_free_replaced(&self->store);
-    return RN_OK;
+    if (status != RN_OK || !self->plan.anew || !rn_node_is_live(node))
+        return RN_OK;
+    return rn_scaling_adopt_reference(&self->online, &self->plan.reference) ? RN_OK
+                                                                            : RN_ERROR_MEMORY;
 }
 
 static void destroy(void *state)
 {
     scaling *self = state;
-    rn_arena_free(&self->plan.arena);
-    rn_scaling_free_store(&self->store);
+    rn_plan *plan = &self->plan;
+    rn_scaling_free_samples(plan->arrived);
+    for (size_t key = 0; key < plan->key_capacity; key++)
+        rn_scaling_free_samples(plan->by_key[key]);
+    free(plan->by_key);
+    free(plan->by_number);
+    rn_arena_free(&plan->survey);
+    rn_scaling_free_online(&self->online);
+    rn_scaling_free_intake(&self->intake);
 }
 
 static const rn_port inputs[] = {
@@ -98,6 +101,9 @@ static const rn_port outputs[] = {
     [RESULTS] = {.name = "results",
                  .types = "table facts",
                  .help = "The tables design and dropped_genes, and the unit of time."},
+    [DROPPED] = {.name = "dropped",
+                 .types = "dropped",
+                 .help = "The genes that were left out, and why."},
     {0},
 };
 

@@ -1,94 +1,128 @@
 #include "nodes/scaling/transform.h"
 
 #include <float.h>
-#include <string.h>
 
-#include "numerics/statistics.h"
+#include "nodes/scaling/screen.h"
+#include "numerics/order.h"
 #include "numerics/vectorize.h"
-#include "study/evidence.h"
 
-enum { FEWEST_RATIOS = 5, LANES = 8, PEAK_STEPS = 8 };
+enum { FEWEST_RATIOS = 5, LANES = 8, CHUNK = 32 * LANES, PEAK_STEPS = 8 };
+/* The climb to the peak only starts from the quartiles, so those of this many ratios will do. */
+enum { QUARTILE_RATIOS = 1024 };
 
-RN_VECTORIZED static void take_logs(double *values, size_t vectors, double depth,
-                                    double pseudocount)
+/* In whole vectors, so that a value's last bit does not depend on its place. The log of 0 or NaN is
+ * slow, and in a single loop the compiler would take it before choosing. */
+RN_VECTORIZED static void log_chunk(double *values, size_t count, double factor, double pseudocount)
 {
-    for (size_t v = 0; v < vectors; v++, values += LANES) {
+    double levels[CHUNK];
+    size_t padded = rn_blocks(count, LANES) * LANES;
 #pragma omp simd
-        for (size_t i = 0; i < LANES; i++) {
-            double level = (values[i] < 0 ? 0 : values[i]) / depth + pseudocount;
-            bool valid = level > 0 && level <= DBL_MAX;
-            double logged = log(valid ? level : 1) * M_LOG2E;
-            values[i] = valid ? logged : NAN;
-        }
+    for (size_t i = 0; i < count; i++) {
+        double level = (values[i] < 0 ? 0 : values[i]) * factor + pseudocount;
+        bool valid = (level > 0) & (level <= DBL_MAX);
+        levels[i] = valid ? level : 1;
+        values[i] = valid ? M_LOG2E : NAN;
     }
+    for (size_t i = count; i < padded; i++)
+        levels[i] = 1;
+#pragma omp simd
+    for (size_t i = 0; i < padded; i++)
+        levels[i] = log(levels[i]);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] *= levels[i];
 }
 
-/* In whole vectors, so that a value's last bit does not depend on its place. */
 void rn_scaling_log(double *values, size_t count, double depth, double pseudocount)
 {
-    double last[LANES] = {0};
-    size_t rest = count % LANES;
-    take_logs(values, count / LANES, depth, pseudocount);
-    memcpy(last, values + count - rest, rest * sizeof *last);
-    take_logs(last, 1, depth, pseudocount);
-    memcpy(values + count - rest, last, rest * sizeof *last);
+    for (size_t first = 0; first < count; first += CHUNK)
+        log_chunk(values + first, rn_min(CHUNK, count - first), 1 / depth, pseudocount);
 }
 
-static double ratio_of_sums(const double *values, const double *reference, size_t count,
-                            size_t step)
+RN_VECTORIZED static rn_oddities count_oddities(const double *logs, size_t count)
 {
-    double sum = 0, reference_sum = 0;
-    for (size_t g = 0; g < count; g += step) {
-        if (reference[g] > 0 && values[g] >= 0) {
-            sum += values[g];
-            reference_sum += reference[g];
+    size_t missing = 0, large = 0;
+#pragma omp simd reduction(+ : missing, large)
+    for (size_t i = 0; i < count; i++) {
+        missing += isnan(logs[i]) != 0;
+        large += fabs(logs[i]) > RN_SCALING_LARGEST_LOG;
+    }
+    return (rn_oddities){missing, large};
+}
+
+rn_oddities rn_scaling_transform(double *values, size_t count, rn_verdict verdict, double depth)
+{
+    if (verdict.scale == RN_SCALE_COUNTS || verdict.scale == RN_SCALE_LINEAR)
+        rn_scaling_log(values, count, depth, verdict.pseudocount);
+    rn_oddities found = count_oddities(values, count);
+    return verdict.scale == RN_SCALE_CATEGORIES ? (rn_oddities){.missing = found.missing} : found;
+}
+
+bool rn_scaling_needs_depth(rn_verdict verdict, size_t gene_count)
+{
+    return verdict.scale == RN_SCALE_COUNTS ||
+           (verdict.scale == RN_SCALE_LINEAR && verdict.absolute && gene_count >= RN_PANEL_GENES);
+}
+
+static double ratio_of_sums(const double *values, const rn_reference *reference)
+{
+    double sum = 0, usual_sum = 0;
+    for (size_t i = 0; i < reference->count; i++) {
+        double value = values[reference->places[i]];
+        if (value >= 0) {
+            sum += value;
+            usual_sum += 1 / reference->inverses[i];
         }
     }
-    return sum / reference_sum;
+    return sum / usual_sum;
 }
 
-/* Genes that move one way together pull a median after them. Tukey's biweight climbs from there
- * to the peak of the unchanged genes, whose width the nearer quartile gives. */
+/* One step of Tukey's biweight. */
+RN_VECTORIZED static double climb_to_peak(const double *logs, size_t count, double from,
+                                          double reach)
+{
+    double sum = 0, weights = DBL_MIN;
+#pragma omp simd simdlen(4 * LANES) reduction(+ : sum, weights)
+    for (size_t i = 0; i < count; i++) {
+        double distance = logs[i] - from, nearness = reach * reach - distance * distance;
+        double weight = nearness * (nearness + fabs(nearness));
+        sum += weight * distance;
+        weights += weight;
+    }
+    return from + sum / weights;
+}
+
+/* Genes that move one way together pull a median after them. The biweight climbs from there to the
+ * peak of the unchanged genes, whose width the nearer quartile gives. */
 static double peak_of(double *ratios, size_t count)
 {
-    double median = rn_quantile(ratios, count, 0.5);
-    double reach = 3 * log2(fmin(median / rn_quantile(ratios, count, 0.25),
-                                 rn_quantile(ratios, count, 0.75) / median));
+    double some[QUARTILE_RATIOS];
+    size_t taken = rn_min(count, QUARTILE_RATIOS);
+    for (size_t i = 0; i < taken; i++)
+        some[i] = ratios[i * count / taken];
+    double median = rn_quantile(some, taken, 0.5);
+    double reach = 3 * log2(fmin(median / rn_quantile(some, taken, 0.25),
+                                 rn_quantile(some, taken, 0.75) / median));
     if (!(reach > 1e-9))
         return median;
     rn_scaling_log(ratios, count, median, DBL_MIN);
     double peak = 0;
-    for (int step = 0; step < PEAK_STEPS; step++) {
-        double sum = 0, weights = DBL_MIN;
-        for (size_t g = 0; g < count; g++) {
-            double distance = ratios[g] - peak, nearness = reach * reach - distance * distance;
-            double weight = nearness * (nearness + fabs(nearness));
-            sum += weight * distance;
-            weights += weight;
-        }
-        peak += sum / weights;
-    }
+    for (int step = 0; step < PEAK_STEPS; step++)
+        peak = climb_to_peak(ratios, count, peak, reach);
     return median * exp2(peak);
 }
 
-double rn_scaling_depth(const double *values, const double *reference, size_t count, size_t step,
-                        double *room)
+double rn_scaling_depth(const double *values, const rn_reference *reference, double *room)
 {
     size_t ratios = 0, zeros = 0;
     /* Without branches, as it cannot be predicted which genes count. */
-    for (size_t g = 0; g < count; g += step) {
-        bool used = (reference[g] > 0) & (values[g] >= 0);
-        room[ratios] = values[g] / reference[g];
-        zeros += used & (values[g] == 0);
-        ratios += used;
+    for (size_t i = 0; i < reference->count; i++) {
+        double value = values[reference->places[i]];
+        room[ratios] = value * reference->inverses[i];
+        zeros += value == 0;
+        ratios += value >= 0;
     }
-    if (ratios < FEWEST_RATIOS || 4 * zeros > ratios)
-        return ratio_of_sums(values, reference, count, step);
-    return peak_of(room, ratios);
-}
-
-bool rn_scaling_needs_depth(rn_scale scale, bool absolute, size_t gene_count)
-{
-    return scale == RN_SCALE_COUNTS ||
-           (scale == RN_SCALE_LINEAR && absolute && gene_count >= RN_PANEL_GENES);
+    bool sparse = ratios < FEWEST_RATIOS || 4 * zeros > ratios;
+    double depth = sparse ? ratio_of_sums(values, reference) : peak_of(room, ratios);
+    return depth > 0 && isfinite(depth) ? depth : 1;
 }

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from filters import rows_of, run_node, vector
 from numpy.testing import assert_allclose, assert_array_equal
-from server import of_type
+from server import Server, of_type
 
 
 def samples(values, series="s", genes=None, times=None, **keys):
@@ -104,9 +104,58 @@ def test_scales_are_told_apart(kind):
     values, source, absolute = kinds()[kind]
     series = scale(samples(values))[0]["s"]
     assert (series["source"], series["absolute"]) == (source, absolute)
-    assert np.isfinite(series["matrix"]).all()
+    assert np.isnan(series["matrix"]).sum() == ("slip" in kind)
     if source == "log":
-        assert_array_equal(series["matrix"], values[:, np.ptp(values, axis=0) > 0])
+        expected = np.where(values == 999, np.nan, values)
+        assert_array_equal(series["matrix"], expected[:, np.ptp(values, axis=0) > 0])
+
+
+@pytest.mark.parametrize(
+    "kind, absurd, share",
+    [
+        ("log ratios", 9999, 0),
+        ("log ratios", 9999, 0.2),
+        ("log ratios", -99, 0.05),
+        ("log intensities", 999, 0.02),
+        ("log CPM", -9999, 0),
+        ("fold changes", -666, 0.02),
+        ("intensities", -9999, 0),
+        ("intensities", 1e30, 0),
+        ("average differences", -99999, 0.01),
+        ("counts", -999, 0.01),
+        ("shallow counts", 9.97e36, 0.01),
+    ],
+)
+def test_slips_and_codes_are_gaps_in_series_and_online(kind, absurd, share):
+    values = kinds()[kind][0]
+    gaps = np.random.default_rng(4).random(values.shape) < share
+    gaps[2, 9] = True
+    clean, coded = (samples(np.where(gaps, value, values)) for value in (np.nan, absurd))
+    found, notes = scale(coded)
+    assert content(found) == content(scale(clean)[0])
+    assert f"took {gaps.sum()} value" in notes
+    online = of_type(run_node("scaling", "--live", frames=coded)[0], "sample")
+    assert_array_equal([np.isnan(vector(sample["values"])) for sample in online], gaps)
+
+
+def test_large_responses_own_units_and_knockouts_are_not_absurd():
+    values = np.random.default_rng(5).normal(0, 1, (6, 30))
+    values[:, 0] += 1000
+    values[2:4, 1] = 150, 90
+    values[[4, 5], [2, 3]] = np.log2(1e-30)
+    frames = samples(values, static=True)
+    frames[4]["knockout"], frames[5]["knockout"] = "g00002", "g00003"
+    assert_array_equal(scale(frames)[0]["s"]["matrix"], values)
+
+    folds = 2 ** (np.random.default_rng(6).normal(0, 0.5, (6, 30)) * np.sign(range(6))[:, None])
+    folds[3, 0] = 5000
+    assert_allclose(scale(samples(folds))[0]["s"]["matrix"], np.log2(folds), atol=1e-12)
+
+
+def test_a_vanishing_level_is_taken_like_zero():
+    zero, tiny = (kinds()["intensities"][0][:, :50] for _ in range(2))
+    zero[2, 9], tiny[2, 9] = 0, 1e-30
+    assert content(scale(samples(tiny))[0]) == content(scale(samples(zero))[0])
 
 
 def test_a_samples_own_scale_outranks_the_option_which_outranks_the_guess():
@@ -213,6 +262,8 @@ def test_only_genes_that_never_vary_are_left_out():
     assert tables["dropped_genes"] == [("flat", "constant"), ("never", "no value")]
     assert tables["design"][0] == ("a", 2, 2, 0, 1, None, 1, 2, 0, "log ratios", 0)
     assert "1 constant" in notes
+    (dropped,) = of_type(out, "dropped")
+    assert (dropped["genes"], dropped["reasons"]) == (["flat", "never"], ["constant", "no value"])
 
 
 def study():
@@ -274,6 +325,35 @@ def test_live_samples_are_forwarded_at_the_first_ones_depth():
     assert all(f["absolute"] and f["scale"] == "log" for f in online)
     assert_allclose(vector(online[0]["values"]), np.log2(raw[0] + 1), atol=1e-12)
     assert_allclose(vector(online[1]["values"]), vector(online[0]["values"]), atol=1e-9)
+
+
+def test_a_refit_redoes_only_the_series_that_changed(tmp_path):
+    graph = tmp_path / "scaling.yaml"
+    graph.write_text(
+        "include: [parts/server, parts/journal]\nnodes: {ledger: {}, scaling: {}}\n"
+        "edges: [input -> ledger -> scaling -> output]\n"
+    )
+    raw = counts(11, 7)
+    raw[6] = 4 * raw[0]
+    with Server("--graph", graph, "--state", tmp_path / "state") as server:
+        client = server.connect()
+        client.send(*samples(raw[:3], "a"), *samples(raw[3:6], "b"), {"type": "end"})
+        final = {f["key"]: f for f in of_type(client.until("end"), "series")}
+        client.send({"type": "subscribe", "types": ["series", "table"]}, *samples(raw[6:], "c"))
+        heard, revisions = [], {}
+        while not {"c", "design"} <= revisions.keys():
+            heard.append(next(iter(client)))
+            if heard[-1].get("provisional"):
+                revisions[heard[-1]["key"]] = heard[-1]
+    assert sorted(revisions) == ["c", "design"]
+    revised = revisions["c"]
+    assert revised["genes"] == final["a"]["genes"]
+    first = vector(final["a"]["values"]).reshape(3, -1)[0]
+    assert_allclose(vector(revised["values"]), first, atol=1e-9)
+    (online,) = of_type(heard, "sample")
+    kept = [int(gene[1:]) for gene in revised["genes"]]
+    assert_allclose(vector(online["values"])[kept], first, atol=1e-9)
+    assert [row[7] for row in rows_of(revisions["design"])] == [len(first)] * 3
 
 
 def test_static_samples_categories_and_knockouts():
