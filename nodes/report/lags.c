@@ -140,23 +140,32 @@ static void draw_pairs(rn_report *report, rn_view pairs, rn_view curves)
                 "in a cycling series a lag can be out by a whole cycle.");
 }
 
+/* In whole doublings. It holds every factor, but not the wide intervals of undetermined ones. */
+static rn_range span_of(rn_view scales)
+{
+    const double farthest = 30;
+    rn_range span = {-1, 1};
+    for (size_t i = 0; i < scales.count; i++) {
+        const double places[] = {log2(rn_report_number(scales, i, "factor")),
+                                 log2(rn_report_number(scales, i, "low")),
+                                 log2(rn_report_number(scales, i, "high"))};
+        span =
+            rn_report_widen(span, places, rn_report_number(scales, i, "determined") == 0 ? 1 : 3);
+    }
+    return (rn_range){floor(fmax(span.low, -farthest)), ceil(fmin(span.high, farthest))};
+}
+
 static void draw_timescales(rn_report *report, rn_view scales)
 {
-    const double line = 19, left = 230, width = 520;
+    const double line = 19, left = 230, width = 520, most_ticks = 12;
     rn_buffer *svg = &report->body;
-    double reach = 1;
-    for (size_t i = 0; i < scales.count; i++) {
-        reach = fmax(reach, fabs(log2(rn_report_number(scales, i, "low"))));
-        reach = fmax(reach, fabs(log2(rn_report_number(scales, i, "high"))));
-        reach = fmax(reach, fabs(log2(rn_report_number(scales, i, "factor"))));
-    }
-    int doublings = (int)ceil(fmin(reach, 6));
-    rn_plot plot = {
-        svg, left, 6, width, line * (double)scales.count, {-doublings, doublings}, RN_UNIT_RANGE};
+    rn_range span = span_of(scales);
+    rn_plot plot = {svg, left, 6, width, line * (double)scales.count, span, RN_UNIT_RANGE};
     double bottom = plot.top + plot.height;
     rn_report_open_figure(report, "timescales", "How fast each series runs", left + width + 130,
                           bottom + 42);
-    for (int d = -doublings; d <= doublings; d++) {
+    int step = (int)ceil((span.high - span.low) / most_ticks);
+    for (int d = (int)span.low / step * step; d <= span.high; d += step) {
         double x = rn_report_x(&plot, d);
         rn_report_stroke(svg, x, plot.top, x, bottom, (rn_pen){d ? RN_RULE : RN_FAINT, 1, false});
         rn_report_put(svg,
@@ -172,7 +181,9 @@ static void draw_timescales(rn_report *report, rn_view scales)
         bool unsure = rn_report_number(scales, i, "determined") == 0;
         for (size_t c = 0; c < 3; c++) {
             double place = log2(rn_report_number(scales, i, columns[c]));
-            x[c] = rn_report_x(&plot, fabs(place) > doublings ? copysign(doublings, place) : place);
+            x[c] = rn_report_x(&plot, place < span.low    ? span.low
+                                      : place > span.high ? span.high
+                                                          : place);
         }
         rn_report_label(svg, left - 10, y + 4, rn_report_text(scales, i, "series"),
                         (rn_lettering){.anchor = RN_END, .room = left - 14});
@@ -190,7 +201,8 @@ static void draw_timescales(rn_report *report, rn_view scales)
             rn_report_put(svg, "%g</text>", rn_report_number(scales, i, "factor"));
     }
     rn_report_close_figure(report, "In a series whose factor is twice as large, the same "
-                                   "regulation takes twice as long. Bars are 95% intervals.");
+                                   "regulation takes twice as long. Bars are 95% intervals, and "
+                                   "grey ones may go on past the edge.");
 }
 
 static void say_timescales(rn_report *report, rn_view scales)

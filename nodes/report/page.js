@@ -51,7 +51,8 @@
       found += match;
       row.hidden = !match || found > limit;
     }
-    list.querySelector("output").textContent = `${Math.min(found, limit)} of ${found} rows`;
+    const [shown, all] = [Math.min(found, limit), found].map((count) => count.toLocaleString("en"));
+    list.querySelector("output").textContent = `${shown} of ${all} rows`;
     list.querySelector(".more").hidden = found <= limit;
   }
 

@@ -20,7 +20,7 @@
   const kinds = {
     samples: { words: "since the server started", describe: sample },
     flagged: {
-      words: "that the model did not expect; check the array and its label",
+      words: "that the model did not expect; check the sample and its label",
       describe: sample,
     },
     refused: { words: "that could not be taken", describe: refusal },
