@@ -10,6 +10,8 @@
 #include "nodes/kalman/significance.h"
 
 enum { PUBLISHED_MAX_PROCESSES = 2 };
+/* The published M step forms a sets x sets matrix. */
+enum { PUBLISHED_MOST_SETS = 8000 };
 
 rn_kalman_penalties rn_kalman_penalties_of(const rn_kalman_settings *settings)
 {
@@ -121,6 +123,14 @@ int rn_kalman_analyze(rn_kalman_analysis *a, const rn_shelf *shelf, const rn_fra
                                  &a->weights, error);
     if (status != RN_OK)
         return status;
+    if (a->method == RN_KALMAN_PUBLISHED && !a->settings->model &&
+        a->members.set_count > PUBLISHED_MOST_SETS)
+        return rn_remedy(
+            error,
+            rn_fail(error, RN_ERROR_INPUT,
+                    "%zu sets have measured genes, and the published method learns at most %d",
+                    a->members.set_count, PUBLISHED_MOST_SETS),
+            "use the default method, or fewer sets");
     rn_members_note(&a->members, a->job);
     note_unmatched_series(a);
     status = estimate(a);

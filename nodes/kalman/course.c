@@ -172,8 +172,7 @@ static void mark_measured(rn_kalman_course *course)
     for (size_t t = 0; t < course->time_count; t++) {
         double *row = course->values + t * course->gene_count;
         rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
-        course->reference[t] =
-            spread.count > 0 && spread.variance + spread.mean * spread.mean < 1e-20;
+        course->reference[t] = spread.count > 0 && rn_kalman_energy(spread) < RN_KALMAN_NO_ENERGY;
         course->measured[t] = spread.count > 0 && !course->reference[t];
         for (size_t g = 0; course->measured[t] && g < course->gene_count; g++)
             course->present[g] |= !isnan(row[g]);

@@ -9,8 +9,8 @@
 #include "study/values.h"
 
 enum { VERSION = 1, CHUNK = 1 << 16, LARGEST_FILE = 1 << 28 };
-/* Time grows with the cube of the number of sets, and memory with its square. */
-enum { MOST_SETS = 8000 };
+/* The pairs of sets that overlap can grow with the square of their number. */
+enum { MOST_SETS = 50000 };
 
 /* A model's weights, or else the listed ones. */
 static int read_weights(const rn_frame *frame, const rn_sets *sets, rn_arena *arena,
@@ -28,9 +28,8 @@ static int read_weights(const rn_frame *frame, const rn_sets *sets, rn_arena *ar
 static int refuse_size(size_t count, rn_error *error)
 {
     rn_fail(error, RN_ERROR_INPUT,
-            "%zu sets have measured genes, and at most %d can be fitted together; these would need "
-            "%.0f GB",
-            count, MOST_SETS, 64e-9 * (double)count * (double)count);
+            "%zu sets have measured genes, and at most %d can be fitted together", count,
+            MOST_SETS);
     return rn_remedy(error, RN_ERROR_INPUT,
                      "use one collection at a time, or drop small sets with --min-genes");
 }

@@ -14,6 +14,14 @@ typedef struct rn_kalman_products {
 
 /* All 0 if every value is missing. */
 rn_kalman_spread rn_kalman_spread_of(const double *values, size_t count);
+/* About the mean square. Below RN_KALMAN_NO_ENERGY, a row is 0 but for rounding. */
+static inline double rn_kalman_energy(rn_kalman_spread spread)
+{
+    return spread.variance + spread.mean * spread.mean;
+}
+
+#define RN_KALMAN_NO_ENERGY 1e-20
+
 /* Over the genes that both rows have. */
 rn_kalman_products rn_kalman_products_of(const double *a, const double *b, size_t count);
 void rn_kalman_subtract(const double *a, const double *b, size_t count, double *difference);

@@ -16,8 +16,8 @@ static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
 
 typedef struct search {
     const rn_kalman_course *course;
-    const rn_kalman_basis *basis;
-    const double *z;
+    size_t modes;
+    const double *loading, *z;
     bool plain;
     double median_gap;
     double *state;
@@ -38,12 +38,12 @@ static void set_dynamics(const search *s, const double *parameters)
 
 static double likelihood(const search *s, const double *parameters)
 {
-    size_t n = s->basis->count;
+    size_t n = s->modes;
     double sum = 0;
     set_dynamics(s, parameters);
     memset(s->state, 0, n * RN_KALMAN_STATE_ROWS * sizeof *s->state);
     for (size_t t = 0; t < s->course->time_count; t++)
-        sum += rn_kalman_advance(s->state, n, &s->steps[t], s->basis->loading, s->z + t * n);
+        sum += rn_kalman_advance(s->state, n, &s->steps[t], s->loading, s->z + t * n);
     return sum;
 }
 
@@ -95,12 +95,12 @@ static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
     }
 }
 
-int rn_kalman_fit_dynamics(const rn_kalman_course *course, const rn_kalman_basis *basis,
+int rn_kalman_fit_dynamics(const rn_kalman_course *course, size_t modes, const double *loading,
                            const double *z, bool plain, rn_kalman_step *steps)
 {
     rn_arena scratch = {0};
-    search s = {course, basis, z, plain, 1, NULL, steps};
-    s.state = RN_NEW(&scratch, double, basis->count *RN_KALMAN_STATE_ROWS);
+    search s = {course, modes, loading, z, plain, 1, NULL, steps};
+    s.state = RN_NEW(&scratch, double, modes *RN_KALMAN_STATE_ROWS);
     double *gaps = RN_NEW(&scratch, double, course->time_count);
     int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
     if (status == RN_OK) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "nodes/kalman/fit/dynamics.h"
+#include "nodes/kalman/fit/probes.h"
 #include "nodes/kalman/fit/redundancy.h"
 #include "nodes/kalman/fit/variances.h"
 #include "nodes/kalman/rows.h"
@@ -43,44 +44,87 @@ static void doubt_unmeasured(const rn_kalman_course *course, const rn_kalman_bas
     for (size_t t = 0; t < course->time_count; t++) {
         rn_kalman_spread all = rn_kalman_spread_of(course->values + t * genes, genes);
         for (size_t j = 0; j < n; j++)
-            if (basis->gram[j * n + j] == 0)
-                sd[t * n + j] = fmax(sd[t * n + j], sqrt(all.variance + all.mean * all.mean));
+            if (basis->sizes[j] == 0)
+                sd[t * n + j] = fmax(sd[t * n + j], sqrt(rn_kalman_energy(all)));
     }
 }
 
-/* Estimates the variances with the gaps as they are now filled, and smooths with them. */
-static int fit_round(const fitting *f, const rn_kalman_course *course, rn_kalman_basis basis,
-                     const double *scales, rn_kalman_accuracy accuracy, rn_kalman_fit *fit)
+/* One series on its way to a fit. */
+typedef struct series_fit {
+    const fitting *all;
+    const rn_kalman_course *course;
+    rn_kalman_fit *fit;
+    rn_kalman_basis basis;
+    double *loading; /* of each mode's z, with what the other modes add to it */
+} series_fit;
+
+static int find_basis(series_fit *s, rn_arena *arena)
 {
-    rn_arena scratch = {0};
-    rn_kalman_posterior *posterior = &fit->posterior;
-    rn_kalman_residuals residuals;
-    size_t cells = course->time_count * basis.count;
-    double *totals = RN_NEW(&scratch, double, cells), *z = RN_NEW(&scratch, double, cells);
-    int status = RN_ERROR_MEMORY;
-    if (!scratch.failed) {
-        rn_kalman_observe(f->weights, &basis, posterior->filled, course->time_count, totals, z);
-        status = rn_kalman_residuals_new(course, f->weights, &basis, posterior->filled, z, &scratch,
-                                         &residuals);
-    }
-    if (status == RN_OK)
-        status = rn_kalman_noise_steps(course, &residuals, f->plain, fit->steps);
-    if (status == RN_OK)
-        status = rn_kalman_fit_dynamics(course, &basis, z, f->plain, fit->steps);
-    if (status == RN_OK && !f->plain)
-        status = rn_kalman_join_redundant(f->weights, &residuals, &scratch, &basis);
-    rn_kalman_model model = {f->weights, &basis, scales, fit->steps};
-    if (status == RN_OK)
-        status = rn_kalman_smooth(f->job, course, &model, accuracy, &fit->arena, posterior);
+    const fitting *f = s->all;
+    int status = rn_kalman_basis_new(f->weights, s->course->present, arena, &s->basis);
     if (status == RN_OK && !f->plain) {
-        rn_kalman_add_scatter(f->weights, &residuals, posterior->sd);
-        rn_kalman_add_unlisted(course, &model, posterior);
-        status =
-            rn_kalman_add_doubt(&course->replicates, course->time_count, f->weights, posterior->sd);
+        double outside;
+        const double *scales = rn_kalman_scales(s->course, f->weights, arena);
+        status = scales ? rn_kalman_weigh_outside(f->job, s->course, &s->basis,
+                                                  s->fit->posterior.filled, &outside)
+                        : RN_ERROR_MEMORY;
+        if (status == RN_OK)
+            status = rn_kalman_check_offset(f->job, &s->basis, &outside);
+        if (status == RN_OK)
+            rn_kalman_basis_shape(&s->basis, scales, outside);
     }
-    if (status == RN_OK && !f->plain)
-        status = rn_kalman_add_doubt(&course->control_drift, course->time_count, f->weights,
-                                     posterior->sd);
+    if (status == RN_OK)
+        status = rn_kalman_basis_rotate(&s->basis, arena);
+    if (status != RN_OK)
+        return status;
+    s->loading = RN_COPY(arena, double, s->basis.loading, s->basis.count);
+    if (!s->loading)
+        return RN_ERROR_MEMORY;
+    return s->basis.modes ? RN_OK : rn_kalman_probe_loading(&s->basis, s->loading);
+}
+
+/* For what the model leaves out. */
+static int widen(const series_fit *s, const rn_kalman_model *model,
+                 const rn_kalman_residuals *residuals)
+{
+    const rn_kalman_course *course = s->course;
+    const rn_kalman_weights *weights = s->all->weights;
+    double *sd = s->fit->posterior.sd;
+    rn_kalman_add_scatter(weights, residuals, sd);
+    rn_kalman_add_unlisted(course, weights, model, &s->fit->posterior);
+    int status = rn_kalman_add_doubt(&course->replicates, course->time_count, weights, sd);
+    return status == RN_OK
+               ? rn_kalman_add_doubt(&course->control_drift, course->time_count, weights, sd)
+               : status;
+}
+
+/* Estimates the variances with the gaps as they are now filled, and smooths with them. */
+static int fit_round(const series_fit *s, bool last)
+{
+    const fitting *f = s->all;
+    rn_kalman_step *steps = s->fit->steps;
+    rn_kalman_posterior posterior = s->fit->posterior;
+    posterior.sd = last ? posterior.sd : NULL;
+    rn_arena scratch = {0};
+    rn_kalman_residuals residuals;
+    rn_sparse joined;
+    rn_kalman_model model = {&s->basis, &joined, steps};
+    int status = rn_kalman_residuals_new(f->job, s->course, &s->basis, posterior.filled, &scratch,
+                                         &residuals);
+    if (status == RN_OK)
+        status = rn_kalman_noise_steps(s->course, &residuals, f->plain, steps);
+    if (status == RN_OK)
+        status = rn_kalman_fit_dynamics(s->course, s->basis.count, s->loading, residuals.z,
+                                        f->plain, steps);
+    if (status == RN_OK)
+        status = f->plain || !last ? rn_kalman_join_none(s->basis.count, &scratch, &joined)
+                                   : rn_kalman_join_redundant(f->job, f->weights, &s->basis,
+                                                              &residuals, &scratch, &joined);
+    if (status == RN_OK)
+        status = rn_kalman_smooth(f->job, s->course, &model, last ? f->accuracy : RN_KALMAN_ROUGH,
+                                  &posterior);
+    if (status == RN_OK && posterior.sd && !f->plain)
+        status = widen(s, &model, &residuals);
     rn_arena_free(&scratch);
     return status;
 }
@@ -103,25 +147,21 @@ static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalma
                       rn_arena *scratch)
 {
     rn_kalman_posterior *posterior = &fit->posterior;
-    posterior->filled = rn_kalman_course_filled(course, &fit->arena);
-    fit->steps = RN_NEW(&fit->arena, rn_kalman_step, course->time_count);
-    const double *scales = f->plain ? NULL : rn_kalman_scales(course, f->weights, scratch);
-    if (scratch->failed || fit->arena.failed)
-        return RN_ERROR_MEMORY;
-    double outside = 0;
-    int status = f->plain
-                     ? RN_OK
-                     : rn_kalman_outside_precision(course, f->weights, posterior->filled, &outside);
-    rn_kalman_basis basis;
-    if (status == RN_OK)
-        status = rn_kalman_basis_new(f->weights, course->present, scales, outside, scratch, &basis);
-    for (size_t left = count_refills(course); status == RN_OK && left > 0; left--)
-        status = fit_round(f, course, basis, scales, RN_KALMAN_ROUGH, fit);
-    if (status == RN_OK)
-        status = fit_round(f, course, basis, scales, f->accuracy, fit);
-    if (status == RN_OK) {
-        doubt_unmeasured(course, &basis, posterior->sd);
-        pin_references(course, basis.count, posterior);
+    size_t n = f->weights->set_count, times = course->time_count;
+    bool rough = f->accuracy.tolerance >= RN_KALMAN_ROUGH.tolerance;
+    *posterior = (rn_kalman_posterior){.filled = rn_kalman_course_filled(course, &fit->arena),
+                                       .state = RN_NEW(&fit->arena, double, times *n),
+                                       .offset = RN_NEW(&fit->arena, double, times),
+                                       .activity = RN_NEW(&fit->arena, double, times *n),
+                                       .sd = rough ? NULL : RN_NEW(&fit->arena, double, times *n)};
+    fit->steps = RN_NEW(&fit->arena, rn_kalman_step, times);
+    series_fit s = {.all = f, .course = course, .fit = fit};
+    int status = fit->arena.failed ? RN_ERROR_MEMORY : find_basis(&s, scratch);
+    for (size_t left = count_refills(course) + 1; status == RN_OK && left > 0; left--)
+        status = fit_round(&s, left == 1);
+    if (status == RN_OK && !rough) {
+        doubt_unmeasured(course, &s.basis, posterior->sd);
+        pin_references(course, n, posterior);
     }
     return status;
 }

@@ -17,7 +17,7 @@ typedef struct rn_kalman_data {
     size_t count;
 } rn_kalman_data;
 
-/* Enough to learn from, but not to report. */
+/* Enough to learn from, but not to report. It gives no sd. */
 #define RN_KALMAN_ROUGH ((rn_kalman_accuracy){.tolerance = 1e-2})
 
 /* Replaces what the fits held, one for each series. The plain model is the published one.

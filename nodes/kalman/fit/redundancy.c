@@ -1,11 +1,11 @@
 #include "nodes/kalman/fit/redundancy.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
+#include "numerics/vectorize.h"
 
 /* Each test goes smoothly from no to yes, so that one gene more changes little. */
 typedef struct ramp {
@@ -17,53 +17,87 @@ static const ramp BEYOND_CHANCE = {0, 0.1}; /* the same, less chance */
 static const ramp MISFIT = {0.25, 0.5};     /* of the shared genes, relative to the activity */
 /* In a collection of a few sets, no larger overlap counts as chance. */
 #define LARGEST_CHANCE_OVERLAP 0.4
+/* Chance gives up to this normal quantile of the shared genes' count, which is skewed. */
+#define SIGMAS 3.0
 
 typedef struct judge {
     const rn_kalman_weights *weights;
-    const rn_kalman_residuals *residuals;
     const rn_kalman_basis *basis;
-    double noise;     /* a gene's residual variance, summed over the times */
-    double *energies; /* each process's squared level, likewise */
-    double *shared;   /* sets x times: the residuals of the genes that each shares with one set */
+    size_t times;      /* 0 without residuals */
+    double *residuals; /* genes x times, 0 where missing */
+    double noise;      /* a gene's residual variance, summed over the times */
+    double *energies;  /* each process's squared level, likewise */
+
+    /* The sets that share genes with the one being judged. */
+    uint32_t *others;
+    size_t other_count;
+    bool *met;
+    double *both;      /* for each set: the products of the shared genes' weights, summed */
+    double *suspicion; /* for each set */
+    double *shared;    /* sets x times: the shared genes' residuals */
 } judge;
 
-static double climb(ramp r, double value)
+/* Unlike fmin, this takes one instruction. */
+RN_INLINE double lesser(double a, double b)
 {
-    return fmin(fmax((value - r.no) / (r.yes - r.no), 0), 1);
+    return a < b ? a : b;
 }
 
-static double overlap_of(const rn_kalman_basis *basis, size_t j, size_t k)
+RN_INLINE double climb(ramp r, double value)
 {
-    size_t n = basis->count;
-    return fabs(basis->gram[j * n + k]) / fmin(basis->gram[j * n + j], basis->gram[k * n + k]);
+    return value > r.no ? lesser((value - r.no) / (r.yes - r.no), 1) : 0;
 }
 
-static double beyond_chance(const rn_kalman_basis *basis, size_t j, size_t k)
+static void find_others(judge *g, size_t j)
 {
-    size_t n = basis->count;
-    double smaller = fmin(basis->gram[j * n + j], basis->gram[k * n + k]);
-    double chance = fabs(basis->sums[j] * basis->sums[k]) / basis->linked_genes / smaller;
-    chance = fmin(chance, LARGEST_CHANCE_OVERLAP);
-    chance = fmin(chance + 3 * sqrt(chance * (1 - chance) / smaller), WITHIN.no);
-    return climb(BEYOND_CHANCE, (overlap_of(basis, j, k) - chance) / (1 - chance));
+    const rn_sparse w = g->basis->matrix;
+    size_t count = 0;
+    for (size_t m = g->weights->start[j]; m < g->weights->start[j + 1]; m++) {
+        const rn_kalman_link link = g->weights->links[m];
+        for (size_t e = w.start[link.gene], end = w.start[link.gene + 1]; e < end; e++) {
+            uint32_t k = w.column[e];
+            g->others[count] = k;
+            count += !g->met[k];
+            g->met[k] = true;
+            g->both[k] += link.weight * w.value[e];
+        }
+    }
+    g->other_count = count;
 }
 
-static void sum_shared_residuals(const judge *g, size_t j, const double *suspicion)
+/* How far each overlap is beyond chance. */
+RN_VECTORIZED static void suspect_overlaps(const judge *g, size_t j)
 {
-    const rn_kalman_weights *weights = g->weights;
-    size_t times = g->residuals->time_count;
-    for (size_t k = 0; k < weights->set_count; k++)
-        if (suspicion[k] > 0)
-            memset(g->shared + k * times, 0, times * sizeof *g->shared);
-    for (size_t m = weights->start[j]; m < weights->start[j + 1]; m++) {
-        const rn_kalman_link *link = &weights->links[m];
-        for (size_t i = 0; i < rn_kalman_sets_of(weights, link->gene); i++) {
-            const rn_kalman_link *other = rn_kalman_link_of(weights, link->gene, i);
-            for (size_t t = 0; suspicion[other->set] > 0 && t < times; t++) {
-                double residual = g->residuals->values[t * weights->gene_count + link->gene];
-                g->shared[other->set * times + t] +=
-                    isnan(residual) ? 0 : link->weight * other->weight * residual;
-            }
+    const double *sizes = g->basis->sizes, *sums = g->basis->sums, *both = g->both;
+    const uint32_t *others = g->others;
+    double size = sizes[j], share = sums[j] / g->basis->linked_genes, *suspicion = g->suspicion;
+    size_t count = g->other_count;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        int k = (int)others[i];
+        double part = 1 / lesser(size, sizes[k]);
+        double chance = lesser(fabs(share * sums[k]) * part, LARGEST_CHANCE_OVERLAP);
+        double deviation = sqrt(chance * (1 - chance) * part), skew = (1 - 2 * chance) * part;
+        chance = lesser(chance + SIGMAS * deviation + (SIGMAS * SIGMAS - 1) / 6 * skew, WITHIN.no);
+        suspicion[k] = climb(BEYOND_CHANCE, (fabs(both[k]) * part - chance) / (1 - chance));
+    }
+    suspicion[j] = 0;
+}
+
+RN_VECTORIZED static void sum_shared_residuals(const judge *g, size_t j)
+{
+    const rn_sparse w = g->basis->matrix;
+    size_t times = g->times;
+    for (size_t m = g->weights->start[j]; m < g->weights->start[j + 1]; m++) {
+        const rn_kalman_link link = g->weights->links[m];
+        const double *residuals = g->residuals + link.gene * times;
+        for (size_t e = w.start[link.gene], end = w.start[link.gene + 1]; e < end; e++) {
+            if (g->suspicion[w.column[e]] == 0)
+                continue;
+            double *sums = g->shared + w.column[e] * times, product = link.weight * w.value[e];
+#pragma omp simd
+            for (size_t t = 0; t < times; t++)
+                sums[t] += product * residuals[t];
         }
     }
 }
@@ -71,76 +105,116 @@ static void sum_shared_residuals(const judge *g, size_t j, const double *suspici
 /* How far the shared genes may be from the sum of the two sets' own genes, given the noise. */
 static double misfit(const judge *g, size_t j, size_t k)
 {
-    size_t n = g->basis->count, times = g->residuals->time_count;
-    const double *gram = g->basis->gram, *sums = g->shared + k * times;
-    double both = fabs(gram[j * n + k]);
-    if (both >= fmin(gram[j * n + j], gram[k * n + k]))
+    const double *sizes = g->basis->sizes, *sums = g->shared + k * g->times;
+    double both = fabs(g->both[k]);
+    if (both >= lesser(sizes[j], sizes[k]))
         return 1;
-    double variance = 1 / both + 1 / (gram[j * n + j] - both) + 1 / (gram[k * n + k] - both);
-    double squares = rn_dot(sums, sums, times) * variance * variance + g->noise * variance;
+    double variance = 1 / both + 1 / (sizes[j] - both) + 1 / (sizes[k] - both);
+    double squares = rn_dot(sums, sums, g->times) * variance * variance + g->noise * variance;
     double energy = fmax(g->energies[j], g->energies[k]);
     return energy > 0 ? climb(MISFIT, sqrt(squares / energy)) : 1;
 }
 
-/* What each process adds to the activity reported for process j. */
-static void join_to(const judge *g, size_t j, double *shares)
+/* What process k adds to the activity reported for process j. Leaves the judge clear of k. */
+static double take_share(const judge *g, size_t j, size_t k)
 {
-    size_t n = g->basis->count;
-    const double *row = g->basis->gram + j * n;
-    for (size_t k = 0; k < n; k++)
-        shares[k] = k != j && row[k] != 0 ? beyond_chance(g->basis, j, k) : 0;
-    if (g->residuals)
-        sum_shared_residuals(g, j, shares);
-    for (size_t k = 0; k < n; k++) {
-        if (shares[k] > 0 && g->residuals)
-            shares[k] *= misfit(g, j, k);
-        if (row[k] != 0)
-            shares[k] =
-                fmax(shares[k], climb(WITHIN, overlap_of(g->basis, j, k))) * row[k] / row[j];
+    const double *sizes = g->basis->sizes;
+    double share = g->suspicion[k], both = g->both[k];
+    bool suspected = share > 0;
+    if (suspected && g->times > 0) {
+        share *= misfit(g, j, k);
+        memset(g->shared + k * g->times, 0, g->times * sizeof *g->shared);
     }
-    shares[j] = 1;
+    g->both[k] = 0;
+    g->met[k] = false;
+    if (!suspected)
+        return 0;
+    return fmax(share, climb(WITHIN, fabs(both) / lesser(sizes[j], sizes[k]))) * both / sizes[j];
 }
 
-/* As a sparse matrix, with processes in place of genes. The caller frees its links. */
-static int find_shares(const judge *g, rn_arena *scratch, rn_kalman_weights *joined)
+/* The caller frees the matrix's entries. */
+static int find_shares(rn_job *job, judge *g, rn_sparse *joined)
 {
-    size_t n = g->basis->count, capacity = 0;
-    double *shares = RN_NEW(scratch, double, n);
-    if (scratch->failed)
-        return RN_ERROR_MEMORY;
-    for (size_t j = 0; j < n; j++) {
-        join_to(g, j, shares);
-        if (!RN_GROW(joined->links, capacity, joined->count + n))
+    size_t count = 0, column_capacity = 0, value_capacity = 0;
+    for (size_t j = 0; j < joined->rows; j++) {
+        if (rn_job_cancelled(job))
+            return RN_ERROR_CANCELLED;
+        find_others(g, j);
+        size_t needed = count + g->other_count + 1;
+        if (!RN_GROW(joined->column, column_capacity, needed) ||
+            !RN_GROW(joined->value, value_capacity, needed))
             return RN_ERROR_MEMORY;
-        for (size_t k = 0; k < n; k++)
-            if (shares[k] != 0)
-                joined->links[joined->count++] = (rn_kalman_link){j, k, shares[k], 0};
+        suspect_overlaps(g, j);
+        if (g->times > 0)
+            sum_shared_residuals(g, j);
+        joined->column[count] = (uint32_t)j;
+        joined->value[count++] = 1;
+        for (size_t i = 0; i < g->other_count; i++) {
+            joined->column[count] = g->others[i];
+            joined->value[count] = take_share(g, j, g->others[i]);
+            count += joined->value[count] != 0;
+        }
+        joined->start[j + 1] = count;
     }
-    return rn_kalman_weights_index(joined, scratch);
+    return RN_OK;
 }
 
-int rn_kalman_join_redundant(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,
-                             rn_arena *arena, rn_kalman_basis *basis)
+static void take_residuals(judge *g, const rn_kalman_residuals *residuals)
 {
-    size_t n = basis->count, genes = weights->gene_count;
-    size_t times = residuals ? residuals->time_count : 0;
+    size_t n = g->basis->count, genes = g->weights->gene_count;
+    for (size_t t = 0; t < g->times; t++) {
+        g->noise += rn_kalman_spread_of(residuals->values + t * genes, genes).variance;
+        for (size_t j = 0; j < n; j++)
+            g->energies[j] += residuals->levels[t * n + j] * residuals->levels[t * n + j];
+    }
+    for (size_t gene = 0; gene < genes; gene++) {
+        for (size_t t = 0; rn_kalman_is_linked(g->basis, gene) && t < g->times; t++) {
+            double residual = residuals->values[t * genes + gene];
+            g->residuals[gene * g->times + t] = isnan(residual) ? 0 : residual;
+        }
+    }
+}
+
+int rn_kalman_join_redundant(rn_job *job, const rn_kalman_weights *weights,
+                             const rn_kalman_basis *basis, const rn_kalman_residuals *residuals,
+                             rn_arena *arena, rn_sparse *joined)
+{
+    size_t n = basis->count, times = residuals ? residuals->time_count : 0;
     rn_arena scratch = {0};
     judge g = {.weights = weights,
-               .residuals = residuals,
                .basis = basis,
+               .times = times,
+               .residuals = RN_NEW(&scratch, double, weights->gene_count *times),
                .energies = RN_NEW(&scratch, double, n),
+               .others = RN_NEW(&scratch, uint32_t, n + 1),
+               .met = RN_NEW(&scratch, bool, n),
+               .both = RN_NEW(&scratch, double, n),
+               .suspicion = RN_NEW(&scratch, double, n),
                .shared = RN_NEW(&scratch, double, n *times)};
-    for (size_t t = 0; !scratch.failed && t < times; t++) {
-        g.noise += rn_kalman_spread_of(residuals->values + t * genes, genes).variance;
-        for (size_t j = 0; j < n; j++)
-            g.energies[j] += residuals->levels[t * n + j] * residuals->levels[t * n + j];
+    rn_sparse grown = {n, n, .start = RN_NEW(arena, size_t, n + 1)};
+    int status = RN_ERROR_MEMORY;
+    if (grown.start && !scratch.failed) {
+        take_residuals(&g, residuals);
+        status = find_shares(job, &g, &grown);
     }
-    rn_kalman_weights joined = {.set_count = n, .gene_count = n};
-    basis->readout = RN_NEW(arena, double, n *n);
-    int status = basis->readout ? find_shares(&g, &scratch, &joined) : RN_ERROR_MEMORY;
-    for (size_t k = 0; status == RN_OK && k < n; k++)
-        rn_kalman_project(&joined, basis->modes + k * n, basis->readout + k * n);
-    free(joined.links);
+    if (status == RN_OK)
+        *joined =
+            (rn_sparse){n, n, grown.start, RN_COPY(arena, uint32_t, grown.column, grown.start[n]),
+                        RN_COPY(arena, double, grown.value, grown.start[n])};
+    free(grown.column);
+    free(grown.value);
     rn_arena_free(&scratch);
-    return status;
+    return arena->failed ? RN_ERROR_MEMORY : status;
+}
+
+int rn_kalman_join_none(size_t count, rn_arena *arena, rn_sparse *joined)
+{
+    *joined = (rn_sparse){count, count, RN_NEW(arena, size_t, count + 1),
+                          RN_NEW(arena, uint32_t, count), RN_NEW(arena, double, count)};
+    for (size_t j = 0; !arena->failed && j < count; j++) {
+        joined->start[j + 1] = j + 1;
+        joined->column[j] = (uint32_t)j;
+        joined->value[j] = 1;
+    }
+    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }

@@ -1,10 +1,8 @@
 #include "nodes/kalman/fit/variances.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "nodes/kalman/rows.h"
-#include "numerics/linear.h"
 
 /* No process is held closer to 0, a priori, than this share of the variance of a random set. */
 #define SMALLEST_SCALE 0.3
@@ -12,7 +10,6 @@
 #define BORROWED 0.4
 /* Each time's noise leans on the whole series' as if that had this many genes. */
 #define PRIOR_GENES 10.0
-enum { TIMES_COMPARED = 16 };
 
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena)
@@ -31,8 +28,7 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
         rn_kalman_average(weights, row, spread.mean, levels, sizes);
         for (size_t j = 0; j < n; j++) {
             scales[j] += levels[j] * levels[j];
-            chance[j] +=
-                sizes[j] > 0 ? (spread.variance + spread.mean * spread.mean) / sizes[j] : 0;
+            chance[j] += sizes[j] > 0 ? rn_kalman_energy(spread) / sizes[j] : 0;
             counts[j] += sizes[j] > 0;
         }
     }
@@ -45,50 +41,6 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
     for (size_t j = 0; j < n; j++)
         scales[j] = sqrt(scales[j] + typical + SMALLEST_SCALE * chance[j]);
     return scales;
-}
-
-static double compare_with_outside(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                                   const double *filled, const double *factor, double *room)
-{
-    size_t n = weights->set_count, genes = course->gene_count;
-    double *totals = room, *levels = room + n, inside = 0, outside = 0, linked = 0, alone = 0;
-    for (size_t g = 0; g < genes; g++)
-        *(rn_kalman_sets_of(weights, g) > 0 ? &linked : &alone) += course->present[g];
-    if (alone < 2 || linked < 2 * (double)n)
-        return 1;
-    for (size_t t = 0; t < course->time_count; t += rn_blocks(course->time_count, TIMES_COMPARED)) {
-        const double *row = filled + t * genes;
-        double sum = 0, squares = 0;
-        for (size_t g = 0; g < genes; g++) {
-            double value = row[g] * (rn_kalman_sets_of(weights, g) == 0);
-            sum += value;
-            squares += value * value;
-        }
-        rn_kalman_project(weights, row, totals);
-        memcpy(levels, totals, n * sizeof *levels);
-        rn_cholesky_solve(factor, n, levels, 1);
-        inside +=
-            (rn_dot(row, row, genes) - squares - rn_dot(levels, totals, n)) / (linked - (double)n);
-        outside += (squares - sum * sum / alone) / (alone - 1);
-    }
-    return outside > inside ? fmax(inside / outside, 1e-3) : 1;
-}
-
-int rn_kalman_outside_precision(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                                const double *filled, double *precision)
-{
-    size_t n = weights->set_count;
-    rn_arena scratch = {0};
-    double *gram = RN_NEW(&scratch, double, n *n), *room = RN_NEW(&scratch, double, 2 * n);
-    int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
-    if (status == RN_OK) {
-        rn_kalman_gram(weights, course->present, gram, room);
-        *precision = rn_kalman_factor_gram(gram, n)
-                         ? compare_with_outside(course, weights, filled, gram, room)
-                         : 1;
-    }
-    rn_arena_free(&scratch);
-    return status;
 }
 
 /* The residuals at one measured time, and their correlation with the two before. */
@@ -194,19 +146,19 @@ void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_res
  * without an offset it is 0. */
 static double listed_share(const rn_kalman_basis *basis, size_t set)
 {
-    double squares = basis->gram[set * basis->count + set];
+    double squares = basis->sizes[set];
     return squares > 0 ? basis->centre[set] * basis->sums[set] / squares : 0;
 }
 
 /* The residual variance, summed over the times, if every gene followed every process. */
-static double unlisted_variance(const rn_kalman_course *course, const rn_kalman_model *model,
-                                const double *state)
+static double unlisted_variance(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                                const rn_kalman_model *model, const double *state)
 {
     size_t n = model->basis->count;
     double sum = 0;
     for (size_t j = 0; j < n; j++) {
-        double links = (double)(model->weights->start[j + 1] - model->weights->start[j]);
-        double gain = model->basis->gram[j * n + j] / fmax(links, 1);
+        double links = (double)(weights->start[j + 1] - weights->start[j]);
+        double gain = model->basis->sizes[j] / fmax(links, 1);
         gain *= 1 - listed_share(model->basis, j);
         for (size_t t = 0; t < course->time_count; t++)
             sum += course->measured[t] ? gain * state[t * n + j] * state[t * n + j] : 0;
@@ -217,11 +169,12 @@ static double unlisted_variance(const rn_kalman_course *course, const rn_kalman_
 /* If a share h of the other genes follows each process, the offset takes h of its activity, and h
  * of that variance is left as lasting residuals. These have other causes too, so no set is taken to
  * lack more genes than it lists. */
-void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_model *model,
-                            rn_kalman_posterior *posterior)
+void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                            const rn_kalman_model *model, rn_kalman_posterior *posterior)
 {
     size_t n = model->basis->count;
-    double lasting = 0, found = 0, possible = unlisted_variance(course, model, posterior->state);
+    double lasting = 0, found = 0,
+           possible = unlisted_variance(course, weights, model, posterior->state);
     for (size_t t = 0; t < course->time_count; t++) {
         const rn_kalman_step *step = &model->steps[t];
         lasting = step->persist * step->persist * lasting + step->renew;

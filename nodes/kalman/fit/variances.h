@@ -10,11 +10,6 @@
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena);
 
-/* The basis's `outside`, at most 1. Genes in no set may follow processes that the sets lack, and
- * then say less of a sample's offset. `filled` is from rn_kalman_course_filled. */
-int rn_kalman_outside_precision(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                                const double *filled, double *precision);
-
 /* Fills in the noise of a step for each time. Plain noise is white, and of one variance. */
 int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residuals *residuals,
                           bool plain, rn_kalman_step *steps);
@@ -25,8 +20,8 @@ void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_res
                            double *sd);
 /* Widens the posterior's sd by the share of each activity that the offset may have taken, if genes
  * that the set does not list follow it too. */
-void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_model *model,
-                            rn_kalman_posterior *posterior);
+void rn_kalman_add_unlisted(const rn_kalman_course *course, const rn_kalman_weights *weights,
+                            const rn_kalman_model *model, rn_kalman_posterior *posterior);
 /* Widens sd by what the doubt's rows show of each set, beyond their genes' own noise. */
 int rn_kalman_add_doubt(const rn_kalman_doubt *doubt, size_t times,
                         const rn_kalman_weights *weights, double *sd);

@@ -224,7 +224,8 @@ static void answer_zero(const rn_kalman_online *online, const track *t)
         rn_kalman_moment_read(&online->lens, &t->now, online->activity, online->sd);
     for (size_t j = 0; j < online->lens.basis.count; j++) {
         online->activity[j] = 0;
-        online->sd[j] = t->now.begun ? online->sd[j] : 1 / sqrt(fmax(online->lens.sizes[j], 1));
+        online->sd[j] =
+            t->now.begun ? online->sd[j] : 1 / sqrt(fmax(online->lens.basis.sizes[j], 1));
     }
 }
 
@@ -261,7 +262,11 @@ static int estimate(rn_kalman_online *online, track *t, const sample *s, bool fl
     bool is_zero = zero == &t->first ? s->time == zero->time : zero && s->baseline;
     rn_kalman_moment *after = aside ? &online->aside : &t->now;
     const rn_kalman_moment *from = aside ? &t->now : &t->before;
-    if (!is_zero && rn_kalman_track(&online->lens, from, values, after)) {
+    bool moved = false;
+    int status = is_zero ? RN_OK : rn_kalman_track(&online->lens, from, values, after, &moved);
+    if (status != RN_OK)
+        return status;
+    if (moved) {
         rn_kalman_moment_read(&online->lens, after, online->activity, online->sd);
         if (s->awaits_control)
             widen(online, after);

@@ -1,4 +1,4 @@
-/* The online filter of one series. A step costs nnz(W) + sets^2, however long the history, and
+/* The online filter of one series. A step costs the same however long the history, and
  * takes its variances from the thousands of genes in the two samples that it joins. */
 #ifndef RN_KALMAN_TRACKER_H
 #define RN_KALMAN_TRACKER_H
@@ -9,9 +9,12 @@
 typedef struct rn_kalman_lens {
     rn_kalman_weights weights;
     rn_kalman_basis basis;
-    double *sizes;  /* each set's sum of squared weights */
-    double *linked; /* 1 for a gene in a set, and NaN for the others */
-    size_t fitted;  /* as from rn_kalman_fitted_modes */
+    rn_sparse joined; /* see redundancy.h */
+    double *linked;   /* 1 for a gene in a set, and NaN for the others */
+    double *loading;  /* of each small filter */
+    double freedom;   /* as in residuals.h */
+    size_t fitted;    /* likewise */
+    double *readout;  /* what each mode adds to each reported activity; NULL unless it is rotated */
     double *room;
 } rn_kalman_lens;
 
@@ -30,10 +33,10 @@ int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *a
                        rn_kalman_lens *lens);
 /* The caller tests the arena. */
 rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *arena);
-/* Takes one step from `before`, which may not have begun, with values for all genes. False, with
- * `after` as it was, if they are all 0 or missing and so say nothing. */
-bool rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
-                     const double *values, rn_kalman_moment *after);
+/* Takes one step from `before`, which may not have begun, with values for all genes. `moved` is
+ * false, with `after` as it was, if they are all 0 or missing and so say nothing. */
+int rn_kalman_track(const rn_kalman_lens *lens, const rn_kalman_moment *before,
+                    const double *values, rn_kalman_moment *after, bool *moved);
 void rn_kalman_moment_read(const rn_kalman_lens *lens, const rn_kalman_moment *moment,
                            double *activity, double *sd);
 

@@ -1,7 +1,9 @@
 #include "nodes/kalman/results/eliminate.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
 
 typedef struct least_squares {
@@ -11,37 +13,65 @@ typedef struct least_squares {
     double squares, cells;
 } least_squares;
 
+/* Lets sets repeat one another. */
+#define SLIGHT_RIDGE 1e-7
+
+/* W'W and W'1 of the given sets, over the present genes. */
+static void form_gram(const rn_kalman_weights *weights, const bool *present, const size_t *sets,
+                      size_t count, double *gram, double *sums, size_t *places)
+{
+    /* The other sets share one place more, which is then dropped. */
+    double *row = sums + count;
+    for (size_t j = 0; j < weights->set_count; j++)
+        places[j] = count;
+    for (size_t i = 0; i < count; i++)
+        places[sets[i]] = i;
+    for (size_t i = 0; i < count; i++) {
+        memset(row, 0, (count + 1) * sizeof *row);
+        for (size_t m = weights->start[sets[i]]; m < weights->start[sets[i] + 1]; m++) {
+            const rn_kalman_link *link = &weights->links[m];
+            double weight = present[link->gene] ? link->weight : 0;
+            sums[i] += weight;
+            for (size_t l = 0; l < rn_kalman_sets_of(weights, link->gene); l++) {
+                const rn_kalman_link *other = rn_kalman_link_of(weights, link->gene, l);
+                row[places[other->set]] += weight * other->weight;
+            }
+        }
+        row[i] += row[i] > 0 ? SLIGHT_RIDGE * row[i] : 1;
+        memcpy(gram + i * count, row, count * sizeof *row);
+    }
+}
+
 static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weights,
                    const rn_kalman_posterior *posterior, const size_t *sets, least_squares *fit,
                    rn_arena *scratch)
 {
     size_t n = weights->set_count, count = fit->count, times = fit->times;
-    double *gram = RN_NEW(scratch, double, n *n), *sums = RN_NEW(scratch, double, n);
+    double *sums = RN_NEW(scratch, double, 2 * count + 1);
+    size_t *places = RN_NEW(scratch, size_t, n);
     double *totals = RN_NEW(scratch, double, n), *right = RN_NEW(scratch, double, count *times);
+    double *linked = RN_NEW(scratch, double, course->gene_count);
     fit->inverse = RN_NEW(scratch, double, count *count);
     fit->levels = RN_NEW(scratch, double, count *times);
     if (scratch->failed)
         return RN_ERROR_MEMORY;
-    rn_kalman_gram(weights, course->present, gram, sums);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count; j++)
-            fit->inverse[i * count + j] = gram[sets[i] * n + sets[j]];
-    if (!rn_kalman_factor_gram(fit->inverse, count))
+    form_gram(weights, course->present, sets, count, fit->inverse, sums, places);
+    if (!rn_cholesky(fit->inverse, count))
         return RN_ERROR_INPUT;
     rn_cholesky_invert(fit->inverse, count);
+    for (size_t g = 0; g < course->gene_count; g++)
+        linked[g] = course->present[g] && rn_kalman_sets_of(weights, g) > 0 ? 1 : NAN;
     for (size_t t = 0; t < times; t++) {
         if (!course->measured[t])
             continue;
         const double *row = posterior->filled + t * course->gene_count;
+        double offset = posterior->offset[t];
         rn_kalman_project(weights, row, totals);
         for (size_t i = 0; i < count; i++)
-            right[i * times + t] = totals[sets[i]] - posterior->offset[t] * sums[sets[i]];
-        for (size_t g = 0; g < course->gene_count; g++) {
-            double counts = course->present[g] & (rn_kalman_sets_of(weights, g) > 0);
-            fit->squares +=
-                counts * (row[g] - posterior->offset[t]) * (row[g] - posterior->offset[t]);
-            fit->cells += counts;
-        }
+            right[i * times + t] = totals[sets[i]] - offset * sums[i];
+        rn_kalman_products p = rn_kalman_products_of(row, linked, course->gene_count);
+        fit->squares += p.aa - 2 * offset * p.ab + offset * offset * p.count;
+        fit->cells += p.count;
     }
     rn_multiply(RN_AB, count, times, count, 1, fit->inverse, count, right, times, 0, fit->levels,
                 times);

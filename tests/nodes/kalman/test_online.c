@@ -1,4 +1,5 @@
 #include "nodes/kalman/live/online.h"
+#include "nodes/kalman/live/tracker.h"
 #include "study/sets.h"
 #include "study/values.h"
 #include "tests/nodes/kalman/study.h"
@@ -245,6 +246,34 @@ static void a_sample_before_the_sets_is_kept_as_the_zero_but_not_answered(void *
     expect(f, 1, 0);
 }
 
+static void a_large_collection_is_tracked_without_eigenvectors(void **state)
+{
+    fixture *f = *state;
+    enum { MANY = RN_KALMAN_MOST_ROTATED + 1, FEW_TIMES = 8 };
+    double truth[FEW_TIMES * MANY], activity[MANY], sd[MANY], covered = 0, error = 0;
+    rn_kalman_weights weights = random_weights(MANY, 3000, 0.01, false, &f->random, &f->arena);
+    rn_kalman_course course =
+        random_course(&weights, FEW_TIMES, 0.5, 0.03, truth, &f->random, &f->arena);
+    rn_kalman_lens lens;
+    assert_int_equal(rn_kalman_lens_new(&weights, false, &f->arena, &lens), RN_OK);
+    rn_kalman_moment moments[] = {rn_kalman_moment_new(&lens, &f->arena),
+                                  rn_kalman_moment_new(&lens, &f->arena)};
+    for (size_t t = 0; t < FEW_TIMES; t++) {
+        bool moved;
+        rn_kalman_moment *after = &moments[1 - t % 2];
+        assert_int_equal(rn_kalman_track(&lens, &moments[t % 2],
+                                         course.values + t * course.gene_count, after, &moved),
+                         RN_OK);
+        rn_kalman_moment_read(&lens, after, activity, sd);
+        for (size_t j = 0; j < MANY; j++) {
+            covered += fabs(activity[j] - truth[t * MANY + j]) < 1.96 * sd[j];
+            error += pow(activity[j] - truth[t * MANY + j], 2);
+        }
+    }
+    assert_close(covered / (FEW_TIMES * MANY), 0.945, 0.045);
+    assert_true(error / (FEW_TIMES * MANY) < 0.03);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -259,6 +288,7 @@ int main(void)
         TEST(failed_and_swapped_samples_are_flagged_and_forgotten),
         TEST(gaps_and_a_growing_gene_list_are_taken),
         TEST(genes_that_only_another_series_has_shift_nothing),
+        TEST(a_large_collection_is_tracked_without_eigenvectors),
         TEST(a_sample_before_the_sets_is_kept_as_the_zero_but_not_answered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The reference forms the covariance of every measured value with every other, and conditions. */
 #include <string.h>
 
+#include "nodes/kalman/fit/redundancy.h"
 #include "numerics/linear.h"
 #include "tests/nodes/kalman/study.h"
 
@@ -16,7 +17,7 @@ typedef struct fixture {
     bool plain;
 } fixture;
 
-static void set_up(fixture *f, uint64_t seed, double missing, bool plain)
+static void set_up_unrotated(fixture *f, uint64_t seed, double missing, bool plain)
 {
     rn_random random = rn_random_stream(seed, "smoother", 0);
     *f = (fixture){.plain = plain};
@@ -34,9 +35,15 @@ static void set_up(fixture *f, uint64_t seed, double missing, bool plain)
     f->steps[UNMEASURED].noise = INFINITY;
     for (size_t j = 0; j < SETS; j++)
         f->scales[j] = plain ? 1 : 0.5 + rn_random_uniform(&random);
-    assert_int_equal(rn_kalman_basis_new(&f->weights, f->course.present, f->scales, plain ? 0 : 0.6,
-                                         &f->arena, &f->basis),
+    assert_int_equal(rn_kalman_basis_new(&f->weights, f->course.present, &f->arena, &f->basis),
                      RN_OK);
+    rn_kalman_basis_shape(&f->basis, f->scales, plain ? 0 : 0.6);
+}
+
+static void set_up(fixture *f, uint64_t seed, double missing, bool plain)
+{
+    set_up_unrotated(f, seed, missing, plain);
+    assert_int_equal(rn_kalman_basis_rotate(&f->basis, &f->arena), RN_OK);
 }
 
 static double chain_covariance(const fixture *f, size_t a, size_t b, bool of_residual)
@@ -109,11 +116,15 @@ static void dense_smoother(fixture *f, double *mean, double *sd)
 
 static rn_kalman_posterior smooth(fixture *f, size_t exact_gaps)
 {
-    rn_kalman_model model = {&f->weights, &f->basis, f->scales, f->steps};
-    rn_kalman_posterior posterior = {.filled = rn_kalman_course_filled(&f->course, &f->arena)};
+    rn_sparse joined;
+    assert_int_equal(rn_kalman_join_none(SETS, &f->arena, &joined), RN_OK);
+    rn_kalman_model model = {&f->basis, &joined, f->steps};
+    rn_kalman_posterior posterior = {
+        rn_kalman_course_filled(&f->course, &f->arena), RN_NEW(&f->arena, double, CELLS),
+        RN_NEW(&f->arena, double, TIMES), RN_NEW(&f->arena, double, CELLS),
+        RN_NEW(&f->arena, double, CELLS)};
     rn_kalman_accuracy accuracy = {RN_KALMAN_TOLERANCE, exact_gaps};
-    assert_int_equal(rn_kalman_smooth(NULL, &f->course, &model, accuracy, &f->arena, &posterior),
-                     RN_OK);
+    assert_int_equal(rn_kalman_smooth(NULL, &f->course, &model, accuracy, &posterior), RN_OK);
     return posterior;
 }
 
@@ -156,6 +167,23 @@ static void many_gaps_keep_the_mean_exact_and_the_sd_close(void **state)
     }
 }
 
+static void without_eigenvectors_the_mean_is_exact_and_the_sd_close(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        fixture f;
+        double mean[CELLS], sd[CELLS];
+        set_up_unrotated(&f, seed, 0.05 * (double)(seed % 3), seed % 4 == 0);
+        dense_smoother(&f, mean, sd);
+        rn_kalman_posterior found = smooth(&f, 0);
+        for (size_t c = 0; c < CELLS; c++) {
+            assert_close(found.activity[c], mean[c], 1e-9);
+            assert_close(found.sd[c] / sd[c], 1, 0.15);
+        }
+        rn_arena_free(&f.arena);
+    }
+}
+
 static void the_filter_equals_the_dense_smoother_of_the_past(void **state)
 {
     (void)state;
@@ -163,8 +191,8 @@ static void the_filter_equals_the_dense_smoother_of_the_past(void **state)
     double totals[CELLS], z[CELLS], filter[SETS * RN_KALMAN_STATE_ROWS] = {0}, mean[CELLS],
                                                   sd[CELLS];
     set_up(&f, 1, 0, false);
-    rn_kalman_observe(&f.weights, &f.basis, rn_kalman_course_filled(&f.course, &f.arena), TIMES,
-                      totals, z);
+    rn_kalman_observe(&f.basis, rn_kalman_course_filled(&f.course, &f.arena), TIMES, totals, z,
+                      mean);
     for (size_t t = 0; t < TIMES; t++) {
         rn_kalman_advance(filter, SETS, &f.steps[t], f.basis.loading, z + t * SETS);
         for (size_t u = 0; u < TIMES; u++)
@@ -240,6 +268,17 @@ static void wild_genes_in_no_set_and_many_gaps_leave_the_intervals_true(void **s
     rn_arena_free(&arena);
 }
 
+static void a_large_collection_gives_intervals_that_hold(void **state)
+{
+    (void)state;
+    rn_arena arena = {0};
+    rn_random random = rn_random_stream(1, "large", 0);
+    rn_kalman_weights weights =
+        random_weights(RN_KALMAN_MOST_ROTATED + 1, 1500, 0.01, false, &random, &arena);
+    assert_true(check_coverage(&weights, (conditions){.missing = 0.05}, &random, &arena) < 0.1);
+    rn_arena_free(&arena);
+}
+
 /* An offset could not be told from the processes' mean here, and must not take it away. */
 static void two_sets_for_every_gene_need_no_offset(void **state)
 {
@@ -263,9 +302,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equals_the_dense_smoother),
         cmocka_unit_test(many_gaps_keep_the_mean_exact_and_the_sd_close),
+        cmocka_unit_test(without_eigenvectors_the_mean_is_exact_and_the_sd_close),
         cmocka_unit_test(the_filter_equals_the_dense_smoother_of_the_past),
         cmocka_unit_test(fitted_variances_give_intervals_that_hold),
         cmocka_unit_test(wild_genes_in_no_set_and_many_gaps_leave_the_intervals_true),
+        cmocka_unit_test(a_large_collection_gives_intervals_that_hold),
         cmocka_unit_test(two_sets_for_every_gene_need_no_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,7 +42,9 @@ static double time_steps(const rn_kalman_lens *lens, double missing, rn_arena *a
     clock_gettime(CLOCK_MONOTONIC, &start);
     for (size_t step = 0; step < STEPS; step++) {
         rn_kalman_moment *before = &moments[step % 2], *after = &moments[1 - step % 2];
-        if (!rn_kalman_track(lens, before, values + step % DISTINCT * genes, after))
+        bool moved;
+        if (rn_kalman_track(lens, before, values + step % DISTINCT * genes, after, &moved) ||
+            !moved)
             return NAN;
         rn_kalman_moment_read(lens, after, activity, sd);
     }
