@@ -63,6 +63,8 @@ void rn_report_pieces(rn_report *report, size_t count,
 
 rn_view rn_report_table(rn_report *report, const char *name)
 {
+    if (rn_job_cancelled(report->job))
+        report->error.code = RN_ERROR_CANCELLED;
     for (size_t i = 0; i < report->results->count && report->error.code == RN_OK; i++) {
         const rn_frame *frame = report->results->frames[i];
         const char *key = rn_frame_text(frame, "key");

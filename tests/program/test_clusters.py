@@ -91,7 +91,11 @@ exec "$REAL_RUNNEL" "$@"
 @pytest.mark.slow
 def test_snakemake_recovers_from_a_killed_job(tmp_path):
     odd = "it's {a} $(touch ran); b"
-    command = screen(tmp_path / odd)
+    screen(tmp_path / odd)
+    (tmp_path / "series").mkdir()
+    for file in (tmp_path / odd).glob("series*.tsv"):
+        file.rename(tmp_path / "series" / file.name)
+    command = ["lags", tmp_path / "series", "--known", tmp_path / odd / "known.tsv"]
     runnel(*command, "--out", tmp_path / "single")
     wrapper = tmp_path / "wrapper"
     wrapper.write_text(KILLED_ONCE)
@@ -116,6 +120,6 @@ def test_snakemake_recovers_from_a_killed_job(tmp_path):
     assert snakemake() == (0, 1)
     assert tables(tmp_path / job["out"]) == tables(tmp_path / "single")
     assert not (tmp_path / "ran").exists()
-    with open(tmp_path / odd / "known.tsv", "a") as known:
-        known.write("TF1\tTF2\t1\n")
+    with open(tmp_path / "series/series1.tsv", "a") as series:
+        series.write("# edited\n")
     assert snakemake() == (0, 3)
