@@ -108,10 +108,10 @@ static int read_gmt(rn_reader *reader, rn_collection *collection, rn_error *erro
     return RN_OK;
 }
 
-static double weight_of(const rn_edge *edge)
+static double weight_of(const rn_edges *edges, size_t i)
 {
-    double size = isnan(edge->score) || edge->score == 0 ? 1 : fabs(edge->score);
-    return edge->sign < 0 ? -size : size;
+    double size = isnan(edges->scores[i]) || edges->scores[i] == 0 ? 1 : fabs(edges->scores[i]);
+    return rn_edge_sign(edges, i) < 0 ? -size : size;
 }
 
 static int read_network(rn_reader *reader, rn_collection *collection, rn_error *error)
@@ -121,19 +121,20 @@ static int read_network(rn_reader *reader, rn_collection *collection, rn_error *
     size_t known = collection->member_count;
     rn_arena arena = {0};
     size_t *genes = RN_NEW(&arena, size_t, edges.names.count); /* each name's gene, plus one */
-    status = status || genes ? status : RN_ERROR_MEMORY;
+    const uint32_t *order = status ? NULL : rn_edges_order(&edges, &arena);
+    status = status || (genes && order) ? status : RN_ERROR_MEMORY;
     size_t set = RN_NONE, regulator = RN_NONE;
-    for (size_t i = 0; !status && i < edges.count; i++) {
-        const rn_edge *edge = &edges.items[i];
-        if (!edge->present || edge->conflicting)
+    for (size_t n = 0; !status && n < edges.count; n++) {
+        size_t i = order[n], target = edges.targets[i];
+        if (!(edges.flags[i] & RN_EDGE_PRESENT) ||
+            (edges.flags[i] & RN_EDGE_CONFLICTING) == RN_EDGE_CONFLICTING)
             continue;
-        if (edge->regulator != regulator)
-            set = rn_collection_add_set(collection, edges.names.items[edge->regulator], "");
-        regulator = edge->regulator;
-        if (!genes[edge->target])
-            genes[edge->target] =
-                rn_names_add(&collection->genes, edges.names.items[edge->target]) + 1;
-        if (!rn_collection_add_member(collection, set, genes[edge->target] - 1, weight_of(edge)))
+        if (edges.regulators[i] != regulator)
+            set = rn_collection_add_set(collection, edges.names.items[edges.regulators[i]], "");
+        regulator = edges.regulators[i];
+        if (!genes[target])
+            genes[target] = rn_names_add(&collection->genes, edges.names.items[target]) + 1;
+        if (!rn_collection_add_member(collection, set, genes[target] - 1, weight_of(&edges, i)))
             status = RN_ERROR_MEMORY;
     }
     rn_arena_free(&arena);

@@ -12,6 +12,7 @@
 #define VALUE_WORDS "weight edgeweight input value coefficient mor"
 #define SCORE_WORDS "score importance confidence strength likelihood"
 #define PROBABILITY_WORDS "probability prob prior posterior"
+#define FALLING_WORDS "p pval pvalue padj adjpval adjustedpvalue q qval qvalue fdr rank"
 
 #define ACTIVATING_WORDS \
     "activation activates activate activator activating activated ac act positive pos up " \
@@ -173,6 +174,26 @@ static size_t find_signs(const rn_row *header, const body *seen, const rn_edge_l
     return named;
 }
 
+/* The first column of fractions, or else of p-values or ranks. */
+static size_t find_measure(const rn_row *header, const body *seen, const rn_edge_layout *layout)
+{
+    for (size_t i = layout->shift; i < rn_min(header->width + layout->shift, RN_EDGE_COLUMNS); i++)
+        if (seen->columns[i].fractions > 0 && !holds_text(seen->columns[i]) && i != layout->lag &&
+            i != layout->regulator && i != layout->target &&
+            !rn_word_in(header->cells[i - layout->shift], FALLING_WORDS))
+            return i;
+    return find_numbers(header, FALLING_WORDS, layout->shift, seen);
+}
+
+/* A weight's sign is the pair's; BEELINE ranks by what is left. */
+static void take_as_weight(rn_edge_layout *layout, size_t column)
+{
+    if (layout->score_flags == RN_EDGE_PROBABILITY || column == RN_NONE)
+        return;
+    layout->score = column;
+    layout->score_flags = layout->has_header ? RN_EDGE_WEIGHT : 0;
+}
+
 static void name_further_columns(const rn_row *header, const body *seen, rn_edge_layout *layout)
 {
     size_t shift = layout->shift;
@@ -180,10 +201,14 @@ static void name_further_columns(const rn_row *header, const body *seen, rn_edge
     layout->stimulation = find_column(header, "consensusstimulation isstimulation", shift);
     layout->inhibition = find_column(header, "consensusinhibition isinhibition", shift);
     layout->label = find_numbers(header, LABEL_WORDS, shift, seen);
-    layout->value = find_numbers(header, VALUE_WORDS, shift, seen);
-    layout->score = find_numbers(header, SCORE_WORDS, shift, seen);
-    layout->probability = find_numbers(header, PROBABILITY_WORDS, shift, seen);
     layout->lag = find_numbers(header, "lag delay", shift, seen);
+    layout->measure = find_measure(header, seen, layout);
+    layout->score = find_numbers(header, PROBABILITY_WORDS, shift, seen);
+    if (layout->score != RN_NONE)
+        layout->score_flags = RN_EDGE_PROBABILITY;
+    else
+        layout->score = find_numbers(header, SCORE_WORDS, shift, seen);
+    take_as_weight(layout, find_numbers(header, VALUE_WORDS, shift, seen));
 
     /* A lone third column of 0 and 1 is a gold standard's, whatever it is called. */
     size_t start = shift + !header->cells[0][0];
@@ -193,7 +218,7 @@ static void name_further_columns(const rn_row *header, const body *seen, rn_edge
         return;
     tally cells = tally_of(seen, third);
     if (cells.units > 0 && cells.units == cells.values && !holds_text(cells)) {
-        layout->value = third;
+        take_as_weight(layout, third);
         layout->sign = RN_NONE;
     }
 }
@@ -313,16 +338,19 @@ static void find_plain_rows(const rn_row *first, const body *seen, rn_edge_layou
         name_further_columns(first, seen, layout);
     else
         tally_cell(&cells, rn_cell(first, third));
-    bool named = third == layout->sign || third == layout->label || third == layout->score ||
-                 third == layout->probability || third == layout->lag;
-    if (!named && cells.values > 0 && !holds_text(cells))
-        layout->value = third;
+    bool named =
+        third == layout->sign || third == layout->label || third == layout->score ||
+        third == layout->lag ||
+        (layout->has_header && rn_word_in(rn_cell(first, third - layout->shift), FALLING_WORDS));
+    bool numbers = cells.values > 0 && !holds_text(cells);
+    if (!named && numbers)
+        take_as_weight(layout, third);
     else if (!named && holds_relations(cells))
         layout->sign = third;
     size_t widest = rn_max(seen->widest, first->width);
     bool repeats = 2 * seen->firsts.count < seen->rows;
-    layout->certain = widest == 2 || repeats || layout->sign != RN_NONE ||
-                      (layout->value != RN_NONE && widest == third + 1);
+    layout->certain =
+        widest == 2 || repeats || layout->sign != RN_NONE || (numbers && widest == third + 1);
 }
 
 static int choose_layout(rn_reader *reader, const rn_row *first, const body *seen,
@@ -364,7 +392,7 @@ int rn_edge_layout_find(rn_reader *reader, rn_arena *arena, rn_row *first, rn_ed
 {
     *layout = (rn_edge_layout){0};
     layout->sign = layout->stimulation = layout->inhibition = layout->label = RN_NONE;
-    layout->value = layout->score = layout->probability = layout->lag = RN_NONE;
+    layout->score = layout->measure = layout->lag = RN_NONE;
     int status = rn_reader_header(reader, first, error);
     if (status)
         return status;
@@ -376,4 +404,20 @@ int rn_edge_layout_find(rn_reader *reader, rn_arena *arena, rn_row *first, rn_ed
     rn_names_free(&seen.firsts);
     rn_names_free(&seen.seconds);
     return status;
+}
+
+void rn_edge_layout_rank(rn_reader *reader, const rn_row *first, rn_edge_layout *layout)
+{
+    if (layout->form == RN_EDGE_GRID || layout->score != RN_NONE)
+        return;
+    if (layout->measure == RN_NONE) {
+        rn_reader_note(reader, "no column holds scores, so the pairs listed all tie");
+        return;
+    }
+    const char *name = rn_cell(first, layout->measure - layout->shift);
+    bool falling = rn_word_in(name, FALLING_WORDS);
+    layout->score = layout->measure;
+    layout->score_flags = falling ? RN_EDGE_FALLING : RN_EDGE_WEIGHT;
+    rn_reader_note(reader, "ranked by the column \"%.60s\", %s first", name,
+                   falling ? "lowest" : "largest in size");
 }

@@ -161,8 +161,7 @@ static int mark_scores(rn_evaluator_marks *marks, const rn_frame *frame, rn_erro
         return rn_fail_key(error, arena, frame, guesses ? fact_key : guess_key);
     if (ranked) {
         rn_evaluator_ranking ranking;
-        int status =
-            rn_evaluator_rank(guesses, facts, count, &ranking);
+        int status = rn_evaluator_rank(guesses, facts, count, &ranking);
         if (!status)
             rn_evaluator_mark_ranking(marks, &ranking);
         return status;

@@ -24,7 +24,8 @@ typedef struct rn_evaluator_ranking {
     size_t point_count;
 } rn_evaluator_ranking;
 
-/* A NaN score ranks last. A positive label is true, and an item whose label is NaN is not scored. */
+/* A NaN score ranks last. A positive label is true, and an item whose label is NaN is not scored.
+ */
 int rn_evaluator_rank(const double *scores, const double *labels, size_t count,
                       rn_evaluator_ranking *ranking);
 

@@ -30,15 +30,15 @@ static int emit_regulators(rn_job *job, const pair_source *self, rn_error *error
     return status;
 }
 
-static rn_frame *pair_frame(const pair_source *self, const rn_edges *edges, const rn_edge *edge)
+static rn_frame *pair_frame(const pair_source *self, const rn_edges *edges, size_t i)
 {
     rn_packer *packer = rn_pack_begin("pair");
-    rn_pack_text(packer, "regulator", edges->names.items[edge->regulator]);
-    rn_pack_text(packer, "target", edges->names.items[edge->target]);
-    if (edge->sign != 0)
-        rn_pack_integer(packer, "sign", edge->sign);
-    if (edge->probability && !isnan(edge->score))
-        rn_pack_number(packer, "probability", edge->score);
+    rn_pack_text(packer, "regulator", edges->names.items[edges->regulators[i]]);
+    rn_pack_text(packer, "target", edges->names.items[edges->targets[i]]);
+    if (rn_edge_sign(edges, i) != 0)
+        rn_pack_integer(packer, "sign", rn_edge_sign(edges, i));
+    if (edges->flags[i] & RN_EDGE_PROBABILITY && !isnan(edges->scores[i]))
+        rn_pack_number(packer, "probability", edges->scores[i]);
     if (self->known)
         rn_pack_flag(packer, "known", true);
     return rn_pack_end(packer);
@@ -52,11 +52,14 @@ static int emit_pairs(rn_job *job, const pair_source *self, rn_error *error)
     for (size_t i = 0; !status && i < self->files.count; i++)
         status = rn_edges_read(self->files.items[i], &reading, &edges, error);
     size_t skipped = 0;
+    rn_arena arena = {0};
+    const uint32_t *order = status ? NULL : rn_edges_order(&edges, &arena);
+    status = status || order ? status : RN_ERROR_MEMORY;
     for (size_t i = 0; !status && i < edges.count; i++) {
-        const rn_edge *edge = &edges.items[i];
-        if (edge->present ||
-            (!self->known && (self->keep_zeros || (self->priors && edge->probability))))
-            status = rn_job_emit(job, PAIRS, pair_frame(self, &edges, edge));
+        uint8_t flags = edges.flags[order[i]];
+        if (flags & RN_EDGE_PRESENT ||
+            (!self->known && (self->keep_zeros || (self->priors && flags & RN_EDGE_PROBABILITY))))
+            status = rn_job_emit(job, PAIRS, pair_frame(self, &edges, order[i]));
         else
             skipped++;
     }
@@ -65,6 +68,7 @@ static int emit_pairs(rn_job *job, const pair_source *self, rn_error *error)
                             "all %zu pairs are marked 0, which means no edge", skipped);
     else if (!status && skipped > 0)
         rn_job_note(job, "%s: %zu pairs marked 0 are no edges", self->files.items[0], skipped);
+    rn_arena_free(&arena);
     rn_edges_free(&edges);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Reads known answers for the evaluator, or another run's predictions of them. */
 #include <math.h>
+#include <sys/stat.h>
 
 #include "formats/edges.h"
 #include "formats/text_options.h"
@@ -13,27 +14,54 @@ typedef struct truth_source {
     rn_text_options text;
 } truth_source;
 
-static rn_frame *edge_table(const rn_job *job, const rn_edges *edges, bool predictions)
+/* 1, 0 or NaN; but a true pair keeps its probability, by which swapped files show. */
+static double label_of(const rn_edges *edges, size_t i)
 {
-    rn_rows *rows = rn_rows_begin("edges", predictions ? "regulator target probability sign lag"
-                                                       : "regulator target label sign lag");
-    bool scored = false;
-    for (size_t i = 0; i < edges->count; i++)
-        scored |= !isnan(edges->items[i].score);
-    for (size_t i = 0; i < edges->count; i++) {
-        const rn_edge *edge = &edges->items[i];
-        rn_rows_text(rows, edges->names.items[edge->regulator]);
-        rn_rows_text(rows, edges->names.items[edge->target]);
-        rn_rows_number(rows, predictions && scored ? rn_edge_strength(edge) : edge->present);
-        rn_rows_number(rows, edge->sign != 0 ? (double)edge->sign : NAN);
-        rn_rows_number(rows, edge->lag);
-    }
-    return rn_rows_end(rows, job, predictions ? "edges" : "truth");
+    if (!(edges->flags[i] & RN_EDGE_PRESENT))
+        return edges->flags[i] & RN_EDGE_ABSENT ? 0 : NAN;
+    return edges->flags[i] & RN_EDGE_PROBABILITY && edges->scores[i] > 0 ? edges->scores[i] : 1;
+}
+
+/* Overwrites the scores with the table's probabilities or labels. */
+static rn_frame *edge_table(const rn_job *job, rn_edges *edges, bool predictions)
+{
+    size_t count = edges->count, first_scored = 0, first_signed = 0;
+    while (predictions && first_scored < count && isnan(edges->scores[first_scored]))
+        first_scored++;
+    while (first_signed < count && !(edges->flags[first_signed] & RN_EDGE_CONFLICTING))
+        first_signed++;
+    bool scored = predictions && first_scored < count;
+    for (size_t i = 0; i < count; i++)
+        edges->scores[i] = scored ? rn_edge_strength(edges, i) : label_of(edges, i);
+    rn_arena arena = {0};
+    double *signs = first_signed < count ? RN_NEW(&arena, double, count) : NULL;
+    for (size_t i = 0; signs && i < count; i++)
+        signs[i] = (const double[]){-1, NAN, 1}[1 + rn_edge_sign(edges, i)];
+
+    const rn_names *names = &edges->names;
+    rn_column columns[5] = {
+        {"regulator", .texts = names->items, edges->regulators, names->count},
+        {"target", .texts = names->items, edges->targets, names->count},
+        {predictions ? "probability" : "label", .numbers = edges->scores},
+    };
+    rn_table table = {"edges", columns, 3, count};
+    if (signs)
+        columns[table.column_count++] = (rn_column){"sign", .numbers = signs};
+    if (edges->lags)
+        columns[table.column_count++] = (rn_column){"lag", .numbers = edges->lags};
+    rn_frame *frame =
+        arena.failed ? NULL : rn_table_frame(job, predictions ? "table" : "truth", &table);
+    rn_arena_free(&arena);
+    return frame;
 }
 
 static int read_file(rn_job *job, const truth_source *self, const char *path, rn_edges *edges,
                      rn_rows **tables, rn_error *error)
 {
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        return rn_remedy(error, rn_fail_at(error, path, 0, "this is a folder"),
+                         "name a table in it, such as edges.tsv, pairs.tsv or activity.tsv");
     rn_reading reading = rn_reading_of(&self->text, job);
     rn_reader *reader = NULL;
     bool taken = false;
@@ -50,7 +78,7 @@ static int work(rn_job *job, void *state, rn_error *error)
 {
     const truth_source *self = state;
     size_t port = self->predictions ? PREDICTIONS : TRUTH;
-    rn_edges edges = {.keep_empty_cells = true};
+    rn_edges edges = {.keep_empty_cells = true, .ranked = self->predictions};
     rn_rows *tables[RN_TRUTH_KINDS] = {0};
     int status = RN_OK;
     for (size_t i = 0; !status && i < self->files.count; i++)
@@ -73,7 +101,7 @@ static int work(rn_job *job, void *state, rn_error *error)
 static const rn_port outputs[] = {
     [TRUTH] = {.name = "truth", .types = "truth", .help = "A table for each kind of answer."},
     [PREDICTIONS] = {.name = "predictions",
-                     .types = "edges table",
+                     .types = "table",
                      .help = "The same as results, if the files hold predictions."},
     {0},
 };

@@ -17,16 +17,19 @@ static void check_outcome(int status, const rn_error *error)
 static void read_edges(const char *path, bool keep_empty_cells)
 {
     rn_error error = {0};
-    rn_edges edges = {.keep_empty_cells = keep_empty_cells};
+    rn_edges edges = {.keep_empty_cells = keep_empty_cells, .ranked = keep_empty_cells};
     int status = rn_edges_read(path, &(rn_reading){0}, &edges, &error);
     check_outcome(status, &error);
+    rn_arena arena = {0};
+    const uint32_t *places = rn_edges_order(&edges, &arena);
     for (size_t i = 1; status == RN_OK && i < edges.count; i++) {
         const char **names = edges.names.items;
-        const rn_edge *last = &edges.items[i - 1], *edge = &edges.items[i];
-        int order = strcmp(names[last->regulator], names[edge->regulator]);
-        if ((order ? order : strcmp(names[last->target], names[edge->target])) >= 0)
+        size_t last = places[i - 1], next = places[i];
+        int order = strcmp(names[edges.regulators[last]], names[edges.regulators[next]]);
+        if ((order ? order : strcmp(names[edges.targets[last]], names[edges.targets[next]])) >= 0)
             abort();
     }
+    rn_arena_free(&arena);
     rn_edges_free(&edges);
 }
 

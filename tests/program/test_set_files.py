@@ -324,7 +324,7 @@ def read_truth(path, *arguments):
 
 
 def test_truth_keeps_non_edges_and_other_kinds_of_answer(save):
-    edges = [("A", "B", 1, None, None), ("B", "A", 0, None, None)]
+    edges = [("B", "A", 0), ("A", "B", 1)]
     assert read_truth(save("B\tA\t0\nA\tB\t1\n")) == ("edges", edges)
     assert set(read_truth(save("A,B\n0,1\n0,0\n"))[1]) > set(edges)
     lagged = "regulator\ttarget\tlabel\tsign\tlag\nA\tB\t1\t-1\t7.5\n"

@@ -70,8 +70,7 @@ static void missing_scores_rank_last_and_missing_labels_do_not_count(void **stat
     (void)state;
     const double scores[] = {9, 3, NAN, -5}, labels[] = {NAN, 1, 1, 0};
     rn_evaluator_ranking ranking;
-    assert_int_equal(rn_evaluator_rank(scores, labels, 4, &ranking),
-                     0);
+    assert_int_equal(rn_evaluator_rank(scores, labels, 4, &ranking), 0);
     assert_close(ranking.roc_area, 0.5, 1e-15);
     assert_close(ranking.average_precision, (1 + 2.0 / 3) / 2, 1e-15);
 }
