@@ -13,6 +13,12 @@ static rn_view significant(rn_arena *arena, rn_view processes)
     return rn_report_between(arena, processes, "q", 0, nextafter(RN_SIGNIFICANT, 0));
 }
 
+/* A time without a unit would be a bare number. */
+static const char *at(const rn_report *report)
+{
+    return *report->unit ? "at" : "at time";
+}
+
 static void say_process(rn_report *report, rn_view processes, size_t row)
 {
     double peak = rn_report_number(processes, row, "peak");
@@ -20,8 +26,8 @@ static void say_process(rn_report *report, rn_view processes, size_t row)
     rn_report_say(report, "<b>%s</b>",
                   rn_report_brief_name(report, rn_report_text(processes, row, "process")));
     if (!isnan(peak + time))
-        rn_report_say(report, " (%s %.2g at %.6g%s)", peak < 0 ? "down" : "up", fabs(peak), time,
-                      report->unit);
+        rn_report_say(report, " (%s %.2g %s %.6g%s)", peak < 0 ? "down" : "up", fabs(peak),
+                      at(report), time, report->unit);
 }
 
 static void say_course(rn_report *report, const rn_course *course)
@@ -66,11 +72,11 @@ static void say_timing(rn_report *report, const rn_course *course)
     for (size_t i = 0; i < leading.count; i++) {
         double time = rn_report_number(leading, i, "peak_time");
         if (time != before)
-            rn_report_say(report, "%s at <b>%.6g%s</b> (",
+            rn_report_say(report, "%s %s <b>%.6g%s</b> (",
                           i == 0        ? ""
                           : time < last ? "),"
                                         : ") and",
-                          time, report->unit);
+                          at(report), time, report->unit);
         rn_report_say(report, "%s%s", time == before ? ", " : "",
                       rn_report_brief_name(report, rn_report_text(leading, i, "process")));
         before = time;

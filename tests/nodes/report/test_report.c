@@ -94,7 +94,7 @@ static void a_sure_change_is_named_though_it_does_not_stand_out(void **unused)
     rn_shelf shelf = {0};
     shelve_table(&shelf, (rn_table){"processes", columns, RN_COUNT(columns), 1});
     assert_findings(&shelf, "In panel, no process moves more than random genes do (q below 0.05). "
-                            "The clearest change is early (up 4.1 at 2).\n");
+                            "The clearest change is early (up 4.1 at time 2).\n");
 }
 
 static void of_many_series_those_that_move_are_drawn(void **unused)
