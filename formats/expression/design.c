@@ -30,9 +30,8 @@ static int read_own_names(rn_placing *file, rn_arena *arena)
     const rn_matrix *matrix = file->matrix;
     if (!(file->names = RN_NEW(arena, const char *, matrix->sample_count)))
         return RN_ERROR_MEMORY;
-    for (size_t i = 0; i < matrix->sample_count; i++) {
+    for (size_t i = 0; i < matrix->sample_count; i++)
         file->names[i] = telling_name(&matrix->samples[i]);
-    }
     file->named = &file->own_names;
     file->own_names.decimal = matrix->decimal;
     int status = rn_sheet_from_names(file->names, matrix->sample_count, false, &file->own_names);
@@ -69,10 +68,7 @@ static int read_slice_names(rn_placing *files, size_t count, rn_sheet *slices, r
 static int complete_names(const rn_placing *file, rn_arena *arena)
 {
     rn_matrix *matrix = file->matrix;
-    const char *usual =
-        file->is_slice
-            ? rn_path_folder(matrix->path, 1 + rn_path_is_named_by_folder(matrix->path), arena)
-            : matrix->stem;
+    const char *usual = file->is_slice ? NULL : matrix->stem;
     rn_names keys = {0};
     size_t *repeats = RN_NEW(arena, size_t, matrix->sample_count);
     for (size_t i = 0; !arena->failed && i < matrix->sample_count; i++) {
@@ -81,6 +77,9 @@ static int complete_names(const rn_placing *file, rn_arena *arena)
             sample->series = NULL;
             continue;
         }
+        if (!sample->series && !usual)
+            usual =
+                rn_path_folder(matrix->path, 1 + rn_path_is_named_by_folder(matrix->path), arena);
         sample->series = sample->series ? sample->series : usual;
         const char *both = rn_arena_format(arena, "%s\t%s", sample->series, sample->key);
         size_t number = both ? rn_names_add(&keys, both) : RN_NONE;

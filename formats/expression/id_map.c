@@ -181,13 +181,13 @@ static int apply_no_map(rn_matrix *matrix)
         const char *gene = gencode_gene(matrix->genes[i]);
         if (gene)
             matrix->genes[i] =
-                rn_arena_format(&matrix->arena, "%.*s", (int)strcspn(gene, "|"), gene);
+                rn_arena_format(&matrix->gene_arena, "%.*s", (int)strcspn(gene, "|"), gene);
         renamed += gene != NULL;
     }
     if (renamed > 0)
         rn_matrix_note(matrix, "%zu transcripts go by the gene that their ids name", renamed);
     matrix->has_transcripts = matrix->has_transcripts && renamed == 0;
-    return matrix->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    return matrix->gene_arena.failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
 static int fail_unmatched(const rn_id_map *map, const rn_matrix *matrix, rn_error *error)

@@ -42,9 +42,9 @@ int rn_tidy_ids(rn_matrix *matrix, bool is_stem)
             matrix->genes[gene] = NULL;
         } else if (rn_gene_undo_date(id, undone)) {
             rn_examples_add(&dates, undone);
-            matrix->genes[gene] = rn_arena_text(&matrix->arena, undone);
+            matrix->genes[gene] = rn_arena_text(&matrix->gene_arena, undone);
         } else if (first > 0) {
-            matrix->genes[gene] = rn_arena_format(&matrix->arena, "%.*s", (int)first, id);
+            matrix->genes[gene] = rn_arena_format(&matrix->gene_arena, "%.*s", (int)first, id);
             lists++;
         }
     }
@@ -60,5 +60,5 @@ int rn_tidy_ids(rn_matrix *matrix, bool is_stem)
     if (lists > 0)
         rn_matrix_note(matrix, "took the first of several names in %zu row%s", lists,
                        rn_plural(lists));
-    return matrix->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    return matrix->gene_arena.failed ? RN_ERROR_MEMORY : RN_OK;
 }

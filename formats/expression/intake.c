@@ -70,11 +70,11 @@ int rn_intake_name_grid(rn_intake *intake, size_t id)
     }
     matrix->gene_count = grid->row_count;
     for (size_t row = 0; row < grid->row_count; row++) {
-        matrix->genes[row] = id == RN_NONE ? rn_arena_format(&matrix->arena, "%zu", row + 1)
+        matrix->genes[row] = id == RN_NONE ? rn_arena_format(&matrix->gene_arena, "%zu", row + 1)
                                            : grid->labels[row * grid->label_count + label];
         matrix->gene_places[row] = row;
     }
-    return matrix->arena.failed ? RN_ERROR_MEMORY : status;
+    return matrix->gene_arena.failed ? RN_ERROR_MEMORY : status;
 }
 
 void rn_intake_keep_sample(rn_intake *intake, size_t place)

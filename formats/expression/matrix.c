@@ -22,6 +22,14 @@ void rn_matrix_free(rn_matrix *matrix)
     *matrix = (rn_matrix){0};
 }
 
+void rn_matrix_shed(rn_matrix *matrix)
+{
+    rn_grid_free(&matrix->grid);
+    rn_arena_free(&matrix->gene_arena);
+    matrix->genes = NULL;
+    matrix->gene_places = NULL;
+}
+
 void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, double *values)
 {
     double *const *columns = matrix->grid.numbers;
@@ -65,25 +73,26 @@ bool rn_matrix_borrow_genes(rn_matrix *matrix, const rn_matrix *model)
 int rn_matrix_transpose(rn_matrix *matrix)
 {
     size_t gene_count = matrix->sample_count;
-    const char **genes = RN_NEW(&matrix->arena, const char *, gene_count);
-    size_t *places = RN_NEW(&matrix->arena, size_t, gene_count);
+    const char **genes = RN_NEW(&matrix->gene_arena, const char *, gene_count);
+    size_t *places = RN_NEW(&matrix->gene_arena, size_t, gene_count);
     rn_sample *samples = RN_NEW(&matrix->arena, rn_sample, matrix->gene_count);
-    if (matrix->arena.failed)
+    if (!genes || !places || !samples)
         return RN_ERROR_MEMORY;
     for (size_t i = 0; i < gene_count; i++) {
         genes[i] = matrix->samples[i].id;
         places[i] = matrix->samples[i].place;
     }
     for (size_t i = 0; i < matrix->gene_count; i++)
-        samples[i] =
-            (rn_sample){.id = matrix->genes[i], .place = matrix->gene_places[i], .time = NAN};
+        samples[i] = (rn_sample){.id = rn_arena_text(&matrix->arena, matrix->genes[i]),
+                                 .place = matrix->gene_places[i],
+                                 .time = NAN};
     matrix->samples = samples;
     matrix->sample_count = matrix->gene_count;
     matrix->genes = genes;
     matrix->gene_places = places;
     matrix->gene_count = gene_count;
     matrix->sample_rows = !matrix->sample_rows;
-    return RN_OK;
+    return matrix->arena.failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
 size_t rn_matrix_drop_unnamed(rn_matrix *matrix)

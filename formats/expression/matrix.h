@@ -44,7 +44,7 @@ typedef struct rn_matrix {
     const char **genes;
     size_t *gene_places; /* each gene's row in the grid, or its column */
     size_t gene_count;
-    rn_arena gene_arena; /* holds those two, unless they are another matrix's */
+    rn_arena gene_arena; /* for those two and for changed names, unless all are another matrix's */
     rn_sample *samples;
     size_t sample_count;
 
@@ -59,7 +59,7 @@ typedef struct rn_matrix {
     /* The design */
     bool paired;
     bool unlisted;    /* the sheet has none of its samples */
-    rn_error problem; /* why its samples have no place in a time course, if they have none */
+    rn_error problem; /* why it cannot be used, if so: its samples may have no place in time */
 } rn_matrix;
 
 /* Tells the format by content. The matrix starts as {0}, and is to be freed even after a failure.
@@ -67,6 +67,8 @@ typedef struct rn_matrix {
 int rn_matrix_read(const char *path, rn_purpose purpose, const rn_hints *hints, rn_job *job,
                    rn_matrix *matrix, rn_error *error);
 void rn_matrix_free(rn_matrix *matrix);
+/* Frees the genes and the values. What the design is made from stays. */
+void rn_matrix_shed(rn_matrix *matrix);
 
 /* A sample's gene_count values. */
 void rn_matrix_copy_sample(const rn_matrix *matrix, const rn_sample *sample, double *values);

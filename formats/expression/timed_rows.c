@@ -30,7 +30,8 @@ static int annotate(rn_intake *intake, const size_t *first_rows, size_t gene_lab
             break;
         cells[0] = intake->header.cells[i];
         for (size_t s = 0; s < matrix->sample_count; s++)
-            cells[s + 1] = grid->labels[first_rows[s] * grid->label_count + label - 1];
+            cells[s + 1] = rn_arena_text(
+                &matrix->arena, grid->labels[first_rows[s] * grid->label_count + label - 1]);
         columns[count++] = (rn_row){.cells = cells, .count = matrix->sample_count + 1};
     }
     int status = matrix->arena.failed

@@ -28,13 +28,13 @@ static int check_refusals(rn_job *job, const rn_loader_stock *stock, rn_error *e
     rn_examples others = {0};
     for (size_t i = 0; i < stock->count; i++) {
         const rn_loader_file *file = stock->files[i];
-        if (file->refusal.code && !(file->in_folder && file->matrix.is_other_file))
-            return pass_on(&file->refusal, error);
-        if (file->refusal.code)
+        if (file->refused && !(file->in_folder && file->matrix.is_other_file))
+            return pass_on(&file->matrix.problem, error);
+        if (file->refused)
             rn_examples_add(&others, file->path);
     }
     if (others.count == stock->count)
-        return pass_on(&stock->files[0]->refusal, error);
+        return pass_on(&stock->files[0]->matrix.problem, error);
     if (others.count > 0)
         rn_job_note(job, "passed over %zu file%s without expression values: %s", others.count,
                     rn_plural(others.count), others.text);
@@ -49,13 +49,15 @@ static int check_problems(rn_job *job, const rn_loader_stock *stock, rn_error *e
     size_t placed = 0;
     for (size_t i = 0; i < stock->count; i++) {
         const rn_matrix *matrix = &stock->files[i]->matrix;
+        if (stock->files[i]->refused)
+            continue;
         if (matrix->problem.code && !(matrix->unlisted && matrix->sample_count == 1))
             return pass_on(&matrix->problem, error);
         if (matrix->problem.code) {
             first = first ? first : &matrix->problem;
             rn_examples_add(&unlisted, matrix->samples[0].id);
         }
-        placed += !matrix->problem.code && !stock->files[i]->refusal.code;
+        placed += !matrix->problem.code;
     }
     if (first && placed == 0)
         return pass_on(first, error);
@@ -71,7 +73,7 @@ static void check_for_course(rn_loader_stock *stock)
     const rn_sample *first = NULL;
     for (size_t f = 0; f < stock->count; f++) {
         const rn_matrix *matrix = &stock->files[f]->matrix;
-        for (size_t i = 0; !stock->files[f]->refusal.code && i < matrix->sample_count; i++) {
+        for (size_t i = 0; !stock->files[f]->refused && i < matrix->sample_count; i++) {
             const rn_sample *sample = &matrix->samples[i];
             first = first || !sample->series ? first : sample;
             if (sample->series && (sample->time != first->time || sample->unit != first->unit))
@@ -80,7 +82,7 @@ static void check_for_course(rn_loader_stock *stock)
     }
     for (size_t f = 0; first && f < stock->count; f++) {
         rn_matrix *matrix = &stock->files[f]->matrix;
-        if (matrix->problem.code || stock->files[f]->refusal.code)
+        if (matrix->problem.code)
             continue;
         rn_fail_at(&matrix->problem, matrix->path, 0,
                    "no time course: there is only 1 time, %g%s%s, and a course needs at least 2",
@@ -98,7 +100,7 @@ static int send_samples(rn_job *job, rn_loader_stock *stock)
     for (size_t f = 0; f < stock->count; f++) {
         rn_loader_file *file = stock->files[f];
         rn_matrix *matrix = &file->matrix;
-        for (size_t i = 0; !status && !file->refusal.code && i < matrix->sample_count; i++) {
+        for (size_t i = 0; !status && !file->refused && i < matrix->sample_count; i++) {
             const rn_sample *sample = &matrix->samples[i];
             if (!sample->series)
                 continue;
@@ -120,7 +122,7 @@ int rn_loader_run_batch(rn_job *job, rn_loader_stock *stock, rn_error *error)
     int status = list_files(stock, error);
     if (!status && options->samples)
         status = rn_sheet_read(options->samples, &options->hints, job, &stock->sheet, error);
-    if (status || (status = rn_loader_read(job, stock, true, error)) ||
+    if (status || (status = rn_loader_read(job, stock, error)) ||
         (status = check_refusals(job, stock, error)) ||
         (status = rn_loader_design(stock, true, error)))
         return status;
@@ -133,5 +135,5 @@ int rn_loader_run_batch(rn_job *job, rn_loader_stock *stock, rn_error *error)
     if (options->inspect)
         return rn_loader_emit_layouts(job, stock);
     status = send_samples(job, stock);
-    return status ? status : rn_loader_report(job, stock);
+    return status ? status : rn_loader_report(job, stock, NULL, error);
 }

@@ -4,20 +4,23 @@
 #include <string.h>
 
 #include "nodes/loader/loader.h"
+#include "numerics/vectorize.h"
 #include "study/evidence.h"
 #include "study/table.h"
 
 /* Files of one sample come by the hundred, with the same notes. */
 enum { MOST_FILES_WITH_NOTES = 12, SURVEY_BLOCKS = 8 };
 
-const char *rn_loader_scale(const rn_loader_options *options, const rn_matrix *matrix)
+/* NULL unless the user or the format tells. */
+static const char *declared_scale(const rn_loader_options *options, const rn_matrix *matrix)
 {
     if (options->scale > 0 && matrix->words.count == 0)
         return rn_scale_names[options->scale - 1];
     return matrix->scale;
 }
 
-static size_t count_missing(const double *values, size_t count)
+RN_VECTORIZED
+static size_t count_missing_values(const double *values, size_t count)
 {
     size_t missing = 0;
     for (size_t i = 0; i < count; i++)
@@ -43,7 +46,7 @@ rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_fil
     rn_pack_text(packer, "unit", rn_unit_name(sample->unit));
     rn_pack_text(packer, "replicate", sample->replicate);
     rn_pack_text(packer, "knockout", sample->knockout);
-    rn_pack_text(packer, "scale", rn_loader_scale(options, matrix));
+    rn_pack_text(packer, "scale", declared_scale(options, matrix));
     pack_flag_if(packer, "static", matrix->purpose != RN_FOR_SERIES);
     pack_flag_if(packer, "paired", matrix->paired && sample->replicate);
     pack_flag_if(packer, "baseline", sample->baseline);
@@ -53,7 +56,7 @@ rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_fil
     double *values = rn_pack_reserve(packer, "values", matrix->gene_count);
     if (values) {
         rn_matrix_copy_sample(matrix, sample, values);
-        file->missing += count_missing(values, matrix->gene_count);
+        file->missing += count_missing_values(values, matrix->gene_count);
     }
     return rn_pack_end(packer);
 }
@@ -91,7 +94,7 @@ int rn_loader_tell_notes(rn_job *job, const rn_loader_stock *stock)
     size_t with_transcripts = 0;
     for (size_t i = 0; i < stock->count; i++) {
         const rn_matrix *matrix = &files[i]->matrix;
-        if (files[i]->refusal.code)
+        if (files[i]->refused)
             continue;
         with_transcripts += matrix->has_transcripts;
         if (matrix->notes.size > 0 &&
@@ -110,8 +113,56 @@ int rn_loader_tell_notes(rn_job *job, const rn_loader_stock *stock)
     return RN_OK;
 }
 
-static bool describe_file(const rn_loader_options *options, const rn_loader_file *file,
-                          rn_rows *rows, rn_packer *facts)
+/* A row of the table "inputs". */
+typedef struct input_row {
+    const char *file, *format, *series;
+    double samples, genes, missing;
+    const char *unit, *scale;
+} input_row;
+
+typedef struct inventory {
+    rn_rows *rows;
+    rn_packer *facts;
+} inventory;
+
+static void add_row(const inventory *list, input_row row)
+{
+    rn_rows_text(list->rows, row.file);
+    rn_rows_text(list->rows, row.format);
+    rn_rows_text(list->rows, row.series);
+    rn_rows_number(list->rows, row.samples);
+    rn_rows_number(list->rows, row.genes);
+    rn_rows_number(list->rows, row.missing);
+    rn_rows_text(list->rows, row.unit);
+    rn_rows_text(list->rows, row.scale);
+    rn_pack_open_map(list->facts, NULL);
+    rn_pack_text(list->facts, "file", row.file);
+    rn_pack_text(list->facts, "format", row.format);
+    rn_pack_integer(list->facts, "samples", llround(row.samples));
+    rn_pack_integer(list->facts, "genes", llround(row.genes));
+    rn_pack_close(list->facts);
+}
+
+static int add_table(const inventory *list, const rn_frame *frame, rn_arena *arena, rn_error *error)
+{
+    rn_table table = {0};
+    int status = rn_table_read(frame, arena, &table, error);
+    for (size_t i = 0; !status && i < table.row_count; i++)
+        add_row(list, (input_row){
+                          rn_column_text(rn_table_column(&table, "file"), i),
+                          rn_column_text(rn_table_column(&table, "format"), i),
+                          rn_column_text(rn_table_column(&table, "series"), i),
+                          rn_column_number(rn_table_column(&table, "samples"), i),
+                          rn_column_number(rn_table_column(&table, "genes"), i),
+                          rn_column_number(rn_table_column(&table, "missing"), i),
+                          rn_column_text(rn_table_column(&table, "unit"), i),
+                          rn_column_text(rn_table_column(&table, "scale"), i),
+                      });
+    return status;
+}
+
+static int add_file(const inventory *list, const rn_loader_options *options,
+                    const rn_loader_file *file)
 {
     const rn_matrix *matrix = &file->matrix;
     rn_names series = {0};
@@ -131,42 +182,36 @@ static bool describe_file(const rn_loader_options *options, const rn_loader_file
         samples++;
     }
     rn_names_free(&series);
-    if (samples == 0)
-        return !failed;
-    rn_rows_text(rows, file->path);
-    rn_rows_text(rows, matrix->format);
-    rn_rows_text(rows, names.text);
-    rn_rows_number(rows, (double)samples);
-    rn_rows_number(rows, (double)matrix->gene_count);
-    rn_rows_number(rows, (double)file->missing / (double)(samples * matrix->gene_count));
-    rn_rows_text(rows, rn_unit_name(unit));
-    rn_rows_text(rows, rn_loader_scale(options, matrix));
-    rn_pack_open_map(facts, NULL);
-    rn_pack_text(facts, "file", file->path);
-    rn_pack_text(facts, "format", matrix->format);
-    rn_pack_integer(facts, "samples", (int64_t)samples);
-    rn_pack_integer(facts, "genes", (int64_t)matrix->gene_count);
-    rn_pack_close(facts);
-    return !failed;
+    if (samples > 0)
+        add_row(list, (input_row){file->path, matrix->format, names.text, (double)samples,
+                                  (double)matrix->gene_count,
+                                  (double)file->missing / (double)(samples * matrix->gene_count),
+                                  rn_unit_name(unit), declared_scale(options, matrix)});
+    return failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
-int rn_loader_report(rn_job *job, const rn_loader_stock *stock)
+int rn_loader_report(rn_job *job, const rn_loader_stock *stock, const rn_frame *earlier,
+                     rn_error *error)
 {
     rn_arena arena = {0};
     rn_loader_file **files = sorted_files(stock, &arena);
-    rn_rows *rows = rn_rows_begin("inputs", "file format series samples genes missing unit scale");
-    rn_packer *facts = rn_job_result(job, "facts", "inputs");
-    rn_pack_open_map(facts, "facts");
-    rn_pack_open_list(facts, "inputs");
-    bool described = files;
-    for (size_t i = 0; described && i < stock->count; i++)
-        described = files[i]->refusal.code || describe_file(stock->options, files[i], rows, facts);
-    rn_pack_close(facts);
-    rn_pack_close(facts);
+    inventory list = {
+        rn_rows_begin("inputs", "file format series samples genes missing unit scale"),
+        rn_job_result(job, "facts", "inputs"),
+    };
+    rn_pack_open_map(list.facts, "facts");
+    rn_pack_open_list(list.facts, "inputs");
+    int status = !files    ? RN_ERROR_MEMORY
+                 : earlier ? add_table(&list, earlier, &arena, error)
+                           : RN_OK;
+    for (size_t i = 0; !status && i < stock->count; i++)
+        status = files[i]->refused ? RN_OK : add_file(&list, stock->options, files[i]);
+    rn_pack_close(list.facts);
+    rn_pack_close(list.facts);
+    int table_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_rows_end(list.rows, job, "table"));
+    int facts_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_pack_end(list.facts));
     rn_arena_free(&arena);
-    int table_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_rows_end(rows, job, "table"));
-    int facts_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_pack_end(facts));
-    return !described ? RN_ERROR_MEMORY : table_status ? table_status : facts_status;
+    return status ? status : table_status ? table_status : facts_status;
 }
 
 /* The values of one file, tallied in blocks of samples. */
@@ -198,7 +243,7 @@ static int pack_values(rn_job *job, const rn_loader_options *options, const rn_m
     rn_evidence *all = &tally.evidence[0];
     for (size_t block = 1; block < SURVEY_BLOCKS; block++)
         rn_evidence_join(all, &tally.evidence[block]);
-    const char *declared = rn_loader_scale(options, matrix);
+    const char *declared = declared_scale(options, matrix);
     rn_scale scale = rn_evidence_scale(all, matrix->purpose == RN_FOR_SERIES);
     if (declared)
         rn_scale_parse(declared, &scale);
@@ -234,7 +279,7 @@ int rn_loader_emit_layouts(rn_job *job, const rn_loader_stock *stock)
     int status = RN_OK;
     for (size_t i = 0; !status && i < stock->count; i++) {
         const rn_matrix *matrix = &stock->files[i]->matrix;
-        if (stock->files[i]->refusal.code)
+        if (stock->files[i]->refused)
             continue;
         rn_packer *packer = rn_pack_begin("layout");
         rn_pack_text(packer, "file", matrix->path);

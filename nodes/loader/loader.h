@@ -5,7 +5,13 @@
 #include "formats/expression/design.h"
 #include "formats/expression/id_map.h"
 
-enum { RN_LOADER_SAMPLES, RN_LOADER_RESULTS, RN_LOADER_ERRORS, RN_LOADER_LAYOUTS };
+enum {
+    RN_LOADER_SAMPLES,
+    RN_LOADER_RESULTS,
+    RN_LOADER_ERRORS,
+    RN_LOADER_MENDED,
+    RN_LOADER_LAYOUTS
+};
 
 typedef struct rn_loader_options {
     rn_texts files, statics, knockouts;
@@ -20,11 +26,9 @@ typedef struct rn_loader_file {
     rn_purpose purpose;
     bool in_folder; /* found there, rather than named by the user */
     bool unread;
+    bool refused; /* it could not be read, and the matrix's problem says why */
     rn_matrix matrix;
-    rn_error refusal; /* why it could not be read */
-    size_t missing;   /* values, among the samples sent */
-    /* Checksums of what was last said of a watched file. */
-    uint32_t sent_design, sent_error;
+    size_t missing; /* values, among the samples sent */
 } rn_loader_file;
 
 /* The files, and all that is known of them. Only work touches it. Starts as {0}. */
@@ -46,21 +50,21 @@ int rn_loader_add_path(rn_loader_stock *stock, const char *path, rn_purpose purp
                        rn_error *error);
 /* True for what tools leave beside their tables, and for the sheet and the map. */
 bool rn_loader_passes_over(const rn_loader_options *options, const char *path);
-/* Reads the map if that is still to do, and the unread files in parallel. Bad files get a refusal.
- * The list is complete if no file will be added or read again.
- */
-int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error *error);
-/* Places the samples of all files that were read. */
+/* Reads the map if that is still to do, and the unread files in parallel. Bad files are refused.
+ * Files that are read together may share a list of genes, so none may be shed or read again
+ * without the others. */
+int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error);
+/* Places the samples of all files that were read. The list is complete if no file will be added. */
 int rn_loader_design(rn_loader_stock *stock, bool complete, rn_error *error);
 void rn_loader_stock_free(rn_loader_stock *stock);
 
 /* The frame of one sample, or NULL without memory. Adds to the file's count of missing values. */
 rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_file *file,
                                  const rn_sample *sample, bool with_genes, bool replace);
-/* The scale that is declared for a file, or NULL. */
-const char *rn_loader_scale(const rn_loader_options *options, const rn_matrix *matrix);
-/* The table "inputs", and the fact of that name. */
-int rn_loader_report(rn_job *job, const rn_loader_stock *stock);
+/* The table "inputs", and the fact of that name. They begin with the rows of another loader's
+ * table, unless that is NULL. */
+int rn_loader_report(rn_job *job, const rn_loader_stock *stock, const rn_frame *earlier,
+                     rn_error *error);
 int rn_loader_tell_notes(rn_job *job, const rn_loader_stock *stock);
 /* A "layout" frame for each file, in place of its samples. */
 int rn_loader_emit_layouts(rn_job *job, const rn_loader_stock *stock);
@@ -70,10 +74,14 @@ int rn_loader_run_batch(rn_job *job, rn_loader_stock *stock, rn_error *error);
 
 /* What a watched folder's loader remembers besides its stock. Starts as {0}. */
 typedef struct rn_loader_watch {
-    bool sheet_is_current;
-    rn_names keys; /* series and id of each sample sent */
-    struct rn_loader_sent *sent;
-    size_t sent_capacity;
+    bool sheet_is_current, sheet_is_refused;
+    const rn_frame *named_files;      /* their table "inputs", or NULL */
+    struct rn_loader_watched *states; /* numbered like the files */
+    rn_names keys;                    /* series and id of each sample sent */
+    struct rn_loader_sent *sent;      /* numbered like the keys */
+    rn_names origins;                 /* file, column and name of each sample sent */
+    size_t *origin_keys;
+    size_t state_capacity, sent_capacity, origin_capacity;
 } rn_loader_watch;
 
 /* Reads what has arrived, and sends the samples that are new or have changed. */

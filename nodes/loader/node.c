@@ -1,10 +1,15 @@
 /* Reads expression files, named in advance or as they arrive, and sends their samples. */
+#include <string.h>
+
 #include "nodes/loader/loader.h"
+
+enum { PATHS, NAMED };
 
 typedef struct loader {
     rn_loader_options options;
     rn_names arrived; /* since the last work */
     bool sheet_changed;
+    rn_frame *named_files;
     bool batch_done;
     rn_loader_stock stock;
     rn_loader_watch watch;
@@ -13,6 +18,12 @@ typedef struct loader {
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
 {
     loader *self = state;
+    if (input->port == NAMED) {
+        const char *key = rn_frame_text(input->frame, "key");
+        if (!self->named_files && key && strcmp(key, "inputs") == 0)
+            self->named_files = rn_frame_retain(input->frame);
+        return RN_OK;
+    }
     const char *path = rn_frame_text(input->frame, "path");
     if (!path || !path[0])
         return rn_fail(error, RN_ERROR_INPUT, "a path frame needs a path");
@@ -36,6 +47,7 @@ static int prepare(rn_node *node, void *state, bool final, rn_error *error)
     rn_names_free(&self->arrived);
     self->watch.sheet_is_current = self->watch.sheet_is_current && !self->sheet_changed;
     self->sheet_changed = false;
+    self->watch.named_files = self->named_files;
     return status;
 }
 
@@ -58,12 +70,19 @@ static void destroy(void *state)
 {
     loader *self = state;
     rn_names_free(&self->arrived);
+    rn_frame_release(self->named_files);
     rn_loader_stock_free(&self->stock);
     rn_loader_watch_free(&self->watch);
 }
 
 static const rn_port inputs[] = {
-    {.name = "paths", .types = "path", .help = "Files that are whole, from a watched folder."},
+    [PATHS] = {.name = "paths",
+               .types = "path",
+               .help = "Files that are whole, from a watched folder."},
+    [NAMED] = {.name = "named",
+               .types = "table",
+               .help = "Another loader's table of inputs, which this one's continues.",
+               .reply = true},
     {0},
 };
 
@@ -75,6 +94,9 @@ static const rn_port outputs[] = {
     [RN_LOADER_ERRORS] = {.name = "errors",
                           .types = "error",
                           .help = "For watched files that are refused."},
+    [RN_LOADER_MENDED] = {.name = "mended",
+                          .types = "mended",
+                          .help = "For a refused file that has since been taken or removed."},
     [RN_LOADER_LAYOUTS] = {.name = "layouts",
                            .types = "layout",
                            .help = "One for each file, when inspecting."},

@@ -83,6 +83,13 @@ static bool is_folder(const char *path)
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+static bool holds_results(const char *folder)
+{
+    char record[PATH_MAX];
+    snprintf(record, sizeof record, "%s/run.json", folder);
+    return access(record, F_OK) == 0;
+}
+
 static int add_folder(rn_loader_stock *stock, const char *folder, rn_purpose purpose, int depth,
                       rn_error *error)
 {
@@ -97,8 +104,9 @@ static int add_folder(rn_loader_stock *stock, const char *folder, rn_purpose pur
                  entries[i]->d_name);
         bool wanted = !status && entries[i]->d_name[0] != '.';
         if (wanted && is_folder(path))
-            status =
-                depth < DEEPEST_FOLDER ? add_folder(stock, path, purpose, depth + 1, error) : RN_OK;
+            status = depth < DEEPEST_FOLDER && !holds_results(path)
+                         ? add_folder(stock, path, purpose, depth + 1, error)
+                         : RN_OK;
         else if (wanted && !rn_loader_passes_over(stock->options, path))
             status = rn_loader_add_file(stock, path, purpose, true);
         free(entries[i]);
@@ -133,8 +141,9 @@ typedef struct reading_files {
 static int take_outcome(rn_loader_file *file, int status)
 {
     file->unread = status == RN_ERROR_MEMORY || status == RN_ERROR_CANCELLED;
+    file->refused = status != RN_OK;
     if (status)
-        rn_grid_free(&file->matrix.grid);
+        rn_matrix_shed(&file->matrix);
     return file->unread ? status : RN_OK;
 }
 
@@ -142,10 +151,8 @@ static int read_unmapped(const reading_files *reading, rn_loader_file *file)
 {
     const rn_loader_options *options = reading->stock->options;
     rn_matrix_free(&file->matrix);
-    file->refusal = (rn_error){0};
-    file->sent_design = file->sent_error = 0;
     int status = rn_matrix_read(file->path, file->purpose, &options->hints, reading->job,
-                                &file->matrix, &file->refusal);
+                                &file->matrix, &file->matrix.problem);
     if (!status && options->samples && file->purpose == RN_FOR_SERIES)
         status = rn_orient_by_sheet(&file->matrix, &reading->stock->sheet);
     return status;
@@ -153,7 +160,8 @@ static int read_unmapped(const reading_files *reading, rn_loader_file *file)
 
 static int map_ids(const rn_loader_stock *stock, rn_loader_file *file)
 {
-    return rn_id_map_apply(stock->options->map ? &stock->map : NULL, &file->matrix, &file->refusal);
+    return rn_id_map_apply(stock->options->map ? &stock->map : NULL, &file->matrix,
+                           &file->matrix.problem);
 }
 
 static int read_file(void *context, size_t number)
@@ -174,22 +182,26 @@ static int read_after_model(reading_files *reading, size_t count)
     int status = take_outcome(first, read_unmapped(reading, first));
     reading_files rest = *reading;
     rest.files++;
-    rest.model = first->refusal.code ? NULL : model;
+    rest.model = first->refused ? NULL : model;
     if (status || (status = rn_job_parallel(rest.job, count - 1, read_file, &rest)) || !rest.model)
         return status;
+    const char **shared = model->genes;
     status = take_outcome(first, map_ids(reading->stock, first));
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; !status && i < count; i++) {
         rn_matrix *matrix = &reading->files[i]->matrix;
-        if (matrix->genes == model->genes) {
-            matrix->gene_count = model->gene_count;
-            matrix->has_transcripts = model->has_transcripts;
-            matrix->lacks_ids = model->lacks_ids;
-        }
+        if (matrix->genes != shared)
+            continue;
+        matrix->gene_count = model->gene_count;
+        matrix->has_transcripts = model->has_transcripts;
+        matrix->lacks_ids = model->lacks_ids;
+        /* Read alone, it gets the same refusal in its own name. */
+        if (first->refused)
+            status = read_file(reading, i);
     }
     return status;
 }
 
-int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error *error)
+int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error)
 {
     const rn_loader_options *options = stock->options;
     if (options->map && !stock->map.path) {
@@ -207,8 +219,8 @@ int rn_loader_read(rn_job *job, rn_loader_stock *stock, bool complete, rn_error 
     for (size_t i = 0; i < stock->count; i++)
         if (stock->files[i]->unread)
             reading.files[count++] = stock->files[i];
-    int status = complete && count >= MANY_FILES ? read_after_model(&reading, count)
-                                                 : rn_job_parallel(job, count, read_file, &reading);
+    int status = count >= MANY_FILES ? read_after_model(&reading, count)
+                                     : rn_job_parallel(job, count, read_file, &reading);
     free(reading.files);
     return status;
 }
@@ -220,7 +232,7 @@ int rn_loader_design(rn_loader_stock *stock, bool complete, rn_error *error)
         return RN_ERROR_MEMORY;
     size_t count = 0;
     for (size_t i = 0; i < stock->count; i++)
-        if (!stock->files[i]->refusal.code)
+        if (!stock->files[i]->refused)
             matrices[count++] = &stock->files[i]->matrix;
     const rn_loader_options *options = stock->options;
     int status = rn_design_files(matrices, count, options->samples ? &stock->sheet : NULL,

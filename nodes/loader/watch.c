@@ -1,17 +1,33 @@
-/* Files as they arrive. A newcomer, or a longer sheet, can change what earlier names mean, so all
- * files are placed anew each time, and those whose design changed are sent again. */
+/* Files as they arrive. Once a file is sent, only what its design is made from stays in memory. A
+ * newcomer, or a longer sheet, can change what earlier names mean, so all files are placed anew
+ * each time, and those whose design changed are read and sent again. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "nodes/loader/loader.h"
 
-struct rn_loader_sent {
-    const rn_loader_file *file;
-    size_t place;
+typedef struct rn_loader_watched {
+    /* Checksums: of the file's size and dates when it arrived, and of what was last said of it. */
+    uint32_t version, sent_design, sent_error;
+    bool is_refused; /* an error was sent, and has not been taken back */
+    bool clashed;    /* with what was sent before, when it was last sent */
+    size_t sendings;
+} watched;
+
+typedef struct rn_loader_sent {
+    size_t file, sending;
     uint32_t content;
-};
+} sent;
+
+/* One turn of work. */
+typedef struct turn {
+    rn_job *job;
+    rn_loader_stock *stock;
+    rn_loader_watch *watch;
+} turn;
 
 static uint32_t add_to_sum(uint32_t sum, const void *bytes, size_t size)
 {
@@ -30,10 +46,20 @@ static uint32_t sum_design(const rn_matrix *matrix)
         const rn_sample *sample = &matrix->samples[i];
         const double numbers[] = {sample->time, sample->unit, sample->baseline, sample->dye_swap,
                                   matrix->paired};
-        sum = add_text(add_text(sum, sample->series), sample->replicate);
+        sum = add_text(add_text(add_text(sum, sample->series), sample->replicate), sample->key);
         sum = add_to_sum(sum, numbers, sizeof numbers);
     }
     return sum;
+}
+
+/* 0 for a file that is gone. */
+static uint32_t sum_version(const char *path)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return 0;
+    const int64_t numbers[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+    return add_to_sum(1, numbers, sizeof numbers) | 1;
 }
 
 static int emit_error(rn_job *job, const char *path, const rn_error *cause)
@@ -45,104 +71,207 @@ static int emit_error(rn_job *job, const char *path, const rn_error *cause)
     return rn_job_emit(job, RN_LOADER_ERRORS, rn_pack_end(packer));
 }
 
-static int refuse_once(rn_job *job, rn_loader_file *file, const rn_error *cause)
+static int take_error_back(rn_job *job, const char *path, bool *is_refused)
 {
-    uint32_t sum = add_text(1, cause->message);
-    if (sum == file->sent_error)
+    if (!*is_refused)
         return RN_OK;
-    file->sent_error = sum;
-    return emit_error(job, file->path, cause);
+    *is_refused = false;
+    rn_packer *packer = rn_pack_begin("mended");
+    rn_pack_text(packer, "file", path);
+    return rn_job_emit(job, RN_LOADER_MENDED, rn_pack_end(packer));
 }
 
-/* What was sent cannot be taken back, so a sample must not turn up in a second series. */
-static bool has_moved(const rn_loader_watch *watch, const rn_loader_file *file,
-                      const rn_sample *sample, size_t number)
+/* Tells a file's fault once, and that it is over if there is none. */
+static int tell_outcome(const turn *now, size_t number, const rn_error *fault)
 {
-    for (size_t i = 0; file->sent_design && i < watch->keys.count; i++)
-        if (i != number && watch->sent[i].file == file && watch->sent[i].place == sample->place)
-            return true;
-    return false;
+    watched *state = &now->watch->states[number];
+    const char *path = now->stock->files[number]->path;
+    uint32_t told = state->sent_error;
+    state->sent_error = fault->code ? add_text(1, fault->message) : 0;
+    if (!fault->code)
+        return take_error_back(now->job, path, &state->is_refused);
+    state->is_refused = true;
+    return state->sent_error == told ? RN_OK : emit_error(now->job, path, fault);
 }
 
-/* Sends a sample, unless another file that is still there gave it first. */
-static int send_sample(rn_job *job, const rn_loader_stock *stock, rn_loader_watch *watch,
-                       rn_loader_file *file, const rn_sample *sample, rn_error *clash)
+/* The number of a sample's key, or RN_NONE without memory. `first` is that of the key under which
+ * its column was first sent. */
+static size_t number_sample(rn_loader_watch *watch, size_t file, const rn_sample *sample,
+                            size_t *first)
 {
-    rn_buffer key = {0};
-    rn_buffer_format(&key, "%s\t%s", sample->series, sample->key);
-    size_t number = key.failed ? RN_NONE : rn_names_add(&watch->keys, key.bytes);
-    rn_buffer_free(&key);
-    if (number == RN_NONE || !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count))
+    rn_arena arena = {0};
+    const char *key =
+        rn_arena_format(&arena, "\"%s\" of the series %s", sample->key, sample->series);
+    const char *column = rn_arena_format(&arena, "%zu %zu %s", file, sample->place, sample->id);
+    size_t known = watch->origins.count;
+    size_t number = arena.failed ? RN_NONE : rn_names_add(&watch->keys, key);
+    size_t origin = arena.failed ? RN_NONE : rn_names_add(&watch->origins, column);
+    rn_arena_free(&arena);
+    if (number == RN_NONE || origin == RN_NONE ||
+        !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count) ||
+        !RN_GROW(watch->origin_keys, watch->origin_capacity, watch->origins.count))
+        return RN_NONE;
+    if (origin == known)
+        watch->origin_keys[origin] = number;
+    *first = watch->origin_keys[origin];
+    return number;
+}
+
+/* What was sent cannot be taken back. */
+static void fail_staying(rn_error *fault, const char *path, const char *key)
+{
+    rn_fail_at(
+        fault, path, 0,
+        "the sample %s now has another name or series, or is gone, but stays as it was taken", key);
+    rn_remedy(fault, RN_ERROR_INPUT, "to change that, start again with a new --state folder");
+}
+
+/* Sends a sample, unless it was sent into another series, or another file that is still there gave
+ * it first. */
+static int send_sample(const turn *now, size_t number, const rn_sample *sample, rn_error *fault)
+{
+    rn_loader_watch *watch = now->watch;
+    rn_loader_file *file = now->stock->files[number];
+    size_t first = 0;
+    size_t key = number_sample(watch, number, sample, &first);
+    if (key == RN_NONE)
         return RN_ERROR_MEMORY;
-    if (has_moved(watch, file, sample, number)) {
-        rn_fail_at(clash, file->path, 0,
-                   "%s was taken into another series than %s, and stays there", sample->id,
-                   sample->series);
-        rn_remedy(clash, RN_ERROR_INPUT, "to move it, start again with a new --state folder");
+    if (key != first && watch->sent[first].file == number)
         return RN_OK;
-    }
-    rn_frame *frame = rn_loader_sample_frame(stock->options, file, sample, true, true);
+    rn_frame *frame = rn_loader_sample_frame(now->stock->options, file, sample, true, true);
     if (!frame)
         return RN_ERROR_MEMORY;
     size_t size = 0;
     const void *bytes = rn_frame_bytes(frame, &size);
-    struct rn_loader_sent now = {file, sample->place, add_to_sum(1, bytes, size)};
-    struct rn_loader_sent *before = &watch->sent[number];
-    if (!before->file || before->file == file || access(before->file->path, F_OK) != 0) {
-        *before = now;
-        return rn_job_emit(job, RN_LOADER_SAMPLES, frame);
+    sent latest = {number, watch->states[number].sendings, add_to_sum(1, bytes, size)};
+    sent *before = &watch->sent[key];
+    const char *rival = before->sending > 0 && before->file != number
+                            ? now->stock->files[before->file]->path
+                            : NULL;
+    if (!rival || access(rival, F_OK) != 0) {
+        *before = latest;
+        return rn_job_emit(now->job, RN_LOADER_SAMPLES, frame);
     }
     rn_frame_release(frame);
-    if (before->content != now.content)
-        rn_fail_at(clash, file->path, 0, "%s gave the sample %s of %s with other values",
-                   before->file->path, sample->key, sample->series);
+    if (before->content != latest.content)
+        rn_fail_at(fault, file->path, 0, "%s gave the sample %s with other values", rival,
+                   watch->keys.items[key]);
     return RN_OK;
 }
 
-static int send_file(rn_job *job, const rn_loader_stock *stock, rn_loader_watch *watch,
-                     rn_loader_file *file)
+static int send_samples(const turn *now, size_t number)
 {
+    const rn_loader_watch *watch = now->watch;
+    watched *state = &watch->states[number];
+    rn_loader_file *file = now->stock->files[number];
     const rn_matrix *matrix = &file->matrix;
-    if (file->refusal.code)
-        return refuse_once(job, file, &file->refusal);
-    /* The sheet may yet grow. */
-    if (matrix->problem.code)
-        return matrix->unlisted && !rn_job_is_final(job) ? RN_OK
-                                                         : refuse_once(job, file, &matrix->problem);
-    uint32_t design = sum_design(matrix);
-    if (design == file->sent_design)
-        return RN_OK;
-    rn_error clash = {0};
+    bool gave_before = state->sendings++ > 0;
+    rn_error fault = {0};
     int status = RN_OK;
     file->missing = 0;
     for (size_t i = 0; !status && i < matrix->sample_count; i++)
         if (matrix->samples[i].series)
-            status = send_sample(job, stock, watch, file, &matrix->samples[i], &clash);
-    file->sent_design = design;
-    return status || !clash.code ? status : refuse_once(job, file, &clash);
+            status = send_sample(now, number, &matrix->samples[i], &fault);
+    for (size_t key = 0; !status && gave_before && !fault.code && key < watch->keys.count; key++) {
+        const sent *sample = &watch->sent[key];
+        if (sample->file == number && sample->sending > 0 && sample->sending < state->sendings)
+            fail_staying(&fault, file->path, watch->keys.items[key]);
+    }
+    state->sent_design = sum_design(matrix);
+    state->clashed = fault.code;
+    return status ? status : tell_outcome(now, number, &fault);
+}
+
+static bool is_due(const turn *now, size_t number)
+{
+    const rn_matrix *matrix = &now->stock->files[number]->matrix;
+    return !matrix->problem.code && sum_design(matrix) != now->watch->states[number].sent_design;
+}
+
+static int send_file(const turn *now, size_t number)
+{
+    const rn_loader_file *file = now->stock->files[number];
+    watched *state = &now->watch->states[number];
+    static const rn_error none;
+    if (file->matrix.problem.code) {
+        /* The sheet may yet grow, and a file that is gone troubles nobody. */
+        bool waits = file->matrix.unlisted && !rn_job_is_final(now->job);
+        return tell_outcome(now, number,
+                            waits || !sum_version(file->path) ? &none : &file->matrix.problem);
+    }
+    if (!is_due(now, number))
+        return state->clashed ? RN_OK : tell_outcome(now, number, &none);
+    /* A file that is being changed will arrive again once it is whole. */
+    uint32_t version = sum_version(file->path);
+    if (file->matrix.genes && (version == state->version || version == 0))
+        return send_samples(now, number);
+    if (version != 0)
+        return RN_OK;
+    rn_error fault = {0};
+    rn_fail_at(&fault, file->path, 0, "its samples have a new design, but the file is gone");
+    rn_remedy(&fault, RN_ERROR_INPUT, "put it back");
+    return tell_outcome(now, number, &fault);
 }
 
 /* While the sheet is missing or bad, the last good one stands. */
-static int refresh_sheet(rn_job *job, rn_loader_stock *stock)
+static int refresh_sheet(const turn *now)
 {
-    const rn_loader_options *options = stock->options;
+    rn_loader_stock *stock = now->stock;
+    const char *path = stock->options->samples;
     rn_sheet sheet = {0};
     rn_error cause = {0};
-    int status = rn_sheet_read(options->samples, &options->hints, job, &sheet, &cause);
+    int status = rn_sheet_read(path, &stock->options->hints, now->job, &sheet, &cause);
     rn_sheet_free(status ? &sheet : &stock->sheet);
     if (!status)
         stock->sheet = sheet;
-    stock->sheet.path = options->samples;
+    stock->sheet.path = path;
+    if (!status)
+        return take_error_back(now->job, path, &now->watch->sheet_is_refused);
     if (status != RN_ERROR_INPUT && status != RN_ERROR_SYSTEM)
         return status;
-    return emit_error(job, options->samples, &cause);
+    now->watch->sheet_is_refused = true;
+    return emit_error(now->job, path, &cause);
+}
+
+static int read_and_place(const turn *now, rn_error *error)
+{
+    int status = rn_loader_read(now->job, now->stock, error);
+    return status ? status : rn_loader_design(now->stock, false, error);
+}
+
+static int take_files(const turn *now, bool has_new_sheet, rn_error *error)
+{
+    rn_loader_stock *stock = now->stock;
+    watched *states = now->watch->states;
+    for (size_t i = 0; i < stock->count; i++) {
+        if (stock->files[i]->unread) {
+            states[i].version = sum_version(stock->files[i]->path);
+            states[i].sent_design = states[i].sent_error = 0;
+        }
+    }
+    int status = read_and_place(now, error);
+    bool again = false;
+    for (size_t i = 0; !status && i < stock->count; i++) {
+        rn_loader_file *file = stock->files[i];
+        /* The sheet may now list a table's rows, where it lists none of its columns. */
+        bool may_turn = has_new_sheet && file->matrix.unlisted && file->matrix.sample_count > 1;
+        file->unread = !file->matrix.genes && (may_turn || is_due(now, i)) &&
+                       sum_version(file->path) == states[i].version;
+        again = again || file->unread;
+    }
+    if (again)
+        status = read_and_place(now, error);
+    for (size_t i = 0; !status && i < stock->count; i++)
+        status = send_file(now, i);
+    for (size_t i = 0; i < stock->count; i++)
+        rn_matrix_shed(&stock->files[i]->matrix);
+    return status;
 }
 
 static void note_refusals(rn_job *job, const rn_loader_stock *stock)
 {
     for (size_t i = 0; i < stock->count; i++) {
-        const rn_loader_file *file = stock->files[i];
-        const rn_error *cause = file->refusal.code ? &file->refusal : &file->matrix.problem;
+        const rn_error *cause = &stock->files[i]->matrix.problem;
         char text[sizeof *cause];
         if (cause->code)
             rn_job_note(job, "refused %s", rn_error_text(cause, text, sizeof text));
@@ -154,23 +283,26 @@ int rn_loader_run_watch(rn_job *job, rn_loader_stock *stock, rn_loader_watch *wa
 {
     if (stock->count == 0)
         return RN_OK;
-    int status =
-        stock->options->samples && !watch->sheet_is_current ? refresh_sheet(job, stock) : RN_OK;
+    if (!RN_GROW(watch->states, watch->state_capacity, stock->count))
+        return RN_ERROR_MEMORY;
+    turn now = {job, stock, watch};
+    bool has_new_sheet = stock->options->samples && !watch->sheet_is_current;
+    int status = has_new_sheet ? refresh_sheet(&now) : RN_OK;
+    if (!status)
+        status = take_files(&now, has_new_sheet, error);
     watch->sheet_is_current = !status;
-    if (status || (status = rn_loader_read(job, stock, false, error)) ||
-        (status = rn_loader_design(stock, false, error)))
-        return status;
-    for (size_t i = 0; !status && i < stock->count; i++)
-        status = send_file(job, stock, watch, stock->files[i]);
     if (status || !rn_job_is_final(job))
         return status;
     note_refusals(job, stock);
     status = rn_loader_tell_notes(job, stock);
-    return status ? status : rn_loader_report(job, stock);
+    return status ? status : rn_loader_report(job, stock, watch->named_files, error);
 }
 
 void rn_loader_watch_free(rn_loader_watch *watch)
 {
     rn_names_free(&watch->keys);
+    rn_names_free(&watch->origins);
+    free(watch->states);
     free(watch->sent);
+    free(watch->origin_keys);
 }

@@ -122,3 +122,44 @@ def test_the_sheet_may_grow_after_its_files_have_come(small_study, folder, tmp_p
             if frame["series"] == small_study.samples[-1]["series"]:
                 waited_for.discard(frame["time"])
     expect_batch_activity(small_study, tmp_path)
+
+
+def arrive(folder, name, text):
+    (folder / "next.tmp").write_text(text)
+    (folder / "next.tmp").rename(folder / name)
+
+
+def test_a_change_of_design_reads_the_files_again(small_study, folder, tmp_path):
+    sheet = tmp_path / "sheet.tsv"
+    files = list(one_sample_files(small_study))
+    for number, (_, _, text) in enumerate(files):
+        arrive(folder, f"scan-{number}.tsv", text)
+
+    def write_sheet(times):
+        rows = [f"scan-{i}\t{files[i][0]}\t{time}\n" for i, time in enumerate(times)]
+        arrive(tmp_path, sheet.name, "sample\tcondition\ttime\n" + "".join(rows))
+
+    write_sheet(f"{1000 + i}min" for i in range(len(files)))
+    with watching(small_study, tmp_path, "--samples", sheet) as subscriber:
+        await_times(subscriber, len(files))
+        (folder / "scan-0.tsv").unlink()
+        write_sheet(time for _, time, _ in files)
+        assert (
+            "scan-0.tsv: its samples have a new design" in subscriber.until("error")[-1]["message"]
+        )
+        arrive(folder, "scan-0.tsv", files[0][2])
+    expect_batch_activity(small_study, tmp_path)
+
+
+def test_a_sample_that_a_changed_file_renames_is_reported(small_study, folder, tmp_path):
+    path = small_study.files[0]
+    text = path.read_text()
+    last = text.split("\n")[0].split("\t")[-1]
+    with watching(small_study, tmp_path) as subscriber:
+        arrive(folder, path.name, text)
+        await_times(subscriber, len(small_study.samples) // 2)
+        arrive(folder, path.name, text.replace(last + "\n", "9" + last + "\n", 1))
+        assert (
+            f'"{last}" of the series {path.stem} now has'
+            in subscriber.until("error")[-1]["message"]
+        )
