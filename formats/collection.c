@@ -6,6 +6,7 @@
 
 #include "formats/edge_layout.h"
 #include "formats/edges.h"
+#include "formats/gaf.h"
 
 size_t rn_collection_add_set(rn_collection *collection, const char *name, const char *id)
 {
@@ -24,7 +25,8 @@ bool rn_collection_add_member(rn_collection *collection, size_t set, size_t gene
     if (set == RN_NONE || gene == RN_NONE ||
         !RN_GROW(collection->members, collection->member_capacity, collection->member_count + 1))
         return false;
-    collection->members[collection->member_count++] = (rn_membership){set, gene, weight};
+    collection->members[collection->member_count++] =
+        (rn_membership){(uint32_t)set, (uint32_t)gene, weight};
     return true;
 }
 
@@ -144,14 +146,23 @@ static int read_network(rn_reader *reader, rn_collection *collection, rn_error *
     return status;
 }
 
+static bool is_go(const rn_row *row)
+{
+    const char *first = rn_cell(row, 0), *aspect = rn_cell(row, RN_GAF_ASPECT);
+    return strstr(first, "gaf-version:") || strstr(first, "format-version:") == first ||
+           (strstr(rn_cell(row, RN_GAF_TERM), "GO:") && strlen(aspect) == 1 &&
+            strchr("PFC", *aspect));
+}
+
 static int refuse_other_formats(rn_reader *reader, rn_error *error)
 {
     rn_row row;
     rn_mark start = rn_reader_mark(reader);
     int status = rn_reader_next(reader, &row, error);
-    const char *first = rn_cell(&row, 0);
-    if (!status && (!strncmp(first, "!gaf-version", 12) || !strncmp(first, "format-version:", 15) ||
-                    !strncmp(rn_cell(&row, 4), "GO:", 3))) {
+    while (!status && rn_cell(&row, 0)[0] == '!' && !is_go(&row) &&
+           rn_reader_is_near(reader, start))
+        status = rn_reader_next(reader, &row, error);
+    if (!status && is_go(&row)) {
         rn_fail_at(error, rn_reader_path(reader), row.line, "this is a Gene Ontology file");
         status = rn_remedy(error, RN_ERROR_INPUT, "give it as --gaf ANNOTATIONS --obo ONTOLOGY");
     }
@@ -254,6 +265,8 @@ void rn_collection_free(rn_collection *collection)
     rn_names_free(&collection->sets);
     rn_names_free(&collection->genes);
     free(collection->ids);
+    free(collection->aliases);
+    rn_arena_free(&collection->alias_texts);
     free(collection->members);
     rn_arena_free(&collection->arena);
     *collection = (rn_collection){0};

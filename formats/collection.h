@@ -6,7 +6,7 @@
 #include "study/sets.h"
 
 typedef struct rn_membership {
-    size_t set, gene;
+    uint32_t set, gene;
     double weight;
 } rn_membership;
 
@@ -16,8 +16,8 @@ typedef struct rn_collection {
     const char **ids; /* for each set */
     rn_membership *members;
     size_t id_capacity, member_count, member_capacity;
-    const rn_texts *aliases; /* for each gene, or NULL */
-    rn_arena arena;
+    rn_texts *aliases; /* for each gene, or NULL */
+    rn_arena alias_texts, arena;
 } rn_collection;
 
 /* Adds the file's sets, telling its format by its content. */

@@ -6,7 +6,15 @@
 
 #include "formats/source.h"
 
-enum { ID = 1, SYMBOL, RELATION, TERM, EVIDENCE = 6, ASPECT = 8, SYNONYMS = 10 };
+enum {
+    ID = 1,
+    SYMBOL,
+    RELATION,
+    TERM = RN_GAF_TERM,
+    EVIDENCE = 6,
+    ASPECT = RN_GAF_ASPECT,
+    SYNONYMS = 10
+};
 
 #define EXPERIMENTAL_CODES "imp ida igi ipi iep exp htp hda hmp hgi hep"
 
@@ -21,18 +29,23 @@ static bool is_negated(const char *relation)
     return false;
 }
 
+/* The texts follow their pointers in one block. */
 static bool set_aliases(rn_annotations *annotations, size_t gene, const rn_row *row)
 {
-    char *text =
-        rn_arena_format(&annotations->arena, "%s|%s", row->cells[ID], rn_cell(row, SYNONYMS));
-    size_t most = 1, count = 0;
-    for (const char *letter = text; letter && *letter; letter++)
+    const char *id = row->cells[ID], *synonyms = rn_cell(row, SYNONYMS);
+    size_t most = 2, count = 1;
+    for (const char *letter = synonyms; *letter; letter++)
         most += *letter == '|';
-    const char **aliases = RN_NEW(&annotations->arena, const char *, most);
-    if (!text || !aliases)
+    size_t text_size = strlen(id) + strlen(synonyms) + 2;
+    const char **aliases =
+        RN_NEW(&annotations->arena, const char *, most + rn_blocks(text_size, sizeof(char *)));
+    if (!aliases)
         return false;
+    aliases[0] = (char *)(aliases + most);
+    char *text = stpcpy((char *)(aliases + most), id) + 1;
+    memcpy(text, synonyms, strlen(synonyms) + 1);
     for (const char *alias = NULL; (alias = strsep(&text, "|"));)
-        if (count == 0 || (alias[0] && rn_is_utf8(alias)))
+        if (alias[0] && rn_is_utf8(alias))
             aliases[count++] = alias;
     annotations->aliases[gene] = (rn_texts){aliases, count};
     return true;
@@ -68,8 +81,8 @@ static int take_row(const rn_reader *reader, const rn_row *row, rn_annotations *
                    row->count);
         return rn_remedy(error, RN_ERROR_INPUT, "--gaf takes a whole GO annotation file");
     }
-    rn_annotation annotation = {0};
-    int status = take_gene(reader, row, annotations, &annotation.gene, error);
+    size_t gene = 0;
+    int status = take_gene(reader, row, annotations, &gene, error);
     if (status || !strchr("Pp", aspect[0]))
         return status;
     bool negated = is_negated(row->cells[RELATION]);
@@ -78,12 +91,12 @@ static int take_row(const rn_reader *reader, const rn_row *row, rn_annotations *
     annotations->no_data += no_data && !negated;
     if (negated || no_data)
         return RN_OK;
-    annotation.experimental = rn_word_in(row->cells[EVIDENCE], EXPERIMENTAL_CODES);
-    annotation.term = rn_names_add(&annotations->terms, row->cells[TERM]);
-    if (annotation.term == RN_NONE ||
+    size_t term = rn_names_add(&annotations->terms, row->cells[TERM]);
+    if (term == RN_NONE ||
         !RN_GROW(annotations->items, annotations->capacity, annotations->count + 1))
         return RN_ERROR_MEMORY;
-    annotations->items[annotations->count++] = annotation;
+    annotations->items[annotations->count++] = (rn_annotation){
+        (uint32_t)gene, (uint32_t)term, rn_word_in(row->cells[EVIDENCE], EXPERIMENTAL_CODES)};
     return RN_OK;
 }
 

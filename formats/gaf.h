@@ -4,8 +4,11 @@
 
 #include "formats/reader.h"
 
+/* Columns, from 0. */
+enum { RN_GAF_TERM = 4, RN_GAF_ASPECT = 8 };
+
 typedef struct rn_annotation {
-    size_t gene, term;
+    uint32_t gene, term;
     bool experimental;
 } rn_annotation;
 

@@ -1,6 +1,5 @@
 #include "formats/obo.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,13 +22,20 @@ typedef struct obo_file {
     rn_error *error;
 } obo_file;
 
+static char *skip_blanks(char *text)
+{
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
 /* The text after "tag:", or NULL. */
-static const char *value_of(const char *line, const char *tag)
+static inline char *value_of(char *line, const char *tag)
 {
     size_t length = strlen(tag);
-    if (strncmp(line, tag, length) != 0 || line[length] != ':')
+    if (line[0] != tag[0] || strncmp(line, tag, length) != 0 || line[length] != ':')
         return NULL;
-    return line + length + 1 + strspn(line + length + 1, " \t");
+    return skip_blanks(line + length + 1);
 }
 
 static bool starts_with_word(const char *text, const char *word)
@@ -37,23 +43,22 @@ static bool starts_with_word(const char *text, const char *word)
     return strncmp(text, word, strlen(word)) == 0 && strchr(" \t!{", text[strlen(word)]);
 }
 
-static int take_id(obo_file *file, const char *value, size_t line, size_t *number)
+static int take_id(obo_file *file, char *id, size_t line, size_t *number)
 {
     rn_ontology *ontology = file->ontology;
-    size_t length = strcspn(value, " \t!{");
+    size_t length = strcspn(id, " \t!{");
     if (length == 0 || length > LONGEST_ID)
         return rn_fail_at(file->error, rn_reader_path(file->reader), line,
                           "a term's id should stand here");
-    char id[LONGEST_ID + 1];
-    snprintf(id, sizeof id, "%.*s", (int)length, value);
-    if (!RN_GROW(ontology->terms, ontology->term_capacity, ontology->ids.count + 1))
+    id[length] = '\0';
+    size_t known = ontology->ids.count;
+    if (!RN_GROW(ontology->terms, ontology->term_capacity, known + 1) ||
+        (*number = rn_names_add(&ontology->ids, id)) == RN_NONE)
         return RN_ERROR_MEMORY;
-    *number = rn_names_add(&ontology->ids, id);
-    return *number == RN_NONE ? RN_ERROR_MEMORY
-                              : rn_reader_check_name(file->reader, line, id, file->error);
+    return *number < known ? RN_OK : rn_reader_check_name(file->reader, line, id, file->error);
 }
 
-static int take_parent(obo_file *file, const char *value, size_t line)
+static int take_parent(obo_file *file, char *value, size_t line)
 {
     rn_ontology *ontology = file->ontology;
     if (!RN_GROW(ontology->parents, ontology->parent_capacity, ontology->parent_count + 1))
@@ -63,26 +68,27 @@ static int take_parent(obo_file *file, const char *value, size_t line)
 }
 
 /* Without its comment, and with its escapes undone. */
-static int take_name(obo_file *file, const char *value, size_t line)
+static int take_name(obo_file *file, char *name, size_t line)
 {
-    char *name = rn_arena_text(&file->ontology->arena, value), *end = name;
-    if (!name)
-        return RN_ERROR_MEMORY;
-    for (; *value && !(value[0] == ' ' && value[1] == '!'); value++) {
+    rn_buffer *names = &file->ontology->names;
+    char *end = name;
+    for (const char *value = name; *value && !(value[0] == ' ' && value[1] == '!'); value++) {
         value += value[0] == '\\' && value[1];
         *end++ = *value;
     }
     while (end > name && end[-1] == ' ')
         end--;
     *end = '\0';
-    file->current.term.name = name[0] ? name : NULL;
-    return rn_reader_check_name(file->reader, line, name, file->error);
+    file->current.term.name = name[0] ? names->size + 1 : 0;
+    rn_buffer_add(names, name, (size_t)(end - name) + 1);
+    return names->failed ? RN_ERROR_MEMORY
+                         : rn_reader_check_name(file->reader, line, name, file->error);
 }
 
-static int take_tag(obo_file *file, const char *text, size_t line)
+static int take_tag(obo_file *file, char *text, size_t line)
 {
     rn_term *term = &file->current.term;
-    const char *value = NULL;
+    char *value = NULL;
     if ((value = value_of(text, "id")))
         return take_id(file, value, line, &file->current.number);
     if ((value = value_of(text, "is_a")))
@@ -90,7 +96,7 @@ static int take_tag(obo_file *file, const char *text, size_t line)
     if ((value = value_of(text, "name")))
         return take_name(file, value, line);
     if ((value = value_of(text, "relationship")) && starts_with_word(value, "part_of"))
-        return take_parent(file, value + 7 + strspn(value + 7, " \t"), line);
+        return take_parent(file, skip_blanks(value + strlen("part_of")), line);
     if ((value = value_of(text, "alt_id"))) {
         if (!RN_GROW(file->aliases, file->alias_capacity, file->alias_count + 1))
             return RN_ERROR_MEMORY;
@@ -117,7 +123,11 @@ static int end_stanza(obo_file *file)
     if (current->number == RN_NONE)
         return rn_fail_at(file->error, rn_reader_path(file->reader), current->line,
                           "the term has no id");
+    /* An id may be obsolete as well as another term's alt_id. */
+    size_t successor = terms[current->number].replacement;
     terms[current->number] = current->term;
+    if (successor)
+        terms[current->number].replacement = successor;
     for (size_t i = 0; i < file->alias_count; i++) {
         rn_term *alias = &terms[file->aliases[i]];
         if (!alias->defined || alias->obsolete)
@@ -130,13 +140,14 @@ static int end_stanza(obo_file *file)
 static int take_line(obo_file *file, const rn_record *record)
 {
     /* Most of the file is definitions, synonyms and cross-references. */
-    if (strchr("dsxc", record->text[0]))
+    char first = record->text[0];
+    if (first == 'd' || first == 's' || first == 'x' || first == 'c')
         return RN_OK;
     file->text.size = 0;
     rn_buffer_add(&file->text, record->text, record->size);
     if (file->text.failed)
         return RN_ERROR_MEMORY;
-    const char *text = file->text.bytes + strspn(file->text.bytes, " \t");
+    char *text = skip_blanks(file->text.bytes);
     if (text[0] != '[')
         return file->current.line ? take_tag(file, text, record->line) : RN_OK;
     int status = end_stanza(file);
@@ -182,11 +193,17 @@ size_t rn_ontology_resolve(const rn_ontology *ontology, size_t term)
     return RN_NONE;
 }
 
+const char *rn_ontology_name(const rn_ontology *ontology, size_t term)
+{
+    size_t name = ontology->terms[term].name;
+    return name ? ontology->names.bytes + name - 1 : ontology->ids.items[term];
+}
+
 void rn_ontology_free(rn_ontology *ontology)
 {
     rn_names_free(&ontology->ids);
     free(ontology->terms);
     free(ontology->parents);
-    rn_arena_free(&ontology->arena);
+    rn_buffer_free(&ontology->names);
     *ontology = (rn_ontology){0};
 }

@@ -128,7 +128,17 @@ size_t rn_gene_find(const rn_gene_index *index, const char *name, rn_gene_match 
     return found;
 }
 
-typedef enum id_kind { SYMBOL, GENE, TRANSCRIPT, ENTREZ, PROBE, REFSEQ, ORF, KIND_COUNT } id_kind;
+typedef enum id_kind {
+    SYMBOL,
+    GENE,
+    TRANSCRIPT,
+    ENTREZ,
+    PROBE,
+    REFSEQ,
+    ORF,
+    OTHER,
+    KIND_COUNT
+} id_kind;
 
 static const char *const kind_names[KIND_COUNT] = {
     [SYMBOL] = "gene symbols",
@@ -138,7 +148,11 @@ static const char *const kind_names[KIND_COUNT] = {
     [PROBE] = "probe ids",
     [REFSEQ] = "RefSeq transcript ids",
     [ORF] = "yeast ORF names",
+    [OTHER] = "not gene symbols",
 };
+
+/* Of most symbols. */
+enum { LONGEST_SYMBOL = 12, MOST_SYMBOL_DIGITS = 4 };
 
 static id_kind kind_of(const char *id)
 {
@@ -154,7 +168,8 @@ static id_kind kind_of(const char *id)
         return REFSEQ;
     if (length >= 7 && id[0] == 'Y' && strchr("LR", id[2]) && count_digits(id + 3) == 3)
         return ORF;
-    return SYMBOL;
+    bool accession = count_digits(id + strcspn(id, "0123456789")) > MOST_SYMBOL_DIGITS;
+    return accession || length > LONGEST_SYMBOL ? OTHER : SYMBOL;
 }
 
 const char *rn_genes_describe(const char *const *ids, size_t count, char *text, size_t size)

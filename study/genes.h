@@ -32,7 +32,7 @@ const rn_gene_index *rn_gene_index_new(const char *const *ids, size_t count, rn_
 size_t rn_gene_find(const rn_gene_index *index, const char *name, rn_gene_match *how);
 
 /* Writes a few of the ids and their likely kind for a message, and returns text:
- * "ENSG00000141510, ENSG00000171862, ... (Ensembl gene ids)". */
+ * "ENSG00000141510, ENSG00000171862, ... (likely Ensembl gene ids)". */
 const char *rn_genes_describe(const char *const *ids, size_t count, char *text, size_t size);
 
 #endif

@@ -1,7 +1,9 @@
 /* Matches gene sets to the genes of a matrix. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "numerics/order.h"
 #include "study/genes.h"
 #include "study/sets.h"
 #include "study/table.h"
@@ -35,10 +37,9 @@ static claim claim_by_name(const rn_sets *sets, size_t g, size_t n, const rn_gen
 
 /* A row of the matrix belongs to the best claim on it, or to none if two synonyms tie for it.
  * Each gene then takes the best row that is its own. */
-static claim *place_genes(const rn_sets *sets, const char *const *genes, size_t gene_count,
+static claim *place_genes(const rn_sets *sets, const rn_gene_index *index, size_t gene_count,
                           rn_arena *arena)
 {
-    const rn_gene_index *index = rn_gene_index_new(genes, gene_count, arena);
     claim *claims = RN_NEW(arena, claim, sets->gene_count);
     size_t *best = RN_NEW(arena, size_t, gene_count), *owner = RN_NEW(arena, size_t, gene_count);
     if (arena->failed)
@@ -102,57 +103,52 @@ typedef struct matched_set {
     bool dropped;
 } matched_set;
 
-static int compare_members(const void *first, const void *second)
-{
-    const member *a = first, *b = second;
-    if (a->place != b->place)
-        return a->place < b->place ? -1 : 1;
-    return (a->weight < b->weight) - (a->weight > b->weight);
-}
-
 static int compare_sets(const void *first, const void *second)
 {
     const matched_set *a = first, *b = second;
     return a->dropped != b->dropped ? a->dropped - b->dropped : strcmp(a->name, b->name);
 }
 
-/* Two spellings of one gene count once. */
-static void sort_members(matched_set *set)
+/* Members come by rising place. Two spellings of one gene count once. */
+static void add_member(matched_set *set, member added)
 {
-    qsort(set->members, set->found, sizeof *set->members, compare_members);
-    size_t kept = 0;
-    for (size_t i = 0; i < set->found; i++)
-        if (kept == 0 || set->members[i].place != set->members[kept - 1].place)
-            set->members[kept++] = set->members[i];
-    set->listed -= set->found - kept;
-    set->found = kept;
+    member *last = set->found > 0 ? &set->members[set->found - 1] : NULL;
+    if (last && last->place == added.place) {
+        last->weight = added.weight > last->weight ? added.weight : last->weight;
+        set->listed--;
+    } else {
+        set->members[set->found++] = added;
+    }
 }
 
-static matched_set *gather_sets(const rn_sets *sets, const claim *claims, size_t minimum,
+static matched_set *gather_sets(const rn_sets *sets, const claim *claims, const rn_members *members,
                                 rn_arena *arena)
 {
     matched_set *matched = RN_NEW(arena, matched_set, sets->set_count);
     member *room = RN_NEW(arena, member, sets->member_count);
+    size_t absent = members->matrix_genes; /* the place of the genes that have none */
+    uint32_t *places = RN_NEW(arena, uint32_t, sets->member_count);
+    uint32_t *by_place = RN_NEW(arena, uint32_t, sets->member_count);
+    uint32_t *starts = RN_NEW(arena, uint32_t, absent + 2);
     if (arena->failed)
         return NULL;
-    for (size_t m = 0; m < sets->member_count; m++)
+    for (size_t m = 0; m < sets->member_count; m++) {
         matched[sets->set[m]].listed++;
+        places[m] = (uint32_t)rn_min(claims[sets->gene[m]].place, absent);
+    }
     for (size_t s = 0; s < sets->set_count; s++) {
         matched[s].name = sets->names[s];
         matched[s].id = sets->ids ? sets->ids[s] : "";
         matched[s].members = room;
         room += matched[s].listed;
     }
-    for (size_t m = 0; m < sets->member_count; m++) {
-        matched_set *set = &matched[sets->set[m]];
-        size_t place = claims[sets->gene[m]].place;
-        if (place != RN_NONE)
-            set->members[set->found++] = (member){place, sets->weight ? sets->weight[m] : 1};
+    rn_group(places, sets->member_count, absent + 1, starts, by_place);
+    for (size_t i = 0; i < starts[absent]; i++) {
+        size_t m = by_place[i];
+        add_member(&matched[sets->set[m]], (member){places[m], sets->weight ? sets->weight[m] : 1});
     }
-    for (size_t s = 0; s < sets->set_count; s++) {
-        sort_members(&matched[s]);
-        matched[s].dropped = matched[s].found < minimum;
-    }
+    for (size_t s = 0; s < sets->set_count; s++)
+        matched[s].dropped = matched[s].found < members->minimum;
     qsort(matched, sets->set_count, sizeof *matched, compare_sets);
     return matched;
 }
@@ -178,6 +174,35 @@ static void lay_out(const matched_set *matched, const rn_sets *sets, rn_arena *a
         members->set_count += !matched[s].dropped;
         members->dropped_count += matched[s].dropped;
     }
+}
+
+static bool is_gene(const rn_gene_index *index, const char *name)
+{
+    return !isdigit((unsigned char)name[0]) && rn_gene_find(index, name, NULL) != RN_NONE;
+}
+
+/* A GMT that was typed without descriptions has genes in their place. One that was typed with a set
+ * in each column has genes for names too, in all rows but the first. A regulator's set may well be
+ * named and described after it. */
+static int check_layout(const rn_sets *sets, const rn_gene_index *index, rn_members *members,
+                        rn_error *error)
+{
+    size_t described = 0, named = 0;
+    for (size_t s = 0; sets->ids && s < sets->set_count; s++) {
+        if (is_gene(index, sets->ids[s]) && !strcasestr(sets->names[s], sets->ids[s])) {
+            described++;
+            named += is_gene(index, sets->names[s]);
+        }
+    }
+    members->gene_descriptions = 2 * described > sets->set_count ? described : 0;
+    if (2 * named <= sets->set_count || is_gene(index, sets->names[0]) ||
+        is_gene(index, sets->ids[0]))
+        return RN_OK;
+    rn_fail(
+        error, RN_ERROR_INPUT,
+        "the sets seem to stand in columns: %zu of the %zu rows start with two genes of the data",
+        named, sets->set_count);
+    return rn_remedy(error, RN_ERROR_INPUT, "give each set a row: name, description and genes");
 }
 
 static int check_matches(const rn_sets *sets, const char *const *genes, const rn_members *members,
@@ -209,8 +234,11 @@ static int check_matches(const rn_sets *sets, const char *const *genes, const rn
             "sets' %zu genes match the data",
             members->minimum, members->dropped_count, most, members->found_genes,
             members->listed_genes);
-    return rn_remedy(error, RN_ERROR_INPUT,
-                     "use larger sets, or --map FILE if the data's ids are of another kind");
+    return rn_remedy(
+        error, RN_ERROR_INPUT, "%s",
+        members->gene_descriptions > 0
+            ? "a GMT's second column is a description, but holds genes here: add an empty one"
+            : "use larger sets, or --map FILE if the data's ids are of another kind");
 }
 
 int rn_sets_match(const rn_sets *sets, const char *const *genes, size_t gene_count, size_t minimum,
@@ -218,17 +246,18 @@ int rn_sets_match(const rn_sets *sets, const char *const *genes, size_t gene_cou
 {
     *members = (rn_members){.matrix_genes = gene_count, .minimum = rn_max(minimum, 1)};
     rn_arena scratch = {0};
-    const claim *claims = place_genes(sets, genes, gene_count, &scratch);
+    const rn_gene_index *index = rn_gene_index_new(genes, gene_count, &scratch);
+    const claim *claims = place_genes(sets, index, gene_count, &scratch);
     if (claims)
         count_matches(sets, claims, &scratch, members);
-    const matched_set *matched =
-        claims ? gather_sets(sets, claims, members->minimum, &scratch) : NULL;
+    const matched_set *matched = claims ? gather_sets(sets, claims, members, &scratch) : NULL;
     if (matched)
         lay_out(matched, sets, arena, members);
+    int status = matched ? check_layout(sets, index, members, error) : RN_OK;
     rn_arena_free(&scratch);
     if (!matched || arena->failed)
         return rn_fail(error, RN_ERROR_MEMORY, "out of memory while matching the gene sets");
-    return check_matches(sets, genes, members, error);
+    return status != RN_OK ? status : check_matches(sets, genes, members, error);
 }
 
 void rn_members_note(const rn_members *members, rn_job *job)
@@ -248,6 +277,12 @@ void rn_members_note(const rn_members *members, rn_job *job)
                     "%zu of the sets' genes were matched ignoring case; between species, this is "
                     "not orthology",
                     members->found_by_case);
+    if (members->gene_descriptions > 0)
+        rn_job_note(
+            job,
+            "%zu sets have a gene of the data as their description, which is never a member; "
+            "if it is meant as one, add an empty second column to the GMT",
+            members->gene_descriptions);
     if (members->dropped_count > 0)
         rn_job_note(job,
                     "%zu of %zu sets were dropped for having fewer than %zu of the genes used, "

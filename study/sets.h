@@ -36,6 +36,7 @@ typedef struct rn_members {
     size_t listed_genes, found_genes;   /* distinct genes of all the sets */
     size_t matrix_genes, covered_genes; /* the matrix's genes, and those that some set lists */
     size_t found_by_stem, found_by_case, found_by_alias;
+    size_t gene_descriptions; /* sets whose id is a gene of the matrix, if most are */
     /* Sets with fewer than `minimum` genes found follow the others in the first four arrays. */
     size_t minimum, dropped_count;
 } rn_members;

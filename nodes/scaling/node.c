@@ -89,7 +89,10 @@ static void destroy(void *state)
 }
 
 static const rn_port inputs[] = {
-    {.name = "in", .types = "sample", .help = "Raw samples, from a ledger."},
+    {.name = "in",
+     .types = "sample",
+     .help = "Raw samples, from a ledger.",
+     .naming_keys = "series"},
     {0},
 };
 

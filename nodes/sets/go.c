@@ -28,7 +28,8 @@ static int read_file(void *context, size_t file)
 static int select_processes(const go_files *go, rn_selection_rule *rule, rn_collection *collection,
                             rn_selection *selection)
 {
-    int status = rn_sets_select(&go->ontology, &go->annotations, *rule, collection, selection);
+    int status = rn_sets_select(go->reading->job, &go->ontology, &go->annotations, *rule,
+                                collection, selection);
     if (status || go->options->evidence != RN_EVIDENCE_AUTO ||
         collection->sets.count >= ENOUGH_PROCESSES)
         return status;
@@ -39,7 +40,8 @@ static int select_processes(const go_files *go, rn_selection_rule *rule, rn_coll
         return RN_OK;
     rn_collection_free(collection);
     rule->experimental = false;
-    return rn_sets_select(&go->ontology, &go->annotations, *rule, collection, selection);
+    return rn_sets_select(go->reading->job, &go->ontology, &go->annotations, *rule, collection,
+                          selection);
 }
 
 static int refuse(const go_files *go, const rn_selection *selection, rn_error *error)
@@ -86,20 +88,14 @@ static void note(const go_files *go, rn_selection_rule rule, const rn_collection
 }
 
 /* All genes go along, as a symbol in no process still outranks another gene's synonym. */
-static int hand_over_genes(rn_annotations *annotations, rn_collection *collection)
+static void hand_over_genes(rn_annotations *annotations, rn_collection *collection)
 {
-    rn_texts *aliases =
-        RN_COPY(&collection->arena, rn_texts, annotations->aliases, annotations->genes.count);
-    for (size_t g = 0; !collection->arena.failed && g < annotations->genes.count; g++) {
-        const char **copies = RN_NEW(&collection->arena, const char *, aliases[g].count);
-        for (size_t i = 0; copies && i < aliases[g].count; i++)
-            copies[i] = rn_arena_text(&collection->arena, aliases[g].items[i]);
-        aliases[g].items = copies;
-    }
-    collection->aliases = aliases;
     collection->genes = annotations->genes;
+    collection->aliases = annotations->aliases;
+    collection->alias_texts = annotations->arena;
     annotations->genes = (rn_names){0};
-    return collection->arena.failed ? RN_ERROR_MEMORY : RN_OK;
+    annotations->aliases = NULL;
+    annotations->arena = (rn_arena){0};
 }
 
 int rn_sets_from_go(const rn_go_options *options, const rn_reading *reading,
@@ -119,7 +115,7 @@ int rn_sets_from_go(const rn_go_options *options, const rn_reading *reading,
         status = refuse(&go, &selection, error);
     if (!status) {
         note(&go, rule, collection, &selection);
-        status = hand_over_genes(&go.annotations, collection);
+        hand_over_genes(&go.annotations, collection);
     }
     rn_annotations_free(&go.annotations);
     rn_ontology_free(&go.ontology);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "numerics/order.h"
+
 typedef struct process {
     const char *id;
     size_t term, size;
@@ -11,24 +13,35 @@ typedef struct process {
 } process;
 
 typedef struct walk {
+    rn_job *job;
     const rn_ontology *ontology;
     size_t gene_count;
-    size_t *start, *terms;   /* each gene's own terms */
-    size_t *sizes;           /* for each term: its genes, and its descendants' */
-    process **process_of;    /* for each term, if it is a candidate */
-    size_t *visitor, *stack; /* visitor: the last gene to reach each term, plus one */
+    size_t *parents;                /* as in the ontology, but current process terms or RN_NONE */
+    size_t *terms;                  /* likewise, for each annotation */
+    uint32_t *starts, *annotations; /* of each gene */
+    size_t *sizes;                  /* for each term: its genes, and its descendants' */
+    process **process_of;           /* for each term, if it is a candidate */
+    size_t *visitor, *stack;        /* visitor: the last gene to reach each term, plus one */
     rn_arena arena;
 } walk;
 
-/* Each annotation's current process term, or RN_NONE. */
-static size_t *resolve_terms(walk *self, const rn_annotations *annotations, rn_selection_rule rule,
-                             rn_selection *selection)
+static size_t process_term(const rn_ontology *ontology, size_t term)
+{
+    term = rn_ontology_resolve(ontology, term);
+    return term != RN_NONE && ontology->terms[term].foreign ? RN_NONE : term;
+}
+
+static bool resolve_terms(walk *self, const rn_annotations *annotations, rn_selection_rule rule,
+                          rn_selection *selection)
 {
     const rn_ontology *ontology = self->ontology;
     size_t *listed = RN_NEW(&self->arena, size_t, annotations->terms.count);
-    size_t *resolved = RN_NEW(&self->arena, size_t, annotations->count);
+    self->terms = RN_NEW(&self->arena, size_t, annotations->count);
+    self->parents = RN_NEW(&self->arena, size_t, ontology->parent_count);
     if (self->arena.failed)
-        return NULL;
+        return false;
+    for (size_t i = 0; i < ontology->parent_count; i++)
+        self->parents[i] = process_term(ontology, ontology->parents[i]);
     for (size_t t = 0; t < annotations->terms.count; t++)
         listed[t] = rn_names_find(&ontology->ids, annotations->terms.items[t]);
     for (size_t i = 0; i < annotations->count; i++) {
@@ -40,34 +53,33 @@ static size_t *resolve_terms(walk *self, const rn_annotations *annotations, rn_s
             selection->obsolete++;
         else
             selection->unknown++;
-        resolved[i] = annotations->items[i].experimental || !rule.experimental ? term : RN_NONE;
+        bool counts = annotations->items[i].experimental || !rule.experimental;
+        self->terms[i] = counts ? process_term(ontology, term) : RN_NONE;
     }
-    return resolved;
-}
-
-static bool group_by_gene(walk *self, const rn_annotations *annotations, const size_t *resolved)
-{
-    self->start = RN_NEW(&self->arena, size_t, self->gene_count + 2);
-    self->terms = RN_NEW(&self->arena, size_t, annotations->count);
-    if (self->arena.failed)
-        return false;
-    for (size_t i = 0; i < annotations->count; i++)
-        self->start[annotations->items[i].gene + 2]++;
-    for (size_t g = 0; g < self->gene_count; g++)
-        self->start[g + 2] += self->start[g + 1];
-    for (size_t i = 0; i < annotations->count; i++)
-        self->terms[self->start[annotations->items[i].gene + 1]++] = resolved[i];
     return true;
 }
 
-static size_t parent_of(const rn_ontology *ontology, size_t term, size_t i)
+static bool group_by_gene(walk *self, const rn_annotations *annotations)
 {
-    return rn_ontology_resolve(ontology, ontology->parents[ontology->terms[term].first_parent + i]);
+    uint32_t *genes = RN_NEW(&self->arena, uint32_t, annotations->count);
+    self->starts = RN_NEW(&self->arena, uint32_t, self->gene_count + 1);
+    self->annotations = RN_NEW(&self->arena, uint32_t, annotations->count);
+    if (self->arena.failed)
+        return false;
+    for (size_t i = 0; i < annotations->count; i++)
+        genes[i] = annotations->items[i].gene;
+    rn_group(genes, annotations->count, self->gene_count, self->starts, self->annotations);
+    return true;
+}
+
+static size_t parent_of(const walk *self, size_t term, size_t i)
+{
+    return self->parents[self->ontology->terms[term].first_parent + i];
 }
 
 static void reach(walk *self, size_t gene, size_t term, size_t *depth)
 {
-    if (term == RN_NONE || self->visitor[term] == gene + 1 || self->ontology->terms[term].foreign)
+    if (term == RN_NONE || self->visitor[term] == gene + 1)
         return;
     self->visitor[term] = gene + 1;
     self->stack[(*depth)++] = term;
@@ -79,17 +91,17 @@ static void carry_genes_up(walk *self)
     const rn_ontology *ontology = self->ontology;
     memset(self->visitor, 0, ontology->ids.count * sizeof *self->visitor);
     memset(self->sizes, 0, ontology->ids.count * sizeof *self->sizes);
-    for (size_t gene = 0; gene < self->gene_count; gene++) {
+    for (size_t gene = 0; gene < self->gene_count && !rn_job_cancelled(self->job); gene++) {
         size_t depth = 0;
-        for (size_t i = self->start[gene]; i < self->start[gene + 1]; i++)
-            reach(self, gene, self->terms[i], &depth);
+        for (size_t i = self->starts[gene]; i < self->starts[gene + 1]; i++)
+            reach(self, gene, self->terms[self->annotations[i]], &depth);
         while (depth > 0) {
             size_t term = self->stack[--depth];
             if (self->process_of[term])
                 self->process_of[term]->genes[self->sizes[term]] = gene;
             self->sizes[term]++;
             for (size_t i = 0; i < ontology->terms[term].parent_count; i++)
-                reach(self, gene, parent_of(ontology, term, i), &depth);
+                reach(self, gene, parent_of(self, term, i), &depth);
         }
     }
 }
@@ -112,8 +124,8 @@ static process *find_candidates(walk *self, size_t threshold, size_t *count)
     for (size_t term = 0; term < ontology->ids.count; term++)
         for (size_t i = 0; self->sizes[term] > threshold && i < ontology->terms[term].parent_count;
              i++)
-            if (parent_of(ontology, term, i) != RN_NONE)
-                has_large_child[parent_of(ontology, term, i)] = true;
+            if (parent_of(self, term, i) != RN_NONE)
+                has_large_child[parent_of(self, term, i)] = true;
     for (size_t term = 0; term < ontology->ids.count; term++)
         if (self->sizes[term] > threshold && !has_large_child[term])
             candidates[(*count)++] = (process){
@@ -149,10 +161,10 @@ static size_t most_shared(const process *tried, link *const *links)
 static bool keep(walk *self, process *kept, link **links, rn_collection *collection,
                  rn_selection *selection)
 {
-    const char *name = self->ontology->terms[kept->term].name;
-    if (name && rn_names_find(&collection->sets, name) != RN_NONE)
+    const char *name = rn_ontology_name(self->ontology, kept->term);
+    if (rn_names_find(&collection->sets, name) != RN_NONE)
         name = rn_arena_format(&self->arena, "%s (%s)", name, kept->id);
-    size_t set = rn_collection_add_set(collection, name ? name : kept->id, kept->id);
+    size_t set = !name ? RN_NONE : rn_collection_add_set(collection, name, kept->id);
     link *added = RN_NEW(&self->arena, link, kept->size);
     for (size_t i = 0; !self->arena.failed && i < kept->size; i++) {
         size_t gene = kept->genes[i];
@@ -181,7 +193,7 @@ static bool choose(walk *self, rn_selection_rule rule, rn_collection *collection
     if (!candidates || !links)
         return false;
     carry_genes_up(self);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !rn_job_cancelled(self->job); i++) {
         if ((double)most_shared(&candidates[i], links) > rule.overlap * (double)candidates[i].size)
             selection->overlapping++;
         else if (!keep(self, &candidates[i], links, collection, selection))
@@ -190,18 +202,17 @@ static bool choose(walk *self, rn_selection_rule rule, rn_collection *collection
     return true;
 }
 
-int rn_sets_select(const rn_ontology *ontology, const rn_annotations *annotations,
+int rn_sets_select(rn_job *job, const rn_ontology *ontology, const rn_annotations *annotations,
                    rn_selection_rule rule, rn_collection *collection, rn_selection *selection)
 {
     *selection = (rn_selection){0};
-    walk self = {.ontology = ontology, .gene_count = annotations->genes.count};
+    walk self = {.job = job, .ontology = ontology, .gene_count = annotations->genes.count};
     self.sizes = RN_NEW(&self.arena, size_t, ontology->ids.count);
     self.process_of = RN_NEW(&self.arena, process *, ontology->ids.count);
     self.visitor = RN_NEW(&self.arena, size_t, ontology->ids.count);
     self.stack = RN_NEW(&self.arena, size_t, ontology->ids.count);
-    const size_t *resolved = resolve_terms(&self, annotations, rule, selection);
-    bool done = resolved && group_by_gene(&self, annotations, resolved) &&
-                choose(&self, rule, collection, selection);
+    bool done = resolve_terms(&self, annotations, rule, selection) &&
+                group_by_gene(&self, annotations) && choose(&self, rule, collection, selection);
     rn_arena_free(&self.arena);
-    return done ? RN_OK : RN_ERROR_MEMORY;
+    return !done ? RN_ERROR_MEMORY : rn_job_cancelled(job) ? RN_ERROR_CANCELLED : RN_OK;
 }

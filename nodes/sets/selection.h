@@ -21,7 +21,7 @@ typedef struct rn_selection {
 
 /* Adds the most specific terms that pass the threshold, counting their descendants' genes. Their
  * genes are numbered as in the annotations. */
-int rn_sets_select(const rn_ontology *ontology, const rn_annotations *annotations,
+int rn_sets_select(rn_job *job, const rn_ontology *ontology, const rn_annotations *annotations,
                    rn_selection_rule rule, rn_collection *collection, rn_selection *selection);
 
 #endif

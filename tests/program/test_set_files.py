@@ -7,6 +7,7 @@ import random
 
 import pytest
 from filters import rows_of, run_node, vector
+from program import runnel
 from server import of_type
 
 
@@ -273,6 +274,33 @@ def test_annotations_that_must_not_count_as_written(save):
     assert "the largest has 5" in run_node("sets", *files, status=1)[1]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_obsolete_alt_id_leads_to_its_term(save, order):
+    stanzas = ["[Term]\nid: GO:1\nalt_id: GO:2\n", "[Term]\nid: GO:2\nis_obsolete: true\n"]
+    obo = save("".join(stanzas[::order]), "obo")
+    files = ["--gaf", save(gaf([("a", "GO:2")]), "gaf"), "--obo", obo]
+    assert read_sets(*files, "--go-threshold", 0)[0] == {"GO:1": {"a": 1}}
+
+
+def test_typed_sets_without_descriptions_or_in_columns(save, tmp_path):
+    chance = random.Random(1)
+    rows = [[f"Gene{g}", *(round(chance.gauss(0, 1), 3) for _ in range(4))] for g in range(40)]
+
+    def table(rows):
+        return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+    def analyze(sets, status=0):
+        arguments = ["--sets", save(table(sets)), "--out", tmp_path / "out"]
+        return runnel("activity", series, *arguments, status=status).stderr
+
+    series = save(table([["id", 0, 1, 2, 3], *rows]), "series.tsv")
+    sets = [[f"set{s}", *(f"Gene{6 * s + g}" for g in range(6))] for s in range(6)]
+    assert "6 sets have a gene of the data as their description" in analyze(sets)
+    assert "add an empty one" in analyze([row[:4] for row in sets], status=1)
+    assert "seem to stand in columns" in analyze(zip(*sets, strict=True), status=1)
+    assert "description" not in analyze([[row[1], *row[1:]] for row in sets])
+
+
 def test_the_root_of_the_ontology_is_no_process(save):
     obo = "[Term]\nid: GO:0008150\n"
     obo += "".join(f"[Term]\nid: GO:{term}\nis_a: GO:0008150\n" for term in (1, 2))
@@ -358,6 +386,11 @@ def test_predictions_are_ranked_by_absolute_weight_but_by_plain_score(save):
         ("sets", "s\tabout\tNA\tNA\n", ": the file holds no gene set"),
         ("sets", "TP53\nMYC\n", ": the file holds no gene set"),
         ("sets", "s\tt\nna\tna\nX\tY\n", ":2: this is a GMX"),
+        (
+            "sets",
+            gaf([("a", "GO:2")]).replace("gaf-version: 2.2", "CVS 1.1"),
+            ":2: this is a Gene O",
+        ),
         ("sets", OBO, ":1: this is a Gene Ontology file"),
         ("sets", gzip.compress(b"s\tna\tX\tY\n" * 99, mtime=0)[:-9], ""),
     ],
