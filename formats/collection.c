@@ -7,6 +7,7 @@
 #include "formats/edge_layout.h"
 #include "formats/edges.h"
 #include "formats/gaf.h"
+#include "numerics/order.h"
 
 size_t rn_collection_add_set(rn_collection *collection, const char *name, const char *id)
 {
@@ -22,8 +23,10 @@ size_t rn_collection_add_set(rn_collection *collection, const char *name, const 
 
 bool rn_collection_add_member(rn_collection *collection, size_t set, size_t gene, double weight)
 {
+    size_t count = collection->member_count;
     if (set == RN_NONE || gene == RN_NONE ||
-        !RN_GROW(collection->members, collection->member_capacity, collection->member_count + 1))
+        (count == collection->member_capacity &&
+         !RN_GROW(collection->members, collection->member_capacity, count + 1)))
         return false;
     collection->members[collection->member_count++] =
         (rn_membership){(uint32_t)set, (uint32_t)gene, weight};
@@ -113,7 +116,7 @@ static int read_gmt(rn_reader *reader, rn_collection *collection, rn_error *erro
 static double weight_of(const rn_edges *edges, size_t i)
 {
     double size = isnan(edges->scores[i]) || edges->scores[i] == 0 ? 1 : fabs(edges->scores[i]);
-    return rn_edge_sign(edges, i) < 0 ? -size : size;
+    return copysign(size, rn_edge_sign(edges, i));
 }
 
 static int read_network(rn_reader *reader, rn_collection *collection, rn_error *error)
@@ -122,21 +125,24 @@ static int read_network(rn_reader *reader, rn_collection *collection, rn_error *
     int status = rn_edges_take(reader, &edges, error);
     size_t known = collection->member_count;
     rn_arena arena = {0};
-    size_t *genes = RN_NEW(&arena, size_t, edges.names.count); /* each name's gene, plus one */
-    const uint32_t *order = status ? NULL : rn_edges_order(&edges, &arena);
-    status = status || (genes && order) ? status : RN_ERROR_MEMORY;
-    size_t set = RN_NONE, regulator = RN_NONE;
-    for (size_t n = 0; !status && n < edges.count; n++) {
-        size_t i = order[n], target = edges.targets[i];
+    /* Each name's set and gene, plus one. */
+    size_t *sets = RN_NEW(&arena, size_t, edges.names.count);
+    size_t *genes = RN_NEW(&arena, size_t, edges.names.count);
+    if (!status && (arena.failed || !RN_GROW(collection->members, collection->member_capacity,
+                                             known + edges.count)))
+        status = RN_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < edges.count; i++) {
+        size_t regulator = edges.regulators[i], target = edges.targets[i];
         if (!(edges.flags[i] & RN_EDGE_PRESENT) ||
             (edges.flags[i] & RN_EDGE_CONFLICTING) == RN_EDGE_CONFLICTING)
             continue;
-        if (edges.regulators[i] != regulator)
-            set = rn_collection_add_set(collection, edges.names.items[edges.regulators[i]], "");
-        regulator = edges.regulators[i];
+        if (!sets[regulator])
+            sets[regulator] =
+                rn_collection_add_set(collection, edges.names.items[regulator], "") + 1;
         if (!genes[target])
             genes[target] = rn_names_add(&collection->genes, edges.names.items[target]) + 1;
-        if (!rn_collection_add_member(collection, set, genes[target] - 1, weight_of(&edges, i)))
+        if (!rn_collection_add_member(collection, sets[regulator] - 1, genes[target] - 1,
+                                      weight_of(&edges, i)))
             status = RN_ERROR_MEMORY;
     }
     rn_arena_free(&arena);
@@ -178,6 +184,13 @@ static int refuse_other_formats(rn_reader *reader, rn_error *error)
     return status;
 }
 
+/* Gene1 and Gene2 head a network's columns, but they are also what made-up genes are called. */
+static bool lists_numbered_genes(const rn_row *row)
+{
+    size_t first = rn_row_find(row, "gene1"), third = rn_row_find(row, "gene3");
+    return first != RN_NONE && row->cells[0][0] && (first >= 2 || (first == 1 && third != RN_NONE));
+}
+
 static int is_network(rn_reader *reader, bool *network, rn_error *error)
 {
     /* What the look ahead has to say is said again by the reading, or is beside the point. */
@@ -192,8 +205,8 @@ static int is_network(rn_reader *reader, bool *network, rn_error *error)
     rn_reader_return(reader, start);
     settings->notes = notes;
     rn_buffer_free(&unwanted);
+    *network = !status && layout.certain && !lists_numbered_genes(&first);
     rn_arena_free(&arena);
-    *network = layout.certain;
     return status;
 }
 
@@ -213,38 +226,52 @@ int rn_collection_read(const char *path, const rn_reading *reading, rn_collectio
     return status;
 }
 
-/* Links each set's memberships, in the order they were added, as places plus one. */
-static void chain_members(const rn_collection *collection, size_t *first, size_t *next)
+/* Gives the repeats of a gene in a set the gene UINT32_MAX. */
+static bool mark_repeats(rn_collection *collection, rn_arena *arena)
 {
-    for (size_t m = collection->member_count; m-- > 0;) {
-        next[m] = first[collection->members[m].set];
-        first[collection->members[m].set] = m + 1;
+    size_t count = collection->member_count;
+    uint32_t *keys = RN_NEW(arena, uint32_t, count), *by_set = RN_NEW(arena, uint32_t, count);
+    uint32_t *starts = RN_NEW(arena, uint32_t, collection->sets.count + 1);
+    uint32_t *last_set = RN_NEW(arena, uint32_t, collection->genes.count); /* plus one */
+    if (arena->failed)
+        return false;
+    for (size_t m = 0; m < count; m++)
+        keys[m] = collection->members[m].set;
+    rn_group(keys, count, collection->sets.count, starts, by_set);
+    for (size_t m = 0; m < count; m++)
+        keys[m] = collection->members[m].gene;
+    for (uint32_t set = 0; set < collection->sets.count; set++) {
+        for (size_t i = starts[set]; i < starts[set + 1]; i++) {
+            uint32_t gene = keys[by_set[i]];
+            if (last_set[gene] == set + 1)
+                collection->members[by_set[i]].gene = UINT32_MAX;
+            last_set[gene] = set + 1;
+        }
     }
+    return true;
 }
 
 int rn_collection_view(rn_collection *collection, rn_sets *sets)
 {
+    rn_arena scratch = {0};
+    bool marked = mark_repeats(collection, &scratch);
+    rn_arena_free(&scratch);
     size_t *set = RN_NEW(&collection->arena, size_t, collection->member_count);
     size_t *gene = RN_NEW(&collection->arena, size_t, collection->member_count);
     double *weight = RN_NEW(&collection->arena, double, collection->member_count);
-    size_t *first = RN_NEW(&collection->arena, size_t, collection->sets.count);
-    size_t *next = RN_NEW(&collection->arena, size_t, collection->member_count);
-    size_t *last_set = RN_NEW(&collection->arena, size_t, collection->genes.count);
-    if (collection->arena.failed)
+    if (!marked || collection->arena.failed)
         return RN_ERROR_MEMORY;
-    chain_members(collection, first, next);
     size_t count = 0;
-    for (size_t s = 0; s < collection->sets.count; s++) {
-        for (size_t link = first[s]; link; link = next[link - 1]) {
-            const rn_membership *member = &collection->members[link - 1];
-            if (last_set[member->gene] == s + 1)
-                continue;
-            last_set[member->gene] = s + 1;
-            set[count] = s;
-            gene[count] = member->gene;
-            weight[count++] = member->weight;
-        }
+    for (size_t m = 0; m < collection->member_count; m++) {
+        rn_membership member = collection->members[m];
+        set[count] = member.set;
+        gene[count] = member.gene;
+        weight[count] = member.weight;
+        count += member.gene != UINT32_MAX;
     }
+    free(collection->members);
+    collection->members = NULL;
+    collection->member_count = collection->member_capacity = 0;
     *sets = (rn_sets){
         .set_count = collection->sets.count,
         .gene_count = collection->genes.count,

@@ -27,7 +27,8 @@ int rn_collection_read(const char *path, const rn_reading *reading, rn_collectio
 /* The set's number, new or old. RN_NONE without memory. */
 size_t rn_collection_add_set(rn_collection *collection, const char *name, const char *id);
 bool rn_collection_add_member(rn_collection *collection, size_t set, size_t gene, double weight);
-/* A view that has each gene once in a set, and lasts until the collection changes. */
+/* Ends the collecting. The view has each gene once in a set, and lasts as long as the collection.
+ */
 int rn_collection_view(rn_collection *collection, rn_sets *sets);
 void rn_collection_free(rn_collection *collection);
 

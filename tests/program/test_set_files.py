@@ -158,6 +158,8 @@ def test_regulator_lists(save, text):
         ("SET\tna\tX\tTG\nt\tna\tY\tZ\n", {"SET": ["X", "TG"], "t": "YZ"}),
         ("s\tna\tX\nt\tna\tY\nu\tna\tZ\tX\n", {"s": "X", "t": "Y", "u": "ZX"}),
         ("s\tna\tup\tX\nt\tna\tY\tZ\n", {"s": ["up", "X"], "t": "YZ"}),
+        ("s\tna\tgene1\tgene2\nt\tna\tY\tZ\n", {"s": ["gene1", "gene2"], "t": "YZ"}),
+        ("name\tdescription\tgene1\tgene2\ns\tna\tX\tY\n", {"s": "XY"}),
         ("term,entrez\ns,1\ns,7\nt,9\n", {"s": "17", "t": "9"}),
         ("gs_name,gene_symbol\ns,X\ns,Y\nt,Z\n", {"s": "XY", "t": "Z"}),
     ],
