@@ -24,22 +24,29 @@ struct rn_name_page {
 };
 
 /* The name's slot, or the free one where it belongs. */
-static struct rn_name_slot *slot_of(const rn_names *names, const char *name, uint32_t hash)
+static struct rn_name_slot *slot_of(const rn_names *names, const char *name, size_t length,
+                                    uint32_t hash)
 {
     for (size_t place = hash;; place++) {
         struct rn_name_slot *slot = &names->slots[place & (names->slot_count - 1)];
-        if (!slot->text || (slot->hash == hash && strcmp(slot->text, name) == 0))
+        if (!slot->text ||
+            (slot->hash == hash && strncmp(slot->text, name, length) == 0 && !slot->text[length]))
             return slot;
     }
 }
 
-size_t rn_names_find(const rn_names *names, const char *name)
+size_t rn_names_find_part(const rn_names *names, const char *text, size_t length)
 {
     if (names->count == 0)
         return RN_NONE;
     const struct rn_name_slot *slot =
-        slot_of(names, name, (uint32_t)XXH3_64bits(name, strlen(name)));
+        slot_of(names, text, length, (uint32_t)XXH3_64bits(text, length));
     return slot->text ? slot->number : RN_NONE;
+}
+
+size_t rn_names_find(const rn_names *names, const char *name)
+{
+    return rn_names_find_part(names, name, strlen(name));
 }
 
 static bool double_slots(rn_names *names)
@@ -51,9 +58,13 @@ static bool double_slots(rn_names *names)
         return false;
     names->slots = slots;
     names->slot_count = count;
-    for (size_t i = 0; i < old_count; i++)
+    for (size_t i = 0; i < old_count; i++) {
+        size_t place = old[i].hash;
+        while (old[i].text && slots[place & (count - 1)].text)
+            place++;
         if (old[i].text)
-            *slot_of(names, old[i].text, old[i].hash) = old[i];
+            slots[place & (count - 1)] = old[i];
+    }
     free(old);
     return true;
 }
@@ -79,7 +90,7 @@ size_t rn_names_add(rn_names *names, const char *name)
         return RN_NONE;
     size_t length = strlen(name);
     uint32_t hash = (uint32_t)XXH3_64bits(name, length);
-    struct rn_name_slot *slot = slot_of(names, name, hash);
+    struct rn_name_slot *slot = slot_of(names, name, length, hash);
     if (slot->text)
         return slot->number;
     const char *copy = RN_GROW(names->items, names->capacity, names->count + 1)

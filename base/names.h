@@ -21,6 +21,8 @@ typedef struct rn_names {
 /* The name's number, new or old. RN_NONE without memory. */
 size_t rn_names_add(rn_names *names, const char *name);
 size_t rn_names_find(const rn_names *names, const char *name);
+/* The same for so many bytes of a text, with no NUL among them. */
+size_t rn_names_find_part(const rn_names *names, const char *text, size_t length);
 void rn_names_free(rn_names *names);
 
 /* For qsort and bsearch over arrays of strings, by bytes. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/blocks.h"
+#include "formats/digits.h"
 #include "formats/edge_layout.h"
 #include "formats/edges.h"
 
@@ -10,7 +11,7 @@
 
 /* What a file's rows have shown. */
 typedef struct sightings {
-    size_t rows, unnamed_rows, unanswered_rows;
+    size_t grid_rows, unnamed_rows, unanswered_rows;
     size_t shared_names; /* rows of a grid that are columns too */
     bool zero, negative, fractional, large;
 } sightings;
@@ -22,12 +23,18 @@ typedef struct block_pairs {
     rn_edges edges;
     size_t known;
     sightings seen;
+    /* The row in hand */
+    rn_spans cells;
+    size_t line;
+    rn_buffer copy;
     rn_error *error;
     char gap[RN_CACHE_LINE];
 } block_pairs;
 
 typedef struct edge_file {
     rn_reader *reader;
+    const rn_reading *settings;
+    char decimal_mark;
     rn_edges *edges;
     size_t first_edge;
     rn_edge_layout layout;
@@ -47,8 +54,32 @@ typedef struct pair {
 
 /* Rows, on any thread */
 
-static bool is_unnamed(const char *cell)
+/* Lasts until the next call. Without memory it is empty, and the block fails at its end. */
+static const char *cell_text(block_pairs *block, size_t column)
 {
+    block->copy.size = 0;
+    const char *text = rn_spans_copy(&block->cells, column, &block->copy);
+    return text ? text : "";
+}
+
+static size_t cell_size(const block_pairs *block, size_t column)
+{
+    const uint32_t *starts = block->cells.starts;
+    return column < block->cells.count ? starts[column + 1] - starts[column] - 1 : 0;
+}
+
+/* The number of a cell that, just as it stands, is a name of the list; else NO_NAME. */
+static uint32_t known_name(const block_pairs *block, size_t column)
+{
+    size_t size = cell_size(block, column);
+    const char *text = size > 0 ? block->cells.text + block->cells.starts[column] : "'";
+    return *text == '\'' ? NO_NAME
+                         : (uint32_t)rn_names_find_part(&block->file->edges->names, text, size);
+}
+
+static bool is_unnamed(block_pairs *block, size_t column)
+{
+    const char *cell = cell_text(block, column);
     return !cell[0] || !strcmp(cell, "NA") || !strcmp(cell, "#N/A") || !strcmp(cell, "Total");
 }
 
@@ -62,13 +93,14 @@ static int add_name(const rn_reader *reader, size_t line, const char *name, rn_n
     return added < count ? RN_OK : rn_reader_check_name(reader, line, name, error);
 }
 
-static int number_name(block_pairs *block, size_t line, const char *name, uint32_t *number)
+static int number_name(block_pairs *block, size_t column, uint32_t *number)
 {
+    const char *name = cell_text(block, column);
     *number = (uint32_t)rn_names_find(&block->file->edges->names, name);
     if (*number != NO_NAME)
         return RN_OK;
     int status =
-        add_name(block->file->reader, line, name, &block->edges.names, number, block->error);
+        add_name(block->file->reader, block->line, name, &block->edges.names, number, block->error);
     *number += (uint32_t)block->known;
     return status;
 }
@@ -93,33 +125,41 @@ static inline int add_pair(block_pairs *block, pair added)
     return RN_OK;
 }
 
-static inline int add_named_pair(block_pairs *block, size_t line, const char *regulator,
-                                 const char *target, pair added)
+static int add_named_pair(block_pairs *block, size_t regulator, size_t target, pair added)
 {
-    if (is_unnamed(regulator) || is_unnamed(target)) {
+    if (is_unnamed(block, regulator) || is_unnamed(block, target)) {
         block->seen.unnamed_rows++;
         return RN_OK;
     }
-    int status = number_name(block, line, regulator, &added.regulator);
+    int status = number_name(block, regulator, &added.regulator);
     if (!status)
-        status = number_name(block, line, target, &added.target);
+        status = number_name(block, target, &added.target);
     return status ? status : add_pair(block, added);
 }
 
-/* NaN for an empty cell, or for RN_NONE. */
-static inline int read_value(const block_pairs *block, const rn_row *row, size_t column,
-                             double *value)
+static int read_odd_value(block_pairs *block, size_t column, double *value)
 {
-    const char *cell = rn_cell(row, column);
+    const char *cell = cell_text(block, column);
+    int truth = rn_truth_of(cell);
+    *value = truth;
+    return truth >= 0 ? RN_OK
+                      : rn_reader_cell_number(block->file->reader, cell, block->line, column, value,
+                                              block->error);
+}
+
+/* NaN for an empty cell, or for RN_NONE. */
+static inline int read_value(block_pairs *block, size_t column, double *value)
+{
+    size_t size = cell_size(block, column);
     *value = NAN;
-    if (!cell[0])
+    if (size == 0)
         return RN_OK;
-    if (cell[0] > '9' && rn_truth_of(cell) >= 0)
-        *value = rn_truth_of(cell);
-    else if ((unsigned)(cell[0] - '0') <= 9 && !cell[1])
-        *value = cell[0] - '0';
-    else
-        return rn_reader_number(block->file->reader, row, column, value, block->error);
+    const uint32_t *start = &block->cells.starts[column];
+    unsigned digit = (unsigned)(block->cells.text[*start] - '0');
+    if (size == 1 && digit <= 9)
+        *value = digit;
+    else if (rn_digits_parse(block->cells.text, start, 1, block->file->decimal_mark, value) > 0)
+        return read_odd_value(block, column, value);
     return RN_OK;
 }
 
@@ -133,59 +173,75 @@ static int presence_flag(double value)
     return value == 0 ? RN_EDGE_ABSENT : RN_EDGE_PRESENT;
 }
 
-static bool is_set(const char *cell)
+static bool is_set(block_pairs *block, size_t column)
 {
+    const char *cell = cell_size(block, column) > 0 ? cell_text(block, column) : "";
     return cell[0] && (!strcmp(cell, "1") || rn_truth_of(cell) == 1);
 }
 
-static int sign_in_row(const edge_file *file, const rn_row *row)
-{
-    const rn_edge_layout *layout = &file->layout;
-    if (layout->sign != RN_NONE)
-        return rn_sign_of(rn_cell(row, layout->sign), rn_reader_settings(file->reader)->decimal);
-    return is_set(rn_cell(row, layout->stimulation)) - is_set(rn_cell(row, layout->inhibition));
-}
-
-static int read_pair_row(block_pairs *block, const rn_row *row)
+static int sign_in_row(block_pairs *block)
 {
     const rn_edge_layout *layout = &block->file->layout;
-    if (row->count <= rn_max(layout->regulator, layout->target)) {
-        rn_fail_at(block->error, rn_reader_path(block->file->reader), row->line,
-                   "a pair needs a regulator and a target, but this row has only %zu cell%s",
-                   row->count, row->count == 1 ? "" : "s");
-        return rn_remedy(block->error, RN_ERROR_INPUT, "complete the row, or remove it");
-    }
-    double score = NAN, label = NAN, lag = NAN;
-    int status = read_value(block, row, layout->score, &score);
-    if (!status)
-        status = read_value(block, row, layout->label, &label);
-    if (!status)
-        status = read_value(block, row, layout->lag, &lag);
-    if (status)
-        return status;
-    int flags = layout->score_flags | sign_flag(sign_in_row(block->file, row));
-    if (layout->label == RN_NONE)
-        flags |= presence_flag(score);
-    else if (!isnan(label))
-        flags |= presence_flag(label);
-    else
-        block->seen.unanswered_rows++;
-    return add_named_pair(block, row->line, row->cells[layout->regulator],
-                          row->cells[layout->target],
-                          (pair){.score = score, .lag = lag, .flags = flags});
+    if (layout->sign != RN_NONE)
+        return rn_sign_of(cell_text(block, layout->sign), block->file->settings->decimal);
+    return is_set(block, layout->stimulation) - is_set(block, layout->inhibition);
 }
 
-static int read_sif_row(block_pairs *block, const rn_row *row)
+/* Files joined with cat repeat their header. */
+static bool repeats_header(block_pairs *block)
 {
-    if (row->width == 2)
-        return rn_fail_at(block->error, rn_reader_path(block->file->reader), row->line,
-                          "the relation \"%.60s\" has no target", row->cells[1]);
-    int flags = RN_EDGE_PRESENT | sign_flag(rn_sign_of(rn_cell(row, 1), RN_DECIMAL_POINT));
+    const rn_row *header = &block->file->header;
+    bool same = block->file->layout.has_header && rn_spans_width(&block->cells) == header->width;
+    for (size_t i = 0; same && i < header->width; i++)
+        same = strcmp(cell_text(block, i), header->cells[i]) == 0;
+    return same;
+}
+
+static int read_pair_row(block_pairs *block)
+{
+    const rn_edge_layout *layout = &block->file->layout;
+    pair added = {known_name(block, layout->regulator), known_name(block, layout->target),
+                  .flags = layout->score_flags};
+    bool known = added.regulator != NO_NAME && added.target != NO_NAME;
+    if (!known && repeats_header(block))
+        return RN_OK;
+    size_t count = block->cells.count;
+    if (count <= rn_max(layout->regulator, layout->target)) {
+        rn_fail_at(block->error, rn_reader_path(block->file->reader), block->line,
+                   "a pair needs a regulator and a target, but this row has only %zu cell%s", count,
+                   count == 1 ? "" : "s");
+        return rn_remedy(block->error, RN_ERROR_INPUT, "complete the row, or remove it");
+    }
+    double label = NAN;
+    int status = read_value(block, layout->score, &added.score);
+    if (!status)
+        status = read_value(block, layout->label, &label);
+    if (!status)
+        status = read_value(block, layout->lag, &added.lag);
+    if (status)
+        return status;
+    added.flags |= sign_flag(sign_in_row(block));
+    if (layout->label == RN_NONE)
+        added.flags |= presence_flag(added.score);
+    else if (!isnan(label))
+        added.flags |= presence_flag(label);
+    else
+        block->seen.unanswered_rows++;
+    return known ? add_pair(block, added)
+                 : add_named_pair(block, layout->regulator, layout->target, added);
+}
+
+static int read_sif_row(block_pairs *block)
+{
+    size_t width = rn_spans_width(&block->cells);
+    if (width == 2)
+        return rn_fail_at(block->error, rn_reader_path(block->file->reader), block->line,
+                          "the relation \"%.60s\" has no target", cell_text(block, 1));
+    int flags = RN_EDGE_PRESENT | sign_flag(rn_sign_of(cell_text(block, 1), RN_DECIMAL_POINT));
     int status = RN_OK;
-    for (size_t i = 2; !status && i < row->width; i++)
-        if (row->cells[i][0])
-            status = add_named_pair(block, row->line, row->cells[0], row->cells[i],
-                                    (pair){.score = NAN, .flags = flags});
+    for (size_t i = 2; !status && i < width; i++)
+        if (cell_text(block, i)[0])
+            status = add_named_pair(block, 0, i, (pair){.score = NAN, .flags = flags});
     return status;
 }
 
@@ -195,34 +251,35 @@ static size_t grid_width(const edge_file *file)
 }
 
 /* Rows are taken as regulators here, and turned afterwards if they are not. */
-static int read_grid_row(block_pairs *block, const rn_row *row, size_t place)
+static int read_grid_row(block_pairs *block, size_t place)
 {
+    if (repeats_header(block))
+        return RN_OK;
+    block->seen.grid_rows++;
     const edge_file *file = block->file;
     const char *path = rn_reader_path(file->reader);
     size_t width = grid_width(file);
-    if (row->width > width || row->count < width)
-        return rn_fail_at(block->error, path, row->line,
-                          "the row has %zu cells, and the matrix %zu", row->count, width);
+    if (rn_spans_width(&block->cells) > width || block->cells.count < width)
+        return rn_fail_at(block->error, path, block->line,
+                          "the row has %zu cells, and the matrix %zu", block->cells.count, width);
     if (!file->layout.row_names && place >= width)
-        return rn_fail_at(block->error, path, row->line,
+        return rn_fail_at(block->error, path, block->line,
                           "a matrix without row names must be square, but this one has more than "
                           "%zu rows",
                           width);
     pair cell = {.regulator = place < width ? file->column_names[place] : NO_NAME};
-    if (file->layout.row_names ? is_unnamed(row->cells[0]) : cell.regulator == NO_NAME) {
+    if (file->layout.row_names ? is_unnamed(block, 0) : cell.regulator == NO_NAME) {
         block->seen.unnamed_rows++;
         return RN_OK;
     }
-    int status = file->layout.row_names
-                     ? number_name(block, row->line, row->cells[0], &cell.regulator)
-                     : RN_OK;
+    int status = file->layout.row_names ? number_name(block, 0, &cell.regulator) : RN_OK;
     bool shared = false;
     for (size_t i = file->layout.row_names; !status && i < width; i++) {
         cell.target = file->column_names[i];
         if (cell.target == NO_NAME)
             continue;
         shared |= cell.target == cell.regulator;
-        status = read_value(block, row, i, &cell.score);
+        status = read_value(block, i, &cell.score);
         cell.flags = RN_EDGE_WEIGHT | presence_flag(cell.score);
         if (!status && !isnan(cell.score) && (cell.score != 0 || file->edges->keep_empty_cells))
             status = add_pair(block, cell);
@@ -231,50 +288,35 @@ static int read_grid_row(block_pairs *block, const rn_row *row, size_t place)
     return status;
 }
 
-static int read_row(block_pairs *block, const rn_row *row, size_t place)
+static int read_row(block_pairs *block, size_t place)
 {
-    block->seen.rows++;
     switch (block->file->layout.form) {
-    case RN_EDGE_SIF: return read_sif_row(block, row);
-    case RN_EDGE_GRID: return read_grid_row(block, row, place);
-    default: return read_pair_row(block, row);
+    case RN_EDGE_SIF: return read_sif_row(block);
+    case RN_EDGE_GRID: return read_grid_row(block, place);
+    default: return read_pair_row(block);
     }
-}
-
-/* Files joined with cat repeat their header. */
-static bool repeats_header(const edge_file *file, const rn_row *row)
-{
-    if (!file->layout.has_header || row->width != file->header.width)
-        return false;
-    const char **cells = file->header.cells;
-    for (size_t i = 0; i < row->width; i++)
-        if (row->cells[i][0] != cells[i][0] || strcmp(row->cells[i], cells[i]) != 0)
-            return false;
-    return true;
-}
-
-static block_pairs *begin_block(edge_file *file, size_t slot, rn_error *error)
-{
-    block_pairs *block = &file->blocks[slot];
-    rn_names_free(&block->edges.names);
-    block->edges.count = 0;
-    *block = (block_pairs){
-        .file = file, .edges = block->edges, .known = file->edges->names.count, .error = error};
-    return block;
 }
 
 static int take_block(void *context, rn_row_block *rows, rn_error *error)
 {
     edge_file *file = context;
-    block_pairs *block = begin_block(file, rows->slot, error);
+    block_pairs *block = &file->blocks[rows->slot];
+    rn_names_free(&block->edges.names);
+    block->file = file;
+    block->edges.count = 0;
+    block->known = file->edges->names.count;
+    block->seen = (sightings){0};
+    block->error = error;
+    const char *path = rn_reader_path(file->reader);
     int status = RN_OK;
     for (size_t i = 0; !status && i < rows->count; i++) {
-        rn_row row;
-        status = rn_reader_split(file->reader, &rows->splitter, &rows->records[i], &row, error);
-        if (!status && !repeats_header(file, &row))
-            status = read_row(block, &row, rows->first + i);
+        block->line = rows->records[i].line;
+        status = rn_find_cells(&rows->splitter, &rows->records[i], file->settings->separator, path,
+                               &block->cells, error);
+        if (!status)
+            status = read_row(block, rows->first + i);
     }
-    return status;
+    return block->copy.failed ? RN_ERROR_MEMORY : status;
 }
 
 /* The file as a whole */
@@ -300,10 +342,13 @@ static int adopt_names(rn_names *names, block_pairs *block)
     return status;
 }
 
-static int join_pairs(edge_file *file, block_pairs *block)
+static int join_block(void *context, rn_row_block *rows, rn_error *error)
 {
+    (void)error;
+    edge_file *file = context;
+    block_pairs *block = &file->blocks[rows->slot];
     const sightings *more = &block->seen;
-    file->seen.rows += more->rows;
+    file->seen.grid_rows += more->grid_rows;
     file->seen.unnamed_rows += more->unnamed_rows;
     file->seen.unanswered_rows += more->unanswered_rows;
     file->seen.shared_names += more->shared_names;
@@ -314,13 +359,6 @@ static int join_pairs(edge_file *file, block_pairs *block)
     if (block->edges.names.count > 0 && adopt_names(&file->edges->names, block))
         return RN_ERROR_MEMORY;
     return rn_edges_append(file->edges, &block->edges) ? RN_OK : RN_ERROR_MEMORY;
-}
-
-static int join_block(void *context, rn_row_block *rows, rn_error *error)
-{
-    (void)error;
-    edge_file *file = context;
-    return join_pairs(file, &file->blocks[rows->slot]);
 }
 
 static int name_columns(edge_file *file, rn_error *error)
@@ -342,7 +380,7 @@ static int name_columns(edge_file *file, rn_error *error)
 
 static int orient_grid(edge_file *file, rn_error *error)
 {
-    size_t rows = file->seen.rows, columns = file->grid_columns;
+    size_t rows = file->seen.grid_rows, columns = file->grid_columns;
     if (!file->layout.row_names && rows < columns)
         return rn_fail_at(error, rn_reader_path(file->reader), 0,
                           "a matrix without row names must be square, but this one has %zu rows "
@@ -367,11 +405,9 @@ static int read_rows(edge_file *file, rn_error *error)
 {
     bool grid = file->layout.form == RN_EDGE_GRID;
     int status = grid ? name_columns(file, error) : RN_OK;
-    if (!status && !file->layout.has_header) {
-        block_pairs *first = begin_block(file, 0, error);
-        if (!(status = read_row(first, &file->header, 0)))
-            status = join_pairs(file, first);
-    }
+    if (!status)
+        status =
+            rn_reader_skip_to(file->reader, file->header.line + file->layout.has_header, error);
     rn_row_work work = {.context = file, .take = take_block, .join = join_block};
     if (!status)
         status = rn_read_blocks(file->reader, &work, error);
@@ -434,16 +470,25 @@ static int finish(edge_file *file, rn_error *error)
 
 int rn_edges_take(rn_reader *reader, rn_edges *edges, rn_error *error)
 {
-    edge_file file = {.reader = reader, .edges = edges, .first_edge = edges->count};
+    const rn_reading *settings = rn_reader_settings(reader);
+    edge_file file = {.reader = reader,
+                      .settings = settings,
+                      .decimal_mark = rn_decimal_mark(settings->decimal),
+                      .edges = edges,
+                      .first_edge = edges->count};
+    rn_mark start = rn_reader_mark(reader);
     int status = rn_edge_layout_find(reader, &file.arena, &file.header, &file.layout, error);
+    rn_reader_return(reader, start);
     if (!status && edges->ranked)
         rn_edge_layout_rank(reader, &file.header, &file.layout);
     if (!status)
         status = read_rows(&file, error);
     if (!status)
         status = finish(&file, error);
-    for (size_t i = 0; i < RN_ROW_BLOCKS; i++)
+    for (size_t i = 0; i < RN_ROW_BLOCKS; i++) {
         rn_edges_free(&file.blocks[i].edges);
+        rn_buffer_free(&file.blocks[i].copy);
+    }
     rn_arena_free(&file.arena);
     return status;
 }
