@@ -8,12 +8,15 @@
 
 #include "base/memory.h"
 
+enum { LONG = sizeof(uint64_t) + 2 };
 enum { FIRST_SLOTS = 32, FIRST_PAGE_BYTES = 512, LARGEST_PAGE_BYTES = 1 << 20 };
 
-/* A place in a hash table with linear probing, which is at most half full. */
+/* A place in a hash table with linear probing, which is at most half full. Most names are short
+ * enough to be their own key, and then their text is never compared. */
 struct rn_name_slot {
-    const char *text; /* NULL if the slot is free */
-    uint32_t hash, number;
+    uint64_t key;
+    uint32_t number;
+    uint32_t size; /* with the NUL, and at most LONG; 0 if the slot is free */
 };
 
 /* Holds the copies, end to end. */
@@ -23,14 +26,38 @@ struct rn_name_page {
     char texts[];
 };
 
-/* The name's slot, or the free one where it belongs. */
-static struct rn_name_slot *slot_of(const rn_names *names, const char *name, size_t length,
-                                    uint32_t hash)
+static inline struct rn_name_slot key_of(const char *text, size_t length)
 {
-    for (size_t place = hash;; place++) {
+    uint32_t head = 0, tail = 0;
+    if (length + 1 >= LONG)
+        return (struct rn_name_slot){.key = XXH3_64bits(text, length), .size = LONG};
+    if (length >= sizeof head) {
+        memcpy(&head, text, sizeof head);
+        memcpy(&tail, text + length - sizeof tail, sizeof tail);
+    } else if (length > 0) {
+        const unsigned char *bytes = (const unsigned char *)text;
+        head = (uint32_t)(bytes[0] | bytes[length / 2] << 8 | bytes[length - 1] << 16);
+    }
+    return (struct rn_name_slot){.key = (uint64_t)tail << 32 | head, .size = (uint32_t)length + 1};
+}
+
+static size_t first_place(uint64_t key)
+{
+    return XXH3_64bits(&key, sizeof key);
+}
+
+/* The name's slot, or the free one where it belongs. */
+static inline struct rn_name_slot *slot_of(const rn_names *names, const char *text, size_t length,
+                                           struct rn_name_slot sought)
+{
+    for (size_t place = first_place(sought.key);; place++) {
         struct rn_name_slot *slot = &names->slots[place & (names->slot_count - 1)];
-        if (!slot->text ||
-            (slot->hash == hash && strncmp(slot->text, name, length) == 0 && !slot->text[length]))
+        if (slot->size == 0)
+            return slot;
+        if (slot->key != sought.key || slot->size != sought.size)
+            continue;
+        const char *known = names->items[slot->number];
+        if (sought.size < LONG || (strncmp(known, text, length) == 0 && !known[length]))
             return slot;
     }
 }
@@ -39,9 +66,8 @@ size_t rn_names_find_part(const rn_names *names, const char *text, size_t length
 {
     if (names->count == 0)
         return RN_NONE;
-    const struct rn_name_slot *slot =
-        slot_of(names, text, length, (uint32_t)XXH3_64bits(text, length));
-    return slot->text ? slot->number : RN_NONE;
+    const struct rn_name_slot *slot = slot_of(names, text, length, key_of(text, length));
+    return slot->size > 0 ? slot->number : RN_NONE;
 }
 
 size_t rn_names_find(const rn_names *names, const char *name)
@@ -49,23 +75,23 @@ size_t rn_names_find(const rn_names *names, const char *name)
     return rn_names_find_part(names, name, strlen(name));
 }
 
-static bool double_slots(rn_names *names)
+static bool grow_slots(rn_names *names)
 {
-    struct rn_name_slot *old = names->slots;
-    size_t old_count = names->slot_count, count = rn_max(2 * old_count, FIRST_SLOTS);
+    size_t count = rn_max(2 * names->slot_count, FIRST_SLOTS);
     struct rn_name_slot *slots = names->count < RN_MOST_NAMES ? calloc(count, sizeof *slots) : NULL;
-    if (!slots)
+    if (!rn_prefer_huge_pages(slots, count * sizeof *slots))
         return false;
+    for (size_t i = 0; i < names->slot_count; i++) {
+        if (names->slots[i].size == 0)
+            continue;
+        size_t place = first_place(names->slots[i].key);
+        while (slots[place & (count - 1)].size > 0)
+            place++;
+        slots[place & (count - 1)] = names->slots[i];
+    }
+    free(names->slots);
     names->slots = slots;
     names->slot_count = count;
-    for (size_t i = 0; i < old_count; i++) {
-        size_t place = old[i].hash;
-        while (old[i].text && slots[place & (count - 1)].text)
-            place++;
-        if (old[i].text)
-            slots[place & (count - 1)] = old[i];
-    }
-    free(old);
     return true;
 }
 
@@ -86,19 +112,19 @@ static const char *keep_copy(rn_names *names, const char *name, size_t size)
 
 size_t rn_names_add(rn_names *names, const char *name)
 {
-    if (2 * names->count == names->slot_count && !double_slots(names))
+    if (2 * names->count == names->slot_count && !grow_slots(names))
         return RN_NONE;
     size_t length = strlen(name);
-    uint32_t hash = (uint32_t)XXH3_64bits(name, length);
-    struct rn_name_slot *slot = slot_of(names, name, length, hash);
-    if (slot->text)
+    struct rn_name_slot sought = key_of(name, length), *slot = slot_of(names, name, length, sought);
+    if (slot->size > 0)
         return slot->number;
     const char *copy = RN_GROW(names->items, names->capacity, names->count + 1)
                            ? keep_copy(names, name, length + 1)
                            : NULL;
     if (!copy)
         return RN_NONE;
-    *slot = (struct rn_name_slot){copy, hash, (uint32_t)names->count};
+    sought.number = (uint32_t)names->count;
+    *slot = sought;
     names->items[names->count] = copy;
     return names->count++;
 }

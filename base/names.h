@@ -11,7 +11,7 @@
 #define RN_MOST_NAMES ((size_t)1 << 30)
 
 typedef struct rn_names {
-    const char **items; /* copies, which stay in place until the names are freed */
+    const char **items; /* copies, which stay in place; reorder them only just before freeing */
     size_t count, capacity;
     struct rn_name_slot *slots;
     size_t slot_count;

@@ -34,10 +34,29 @@ static void names_keep_their_numbers_and_places_as_the_table_grows(void **state)
     rn_names_free(&names);
 }
 
+static void short_names_differ_by_any_letter_and_by_length(void **state)
+{
+    (void)state;
+    rn_names names = {0};
+    for (size_t length = 1; length <= 10; length++) {
+        for (size_t bits = 0; bits < (size_t)1 << length; bits++) {
+            char text[12] = "";
+            for (size_t i = 0; i < length; i++)
+                text[i] = bits >> i & 1 ? 'a' : '\xe9';
+            size_t number = names.count;
+            assert_int_equal(rn_names_add(&names, text), number);
+            text[length] = 'a';
+            assert_int_equal(rn_names_find_part(&names, text, length), number);
+        }
+    }
+    rn_names_free(&names);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_keep_their_numbers_and_places_as_the_table_grows),
+        cmocka_unit_test(short_names_differ_by_any_letter_and_by_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
