@@ -48,33 +48,12 @@ static int prepare(rn_node *node, void *state, bool final, rn_error *error)
     return self->run ? rn_shelves_prepare(node, &self->shelves, final, error) : RN_ERROR_MEMORY;
 }
 
-/* The files are in place by now, so the run succeeds even if this cannot be said. */
-static void announce(rn_job *job, const char *out, const rn_buffer *notice)
-{
-    rn_buffer line = {0};
-    rn_buffer_format(&line, "The results are in %s.", out);
-    const char *lines[] = {line.bytes, notice->bytes};
-    rn_packer *packer = rn_job_result(job, "summary", "files");
-    rn_pack_texts(packer, "lines", lines, notice->size > 0 ? 2 : 1);
-    rn_frame *summary = rn_pack_end(packer);
-    if (summary && !line.failed)
-        rn_job_emit(job, 0, summary);
-    else
-        rn_frame_release(summary);
-    rn_buffer_free(&line);
-}
-
 static int work(rn_job *job, void *state, rn_error *error)
 {
     const writer *self = state;
     if (self->shelves.taken.count == 0)
         return RN_OK;
-    rn_buffer notice = {0};
-    int status = rn_writer_save(job, self->out, &self->shelves.taken, self->run, &notice, error);
-    if (!status)
-        announce(job, self->out, &notice);
-    rn_buffer_free(&notice);
-    return status;
+    return rn_writer_save(job, self->out, &self->shelves.taken, self->run, error);
 }
 
 static void destroy(void *state)

@@ -44,7 +44,12 @@ static size_t read_some(void *bytes, size_t size, void *descriptor)
     return (size_t)read(*(int *)descriptor, bytes, size);
 }
 
-int rn_writer_recorded_files(int folder, rn_names *files)
+static bool is_text(const json_t *value, const char *text)
+{
+    return json_is_string(value) && text && !strcmp(json_string_value(value), text);
+}
+
+int rn_writer_earlier_results(int folder, const rn_frame *run, rn_names *files)
 {
     int descriptor = openat(folder, RN_WRITER_RECORD, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
@@ -54,9 +59,10 @@ int rn_writer_recorded_files(int folder, rn_names *files)
     json_t *record = json_load_callback(read_some, &descriptor, 0, NULL);
     int status = errno == ENOMEM ? RN_ERROR_MEMORY : RN_OK;
     close(descriptor);
-    const char *program = json_string_value(json_object_get(record, "program"));
-    const json_t *names =
-        program && !strcmp(program, "runnel") ? json_object_get(record, "files") : NULL;
+    const json_t *graph = json_object_get(record, "graph");
+    bool data = is_text(graph, "simulate") && !is_text(graph, rn_frame_text(run, "graph"));
+    bool results = is_text(json_object_get(record, "program"), "runnel") && !data;
+    const json_t *names = results ? json_object_get(record, "files") : NULL;
     for (size_t i = 0; i < json_array_size(names) && !status; i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (rn_writer_is_plain_name(name) && rn_names_add(files, name) == RN_NONE)

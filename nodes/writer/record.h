@@ -9,7 +9,8 @@
 /* Joins the "run" frame, the shelf's "facts" frames and the names of the run's files. */
 int rn_writer_record(const rn_frame *run, const rn_shelf *shelf, const rn_names *files,
                      rn_buffer *text);
-/* Adds the files that the folder's run.json lists, if it has one of ours. */
-int rn_writer_recorded_files(int folder, rn_names *files);
+/* Adds the files that the folder's run.json lists, if it has one of ours. But to any run other than
+ * a simulation, simulated files are the user's data. */
+int rn_writer_earlier_results(int folder, const rn_frame *run, rn_names *files);
 
 #endif

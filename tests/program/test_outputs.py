@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 
 import pytest
@@ -95,3 +96,17 @@ def test_what_a_killed_run_left_is_cleared_or_kept(tmp_path):
     simulate("network", tmp_path)
     assert not list(tmp_path.glob(".runnel*"))
     assert read_folder(tmp_path / "earlier-1") == {"series1.tsv": b"the only copy"}
+
+
+def test_a_result_never_replaces_an_input_and_simulated_data_stay(tmp_path):
+    simulate("activity", tmp_path)
+    data = read_folder(tmp_path)
+    del data["run.json"]
+    command = ["activity", "series1.tsv", "--sets", "sets.gmt", "--out", "."]
+    assert "sets-new.gmt" in runnel(*command, cwd=tmp_path).stderr
+    assert list(read_folder(tmp_path / "earlier-1")) == ["run.json"]
+    shutil.rmtree(tmp_path / "earlier-1")
+    first = read_folder(tmp_path)
+    assert data.items() <= first.items() and "sets-new.gmt" in first
+    runnel(*command, cwd=tmp_path)
+    assert read_folder(tmp_path) == first
