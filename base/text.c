@@ -28,19 +28,27 @@ static size_t add_odd_byte(rn_buffer *buffer, const char *text)
     return 1;
 }
 
-/* Returns the bytes taken. */
-static size_t add_character(rn_buffer *buffer, const char *text)
+/* Adds a run of characters that need no care, or else one odd byte. Returns the bytes taken. */
+static size_t add_run(rn_buffer *buffer, const char *text, bool (*is_plain)(char))
 {
-    size_t size = character_size(text);
-    rn_buffer_add(buffer, text, size);
-    return size > 0 ? size : add_odd_byte(buffer, text);
+    size_t run = 0, size = 0;
+    while (text[run] && is_plain(text[run]) && (size = character_size(text + run)) > 0)
+        run += size;
+    rn_buffer_add(buffer, text, run);
+    return run > 0 ? run : add_odd_byte(buffer, text);
+}
+
+static bool is_any(char character)
+{
+    (void)character;
+    return true;
 }
 
 void rn_buffer_utf8(rn_buffer *buffer, const char *text)
 {
     rn_buffer_text(buffer, "");
     while (*text)
-        text += add_character(buffer, text);
+        text += add_run(buffer, text, is_any);
 }
 
 static const char *entity(char character)
@@ -58,15 +66,18 @@ static const char *entity(char character)
     }
 }
 
+static bool is_plain_markup(char character)
+{
+    return (unsigned char)character >= ' ' && !entity(character);
+}
+
 void rn_buffer_markup(rn_buffer *buffer, const char *text)
 {
     rn_buffer_text(buffer, "");
     while (*text) {
         if (entity(*text))
             rn_buffer_text(buffer, entity(*text++));
-        else if ((unsigned char)*text < ' ')
-            text += add_odd_byte(buffer, text);
         else
-            text += add_character(buffer, text);
+            text += add_run(buffer, text, is_plain_markup);
     }
 }

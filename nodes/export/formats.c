@@ -1,10 +1,14 @@
 #include "nodes/export/formats.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/cells.h"
+#include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
+
+#define THINNEST_LINE 0.5
 
 static const char *relation(const rn_export_edge *edge)
 {
@@ -14,15 +18,20 @@ static const char *relation(const rn_export_edge *edge)
 /* SIF has no quoting, so a tab or line end in a name becomes a space. */
 static void add_sif_name(rn_buffer *text, const char *name)
 {
-    for (; *name; name++)
-        rn_buffer_add(text, strchr("\t\r\n", *name) ? " " : name, 1);
+    size_t start = text->size;
+    rn_buffer_text(text, name);
+    for (char *odd = text->failed ? NULL : text->bytes + start;
+         odd && (odd = strpbrk(odd, "\t\r\n"));)
+        *odd = ' ';
 }
 
 void rn_export_sif(const rn_export_network *network, rn_buffer *text)
 {
     for (size_t i = 0; i < network->likely_count; i++) {
         add_sif_name(text, network->edges[i].regulator);
-        rn_buffer_format(text, "\t%s\t", relation(&network->edges[i]));
+        rn_buffer_text(text, "\t");
+        rn_buffer_text(text, relation(&network->edges[i]));
+        rn_buffer_text(text, "\t");
         add_sif_name(text, network->edges[i].target);
         rn_buffer_text(text, "\n");
     }
@@ -46,10 +55,13 @@ static void add_graphml_edge(rn_buffer *text, const rn_export_edge *edge)
     rn_buffer_markup(text, edge->target);
     rn_buffer_text(text, "\"><data key=\"probability\">");
     rn_cell_number(text, edge->probability);
-    rn_buffer_format(text,
-                     "</data><data key=\"sign\">%d</data><data key=\"interaction\">%s</data>"
-                     "<data key=\"decided\">%s</data></edge>\n",
-                     edge->sign, relation(edge), edge->undecided ? "false" : "true");
+    rn_buffer_text(text, "</data><data key=\"sign\">");
+    rn_cell_number(text, edge->sign);
+    rn_buffer_text(text, "</data><data key=\"interaction\">");
+    rn_buffer_text(text, relation(edge));
+    rn_buffer_text(text, "</data><data key=\"decided\">");
+    rn_buffer_text(text, edge->undecided ? "false" : "true");
+    rn_buffer_text(text, "</data></edge>\n");
 }
 
 void rn_export_graphml(const rn_export_network *network, rn_buffer *text)
@@ -61,7 +73,7 @@ void rn_export_graphml(const rn_export_network *network, rn_buffer *text)
     };
     rn_buffer_text(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                          "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+    for (size_t i = 0; i < RN_COUNT(attributes); i++)
         rn_buffer_format(text, "  <key id=\"%s\" for=\"%s\" attr.name=\"%s\" attr.type=\"%s\"/>\n",
                          attributes[i][0], attributes[i][1], attributes[i][0], attributes[i][2]);
     rn_buffer_text(text, "  <graph id=\"runnel\" edgedefault=\"directed\">\n");
@@ -107,9 +119,13 @@ void rn_export_dot(const rn_export_network *network, rn_buffer *text)
         add_dot_name(text, edge->regulator);
         rn_buffer_text(text, " -> ");
         add_dot_name(text, edge->target);
-        rn_buffer_format(text, " [label=\"%.2f\", penwidth=%.2f%s%s];\n", edge->probability,
-                         0.5 + 2 * edge->probability, edge->sign < 0 ? ", arrowhead=tee" : "",
-                         edge->undecided ? ", style=dashed" : "");
+        double rounded = round(100 * edge->probability) / 100;
+        rn_buffer_text(text, " [label=\"");
+        rn_cell_number(text, rounded);
+        rn_buffer_text(text, "\", penwidth=");
+        rn_cell_number(text, THINNEST_LINE + 2 * rounded);
+        rn_buffer_text(text, edge->sign < 0 ? ", arrowhead=tee" : "");
+        rn_buffer_text(text, edge->undecided ? ", style=dashed];\n" : "];\n");
     }
     rn_buffer_text(text, "}\n");
 }

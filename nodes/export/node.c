@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "nodes/export/formats.h"
-#include "numerics/statistics.h"
+#include "numerics/order.h"
 #include "study/shelf.h"
 #include "study/table.h"
 #include "study/values.h"

@@ -86,6 +86,69 @@ def test_guarded_names_and_signs_are_read_back(tmp_path):
 def test_files_that_share_no_names_are_refused(tmp_path):
     done = evaluate(tmp_path, [("a", "b", 0.5)], [("x", "y", 1)], status=1)
     assert "share no names" in done.stderr and not (tmp_path / "o").exists()
+    assert "edges of x" in done.stderr and "edges of a" in done.stderr
+
+
+def test_swapped_files_are_refused(tmp_path):
+    ranked = [(*pair, score) for pair, score in SCORES.items()]
+    assert "predictions first" in evaluate(tmp_path, TRUE, ranked, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "columns, cells",
+    [
+        (["MI", "pvalue"], lambda score: [score, 0.5]),
+        (["correlation"], lambda score: [-score]),
+        (["p.value"], lambda score: [1 - score]),
+        (["rank"], lambda score: [round(12 - 10 * score)]),
+    ],
+)
+def test_a_ranking_needs_no_known_name_for_its_scores(tmp_path, columns, cells):
+    rows = [(*pair, *cells(score)) for pair, score in SCORES.items()]
+    done = evaluate(tmp_path, [("Regulator", "Target", *columns), *rows], TRUE)
+    check_pairs(tmp_path, PAIRS)
+    assert columns[0] in done.stderr
+
+
+@pytest.mark.parametrize("header", [[], [("regulator", "target", "label")]])
+def test_a_pair_without_an_answer_is_not_scored(tmp_path, header):
+    answers = [(*pair, int(pair in TRUE) if i % 3 else "NA") for i, pair in enumerate(PAIRS)]
+    evaluate(tmp_path, [(*pair, score) for pair, score in SCORES.items()], header + answers)
+    check_pairs(tmp_path, [pair for i, pair in enumerate(PAIRS) if i % 3])
+
+
+def test_a_process_may_be_named_after_its_gene(tmp_path):
+    rows = [("MYC", "MYC", 0.9), ("A", "MYC", 0.2), ("A", "E2F", 0.5), ("MYC", "E2F", 0.1)]
+    truth = [("gene", "process"), ("MYC", "MYC"), ("A", "MYC")]
+    evaluate(tmp_path, [("gene", "process", "probability"), *rows], truth)
+    check(figures(tmp_path / "o", "hidden memberships"), [1, 1, 0, 0], [row[2] for row in rows])
+
+
+def test_activities_are_matched_by_series_time_and_process(tmp_path):
+    header = ("series", "time", "process", "activity")
+    keys = list(itertools.product("ab", [0, 1 / 3, 1e6, 1e6 + 0.25], "pq"))
+    truth = [(s, f"{time:.15g}", p, i) for i, (s, time, p) in enumerate(keys)]
+    found = [(*key, i + 2) for i, key in enumerate(keys)]
+    evaluate(tmp_path, [header, *found[::-1]], [header, *truth[3:]])
+    scored = figures(tmp_path / "o", "activity")
+    assert (scored["mse"], scored["count"]) == (4, len(keys) - 3)
+
+
+@pytest.mark.parametrize("listed_only", [False, True])
+def test_many_blocks_of_shuffled_and_repeated_rows(tmp_path, listed_only):
+    chance = random.Random(2)
+    pairs = list(itertools.permutations([f"gene-{number}" for number in range(400)], 2))
+    labels = [chance.random() < 0.01 for _ in pairs]
+    scores = [round(chance.gauss(label, 1), 2) for label in labels]
+    rows = [(*pair, score) for pair, score in zip(pairs, scores, strict=True)]
+    rows += [(a, b, score - 1) for a, b, score in rows[::100]]
+    chance.shuffle(rows)
+    truth = [(*p, int(true)) for p, true in zip(pairs, labels, strict=True) if true or listed_only]
+    evaluate(tmp_path, rows, truth)
+    check(figures(tmp_path / "o"), labels, scores)
+    both = dict(zip(pairs, zip(labels, scores, strict=True), strict=True))
+    halves = [list(map(max, both[a, b], both[b, a])) for a, b in pairs if a < b]
+    check(figures(tmp_path / "o", "skeleton"), *zip(*halves, strict=True))
 
 
 def test_scoring_in_the_results_folder_keeps_the_predictions(tmp_path):
