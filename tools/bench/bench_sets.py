@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import subprocess
 from collections import defaultdict
 from functools import cache, partial
@@ -10,57 +11,80 @@ from pathlib import Path
 import msgpack
 import numpy as np
 import pandas as pd
-from harness import DATA, PROGRAM, Bench, time_call, time_command
+from harness import DATA, PROGRAM, Bench, Timing, time_call, time_command
+
+PEERS = Path(__file__).with_name("scaling_peers.R")
+GENES = 60_000
 
 
-def time_node(source: object, *arguments: object) -> float:
+def time_node(source: object, *arguments: object) -> Timing:
     script = 'source=$1; shift; exec "$@" --quiet < "$source" > /dev/null'
-    return time_command("sh", "-c", script, "sh", source, PROGRAM, "node", *arguments).seconds
+    return time_command("sh", "-c", script, "sh", source, PROGRAM, "node", *arguments)
 
 
-def simulate_counts(genes: int, samples: int) -> tuple[np.ndarray, np.ndarray]:
-    """Counts whose second half has a tenth of the genes induced, and the steady, ample genes."""
+def simulate_counts(samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """Counts whose second half has a tenth of the genes induced, and the libraries' depths."""
     random = np.random.default_rng(samples)
-    means = np.tile(np.exp(random.normal(3, 2.5, genes)), (samples, 1))
-    induced = random.random(genes) < 0.1
-    means[samples // 2 :, induced] *= 8
-    means *= random.uniform(0.3, 3, (samples, 1)) * random.gamma(20, 0.05, means.shape)
-    counts = random.poisson(means).astype(float)
-    return counts, ~induced & (counts.mean(axis=0) > 200)
+    means = np.tile(np.exp(random.normal(3, 2.5, GENES)), (samples, 1))
+    means[samples // 2 :, random.random(GENES) < 0.1] *= 8
+    depths = random.uniform(0.3, 3, samples)
+    means *= depths[:, None] * random.gamma(20, 0.05, means.shape)
+    return random.poisson(means).astype(float), depths
 
 
-def median_of_ratios(counts: np.ndarray) -> np.ndarray:
-    logs = np.log(counts[:, counts.min(axis=0) > 0])
-    scaled = counts / np.exp(np.median(logs - logs.mean(axis=0), axis=1, keepdims=True))
-    return np.log2(scaled[:, (scaled >= 10).any(axis=0)] + 1)
-
-
-def false_change(logs: np.ndarray) -> float:
-    half = len(logs) // 2
-    return float(abs(logs[half:].mean() - logs[:half].mean()))
-
-
-def measure_scaling(bench: Bench, samples: int) -> list[object]:
-    counts, steady = simulate_counts(60_000, samples)
-    genes = np.array([f"g{g:05}" for g in range(counts.shape[1])])
-    path = bench.scratch / "counts.frames"
+def write_frames(path: Path, counts: np.ndarray) -> None:
+    genes = [f"ENSG{g:011}" for g in np.random.default_rng(1).permutation(GENES)]
     with path.open("wb") as file:
         for i, row in enumerate(counts):
-            frame = {"type": "sample", "series": "s", "id": i, "time": i, "values": row.tobytes()}
-            file.write(msgpack.packb(frame | ({} if i else {"genes": genes.tolist()})))
+            frame = {"type": "sample", "series": "s", "id": f"s{i}", "time": i}
+            frame |= {"values": row.tobytes()} | ({} if i else {"genes": genes})
+            file.write(msgpack.packb(frame))
+
+
+def factors_of_runnel(path: Path, counts: np.ndarray) -> np.ndarray:
+    """From the gene with the most counts."""
+    with path.open("rb") as sent:
+        genes = next(msgpack.Unpacker(sent))["genes"]
     with path.open("rb") as sent:
         command = [str(PROGRAM), "node", "scaling", "--quiet"]
         output = subprocess.run(command, stdin=sent, capture_output=True, check=True).stdout
     frames = msgpack.Unpacker(io.BytesIO(output), max_buffer_size=0)
     series = next(frame for frame in frames if frame["type"] == "series")
-    logs = np.frombuffer(series["values"]).reshape(samples, -1)
-    per_million = np.log2(counts[:, steady] / counts.sum(axis=1, keepdims=True) * 1e6)
+    logs = np.frombuffer(series["values"]).reshape(len(counts), -1)
+    top = counts[0].argmax()
+    return np.asarray(counts[:, top] / (2 ** logs[:, series["genes"].index(genes[top])] - 1))
+
+
+def scale_with_numpy(path: Path, genes: int) -> np.ndarray:
+    """The median of ratios. Returns the size factors."""
+    counts = np.fromfile(path).reshape(-1, genes)
+    logs = np.log(counts.compress(counts.min(axis=0) > 0, axis=1))
+    logs -= logs.mean(axis=0)
+    factors: np.ndarray = np.exp(np.median(logs, axis=1, overwrite_input=True))
+    counts /= factors[:, None]
+    kept = counts.compress(counts.max(axis=0) >= 10, axis=1)
+    kept += 1
+    Path(os.devnull).write_bytes(np.log2(kept, out=kept).data)
+    return factors
+
+
+def measure_scaling(bench: Bench, samples: int) -> list[list[object]]:
+    counts, depths = simulate_counts(samples)
+    frames, matrix, factors = (bench.scratch / name for name in ("frames", "matrix", "factors"))
+    write_frames(frames, counts)
+    counts.tofile(matrix)
+    ours = time_node(frames, "scaling").seconds
+    with_numpy = partial(scale_with_numpy, matrix, GENES)
+    found = {
+        "runnel": (ours, factors_of_runnel(frames, counts)),
+        "NumPy, median of ratios": (time_call(with_numpy), with_numpy()),
+    }
+    for peer in ("DESeq2", "edgeR"):
+        run = time_command("Rscript", PEERS, peer, matrix, GENES, os.devnull, factors, repeats=1)
+        found[peer] = float(run.stdout), np.fromfile(factors)
     return [
-        samples,
-        time_node(path, "scaling"),
-        time_call(partial(median_of_ratios, counts)),
-        false_change(logs[:, np.isin(series["genes"], genes[steady])]),
-        false_change(per_million),
+        [samples, name, seconds, seconds / ours, float(np.log2(estimate / depths).std())]
+        for name, (seconds, estimate) in found.items()
     ]
 
 
@@ -86,9 +110,7 @@ def propagate_in_python(gaf: Path, obo: Path) -> None:
 
 
 def read_with_pandas(path: Path) -> None:
-    pd.read_csv(path, sep="\t").drop_duplicates(["source", "target"]).sort_values(
-        ["source", "target"]
-    )
+    pd.read_csv(path, sep="\t").drop_duplicates(["source", "target"])
 
 
 def measure_network(bench: Bench, count: int) -> list[object]:
@@ -100,29 +122,30 @@ def measure_network(bench: Bench, count: int) -> list[object]:
         "weight": random.choice([-1, 1], count),
     }
     pd.DataFrame(columns).to_csv(path, sep="\t", index=False)
-    seconds = time_node("/dev/null", "sets", path)
+    seconds = time_node("/dev/null", "sets", path).seconds
     return [f"{count:,} pairs", seconds, "pandas", time_call(partial(read_with_pandas, path))]
 
 
 def main(bench: Bench) -> None:
     bench.table(
         "Scaling counts",
-        "`runnel node scaling` on 60,000 simulated genes, a tenth of them induced eightfold. Its "
-        "time includes start-up and reading and writing the frames; NumPy's is the arithmetic "
-        "alone. The false change is that of the steady genes, in log2 units.",
-        ["samples", "runnel s", "NumPy s", "false change", "false change with totals"],
-        [measure_scaling(bench, samples) for samples in (50, 500)],
+        f"From a binary file of {GENES:,} simulated genes, a tenth of them induced eightfold in "
+        "half of the samples, to filtered logs. Only `runnel node scaling` counts its start-up, "
+        "and only it checks the samples, judges their scale and orders the genes. edgeR uses TMM. "
+        "The error is the standard deviation of log2(size factor / true depth).",
+        ["samples", "program", "seconds", "times runnel's", "error"],
+        [row for samples in (50, 500) for row in measure_scaling(bench, samples)],
     )
     rows = [measure_network(bench, count) for count in (100_000, 1_000_000)]
     if bench.has_data():
         gaf = DATA / "yeast/go/gene_association.sgd.gz"
         obo = DATA / "yeast/go/gene_ontology.1_2.obo.gz"
-        seconds = time_node("/dev/null", "sets", "--gaf", gaf, "--obo", obo)
+        seconds = time_node("/dev/null", "sets", "--gaf", gaf, "--obo", obo).seconds
         baseline = time_call(partial(propagate_in_python, gaf, obo))
         rows.append(["yeast GO", seconds, "plain Python, without the selection", baseline])
     bench.table(
         "Reading sets",
-        "`runnel node sets`, start-up included, on a random network that is sorted and freed of "
+        "`runnel node sets`, start-up included, on a random network that is freed of "
         "repeats, and on the gzipped annotations and ontology.",
         ["input", "runnel s", "baseline", "baseline s"],
         rows,
