@@ -2,7 +2,7 @@
 
 enum { MOST_TERMS = RN_LAG_MOST_SHAPES * (RN_LAG_MOST_SHAPES + 1) / 2 };
 
-#define LEAST_NOISE_SHARE 0.1f
+#define LEAST_NOISE_SHARE 0.02f
 /* Of a curve's variance: what the shapes and the floats leave inexact. */
 #define LEAST_NOISE 1e-4f
 

@@ -9,23 +9,31 @@ typedef struct rn_lag_sheet {
     rn_lanes of[RN_SIGNS][RN_LAGS];
 } rn_lag_sheet;
 
-/* Turns a response's log ratios into ratios, steeper by `focus` around each sign's highest. */
+/* Keeps a perfect correlation from narrowing a peak to nothing. */
+#define RN_LAG_LEAST_RESIDUE 0.02f
+
+/* Turns a response's log ratios into ratios that fall more steeply around each sign's highest. A
+ * regression with correlation r there has a log-likelihood of slope freedom r / (1 - r^2), which
+ * is added to the response's. The narrower peak is raised, to keep its area. */
 RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, const rn_lag_response *response)
 {
-    float focus = response->focus, lift = response->lift;
+    float focus = response->focus, offset = response->offset, scale = 1 / response->slope;
     for (size_t sign = 0; sign < RN_SIGNS; sign++) {
-        rn_lanes *rows = sheet->of[sign], base;
+        rn_lanes *rows = sheet->of[sign], base, steepness;
         RN_EACH_LANE (i) {
             float top = rows[0].at[i];
 #pragma GCC unroll 24
             for (size_t l = 1; l < RN_LAGS; l++)
                 top = rows[l].at[i] > top ? rows[l].at[i] : top;
-            base.at[i] = lift + (1 - focus) * top;
+            float r = (top - offset) * scale;
+            r = r < 0 ? 0 : r > 1 ? 1 : r;
+            steepness.at[i] = 1 + focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
+            base.at[i] = rn_lag_log(steepness.at[i]) / 2 + (1 - steepness.at[i]) * top;
         }
         RN_EACH_LANE (i)
 #pragma GCC unroll 24
             for (size_t l = 0; l < RN_LAGS; l++)
-                rows[l].at[i] = rn_lag_exp(base.at[i] + focus * rows[l].at[i]);
+                rows[l].at[i] = rn_lag_exp(base.at[i] + steepness.at[i] * rows[l].at[i]);
     }
 }
 

@@ -8,7 +8,6 @@ enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16 };
 #define USUAL_SHARE 0.3
 #define USUAL_JITTER 0.6
 #define USUAL_SPREAD 0.15
-#define FOCUS 2.5f
 /* Lags further than this many standard deviations from their mean get no weight. */
 #define WIDEST_DEVIATION 4.0
 
@@ -61,13 +60,13 @@ static double log_normaliser(double sharpness, double freedom)
 
 rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, double sharpness)
 {
+    double freedom = timing->shapes->series[series].curves->freedom;
     if (!timing->shapes->published)
         return (rn_lag_response){
             (float)-log_normaliser(sharpness, timing->clocks[series].null_freedom),
-            (float)sharpness, 0, FOCUS, logf(FOCUS) / 2};
-    double freedom = timing->shapes->series[series].curves->freedom;
+            (float)sharpness, 0, (float)(fmin(freedom, RN_LAG_MOST_SHAPES) / sharpness)};
     double offset = (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2;
-    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 1, 0};
+    return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 0};
 }
 
 void rn_lag_timing_refresh(rn_lag_timing *timing)

@@ -25,9 +25,8 @@ typedef struct rn_lag_delays {
 typedef struct rn_lag_response {
     float offset, slope, penalty;
     /* Smooth curves often match by chance, which makes the slope gentle. Which lag matches best is
-     * surer than that, so the fall from the best lag is so many times steeper. */
+     * surer than that: see rn_lag_focus. This is the degrees of freedom over the slope, or 0. */
     float focus;
-    float lift; /* raises the narrower peak, to keep its area */
 } rn_lag_response;
 
 typedef struct rn_lag_clock {

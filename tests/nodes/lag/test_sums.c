@@ -98,12 +98,14 @@ static void products_are_the_curves_correlations(void **state)
 static double plain_ratio(const rn_lag_clock *clock, const rn_lag_match *match, int sign, size_t d)
 {
     const rn_lag_response *response = &clock->response;
-    double ratio = clock->delays.beyond[d], logs[RN_LAGS], top = -INFINITY, focus = response->focus;
+    double ratio = clock->delays.beyond[d], logs[RN_LAGS], top = -INFINITY;
     for (size_t l = 0; l < RN_LAGS; l++) {
         logs[l] = response->offset - (double)response->penalty * match->energy[l] +
                   sign * (double)response->slope * match->product[l];
         top = fmax(top, logs[l]);
     }
+    double r = fmin(fmax((top - response->offset) / response->slope, 0), 1);
+    double focus = 1 + response->focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
     for (size_t l = 0; l < RN_LAGS; l++)
         ratio += clock->delays.cells[l][d] * sqrt(focus) * exp(top + focus * (logs[l] - top));
     return match->present ? ratio : 1;
