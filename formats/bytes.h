@@ -11,8 +11,9 @@
 #include <emmintrin.h>
 #endif
 
-/* So many bytes on either side of a table's text may be read, as wide loads do. */
-enum { RN_TEXT_PADDING = 64 };
+/* A stride has a byte for each bit of a word. As much may be read on either side of a table's text.
+ */
+enum { RN_STRIDE = 64, RN_TEXT_PADDING = RN_STRIDE };
 
 typedef signed char rn_bytes __attribute__((vector_size(16)));
 

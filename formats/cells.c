@@ -9,7 +9,7 @@
 #include "formats/bytes.h"
 #include "formats/limits.h"
 
-enum { STRIDE = 64, STARTS_AT_ONCE = 4, LONGEST_WORD = 63 };
+enum { STARTS_AT_ONCE = 4, LONGEST_WORD = 63 };
 /* libcsv grows its buffer by a fixed step, so a long record needs a long one. */
 enum { CSV_STEP = 128 };
 
@@ -19,14 +19,14 @@ RN_VECTORIZED
 static size_t find_pieces(rn_splitter *splitter, const char *text, size_t size, char separator)
 {
     size_t count = 1;
-    for (size_t at = 0; at <= size && count <= RN_MAX_COLUMNS; at += STRIDE) {
-        if (count + STRIDE >= splitter->start_capacity &&
-            !RN_GROW(splitter->starts, splitter->start_capacity, count + STRIDE + 1))
+    for (size_t at = 0; at <= size && count <= RN_MAX_COLUMNS; at += RN_STRIDE) {
+        if (count + RN_STRIDE >= splitter->start_capacity &&
+            !RN_GROW(splitter->starts, splitter->start_capacity, count + RN_STRIDE + 1))
             return 0;
         uint64_t found = 0;
-        for (size_t i = 0; i < STRIDE; i += sizeof(rn_bytes))
+        for (size_t i = 0; i < RN_STRIDE; i += sizeof(rn_bytes))
             found |= rn_bytes_bits(rn_bytes_at(text + at + i) == (signed char)separator) << i;
-        if (size - at < STRIDE)
+        if (size - at < RN_STRIDE)
             found &= ((uint64_t)1 << (size - at)) - 1;
         uint32_t *start = splitter->starts + count;
         count += (size_t)__builtin_popcountll(found);

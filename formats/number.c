@@ -12,10 +12,11 @@
 enum { LONGEST_NUMBER = 400 };
 
 static const char *const missing_words[] = {
-    "na",     "n/a",      "#n/a",    "n.a.",    "<na>",  "nan",   "-nan",      "null",
-    "none",   "missing",  "-",       "--",      ".",     "?",     "inf",       "-inf",
-    "+inf",   "infinity", "#div/0!", "#value!", "#num!", "#ref!", "#name?",    "#nv",
-    "#zahl!", "#wert!",   "#null!",  "nd",      "n.d.",  "\\n",   "+infinity", "-infinity",
+    "na",           "n/a",      "#n/a",     "n.a.",    "<na>",  "nan",     "-nan",      "null",
+    "none",         "missing",  "-",        "--",      ".",     "?",       "inf",       "-inf",
+    "+inf",         "infinity", "#div/0!",  "#value!", "#num!", "#ref!",   "#name?",    "#nv",
+    "#zahl!",       "#wert!",   "#null!",   "nd",      "n.d.",  "\\n",     "+infinity", "-infinity",
+    "undetermined", "undet",    "filtered", "no ct",   "no cq", "no data", "#nan",      "err:502",
 };
 
 static const struct {

@@ -115,12 +115,16 @@ static int fail_not_text(const rn_reader *reader, size_t line, rn_error *error)
 }
 
 /* The distance to the next line end or NUL. Adds up the quotes on the way. */
-static inline size_t find_line_end(const char *text, size_t *quotes)
+RN_INLINE size_t find_line_end(const char *text, size_t *quotes)
 {
-    for (size_t at = 0;; at += sizeof(rn_bytes)) {
-        rn_bytes bytes = rn_bytes_at(text + at);
-        uint64_t found =
-            rn_bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == '\0') | (bytes == '"'));
+    for (size_t at = 0;; at += RN_STRIDE) {
+        uint64_t found = 0;
+        for (size_t i = 0; i < RN_STRIDE; i += sizeof(rn_bytes)) {
+            rn_bytes bytes = rn_bytes_at(text + at + i);
+            found |=
+                rn_bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == '\0') | (bytes == '"'))
+                << i;
+        }
         for (; found; found &= found - 1) {
             size_t place = at + (size_t)__builtin_ctzll(found);
             if (text[place] != '"')
@@ -130,16 +134,21 @@ static inline size_t find_line_end(const char *text, size_t *quotes)
     }
 }
 
-/* Moves `place` past one line. Gives the offset at which its text ends, and adds up its quotes. */
-static inline int scan_line(rn_reader *reader, rn_mark *place, size_t *end, size_t *quotes,
-                            rn_error *error)
+/* Some lines of the file, from the reader's place on. */
+typedef struct lines {
+    size_t end, next; /* the offsets before and after the last one's line end */
+    size_t last;      /* its number */
+    size_t quotes;
+} lines;
+
+RN_INLINE int add_line(rn_reader *reader, lines *taken, rn_error *error)
 {
-    size_t at = place->offset;
-    place->line++;
+    size_t at = taken->next;
+    taken->last++;
     for (;;) {
-        at += find_line_end(text_at(reader, at), quotes);
-        if (at - place->offset > RN_MAX_LINE_BYTES)
-            return rn_fail_at(error, reader->path, place->line,
+        at += find_line_end(text_at(reader, at), &taken->quotes);
+        if (at - taken->next > RN_MAX_LINE_BYTES)
+            return rn_fail_at(error, reader->path, taken->last,
                               "the line passes the limit of %zu MiB", RN_MAX_LINE_BYTES >> 20);
         if (reader->ended || at + 1 < window_end(reader))
             break;
@@ -148,46 +157,57 @@ static inline int scan_line(rn_reader *reader, rn_mark *place, size_t *end, size
             return status;
     }
     const char *ending = text_at(reader, at);
-    if (!*ending && at < window_end(reader))
-        return fail_not_text(reader, place->line, error);
-    *end = at;
-    place->offset = at + (ending[0] != '\0') + (ending[0] == '\r' && ending[1] == '\n');
+    taken->end = at;
+    if (ending[0] == '\n')
+        taken->next = at + 1;
+    else if (ending[0] == '\r')
+        taken->next = at + 1 + (ending[1] == '\n');
+    else if (at == window_end(reader))
+        taken->next = at;
+    else
+        return fail_not_text(reader, taken->last, error);
     return RN_OK;
 }
 
 /* Takes in the following lines if a quoted cell, by the rules of CSV, runs on into them. */
-static int join_quoted_lines(rn_reader *reader, rn_mark *place, size_t *end, rn_error *error)
+RN_INLINE int join_quoted_lines(rn_reader *reader, lines *taken, rn_error *error)
 {
-    rn_mark further = *place;
-    size_t quotes = 1;
-    size_t further_end = 0;
-    while (quotes % 2 == 1) {
-        if (further.line - place->line == LINES_IN_A_CELL)
+    lines further = *taken;
+    while (further.quotes % 2 == 1) {
+        if (further.last - taken->last == LINES_IN_A_CELL)
             return RN_OK;
-        int status = scan_line(reader, &further, &further_end, &quotes, error);
+        int status = add_line(reader, &further, error);
         if (status)
             return status;
     }
     size_t first = reader->next.offset;
-    if (rn_is_quoted_row(text_at(reader, first), further_end - first, reader->settings.separator)) {
-        *place = further;
-        *end = further_end;
-    }
+    if (rn_is_quoted_row(text_at(reader, first), further.end - first, reader->settings.separator))
+        *taken = further;
     return RN_OK;
 }
 
-static inline int pass_record(rn_reader *reader, rn_mark *place, size_t *end, bool *has_quote,
-                              rn_error *error)
+/* Moves past one record, whatever it holds. */
+RN_INLINE int pass_record(rn_reader *reader, rn_record *record, rn_error *error)
 {
-    size_t quotes = 0;
-    int status = scan_line(reader, place, end, &quotes, error);
-    *has_quote = quotes > 0;
-    if (status || quotes % 2 == 0 || reader->settings.separator == '\n')
+    lines taken = {.next = reader->next.offset, .last = reader->next.line};
+    int status = add_line(reader, &taken, error);
+    if (!status && taken.quotes % 2 == 1 && reader->settings.separator != '\n')
+        status = join_quoted_lines(reader, &taken, error);
+    if (status)
         return status;
-    return join_quoted_lines(reader, place, end, error);
+    record->text = text_at(reader, reader->next.offset);
+    record->size = taken.end - reader->next.offset;
+    record->line = reader->next.line + 1;
+    record->has_quote = taken.quotes > 0;
+    reader->next.offset = taken.next;
+    reader->next.line = taken.last;
+    if (taken.last > RN_MAX_LINES)
+        return rn_fail_at(error, reader->path, taken.last, "the file passes the limit of %zu lines",
+                          RN_MAX_LINES);
+    return RN_OK;
 }
 
-static bool is_empty(const rn_record *record, char separator)
+RN_INLINE bool is_empty(const rn_record *record, char separator)
 {
     for (size_t i = 0; i < record->size; i++) {
         char letter = record->text[i];
@@ -208,23 +228,14 @@ static bool is_comment(const rn_record *record)
 }
 
 /* record->text is NULL at the end. */
-static inline int next_record(rn_reader *reader, rn_record *record, rn_error *error)
+RN_INLINE int next_record(rn_reader *reader, rn_record *record, rn_error *error)
 {
     char separator = reader->settings.separator;
-    *record = (rn_record){0};
+    record->after_gap = false;
     while (!reader->ended || reader->next.offset < window_end(reader)) {
-        rn_mark place = reader->next;
-        size_t end = 0;
-        int status = pass_record(reader, &place, &end, &record->has_quote, error);
+        int status = pass_record(reader, record, error);
         if (status)
             return status;
-        if (place.line > RN_MAX_LINES)
-            return rn_fail_at(error, reader->path, place.line,
-                              "the file passes the limit of %zu lines", RN_MAX_LINES);
-        record->text = text_at(reader, reader->next.offset);
-        record->size = end - reader->next.offset;
-        record->line = reader->next.line + 1;
-        reader->next = place;
         if (is_empty(record, separator))
             record->after_gap = true;
         else if (reader->settings.keep_comments || !is_comment(record))
@@ -236,7 +247,7 @@ static inline int next_record(rn_reader *reader, rn_record *record, rn_error *er
 
 int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
 {
-    rn_record record;
+    rn_record record = {0};
     *row = (rn_row){0};
     int status = next_record(reader, &record, error);
     if (status || !record.text)
@@ -253,11 +264,8 @@ int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_rec
 int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)
 {
     int status = RN_OK;
-    while (!status && reader->next.line + 1 < line) {
-        rn_mark place = reader->next;
-        status = pass_record(reader, &place, &(size_t){0}, &(bool){false}, error);
-        reader->next = place;
-    }
+    while (!status && reader->next.line + 1 < line)
+        status = pass_record(reader, &(rn_record){0}, error);
     return status;
 }
 

@@ -20,12 +20,6 @@ int rn_read_quantification(rn_intake *intake)
 {
     const rn_row *header = &intake->header;
     rn_matrix *matrix = intake->matrix;
-    if (rn_word_in(header->cells[0], "status") && header->count > 1 &&
-        strstr(matrix->path, ".summary")) {
-        rn_fail_at(intake->error, matrix->path, header->line,
-                   "this is featureCounts' summary, not a count table");
-        return rn_remedy(intake->error, RN_ERROR_INPUT, "give the file without .summary");
-    }
     for (size_t i = 0; i < RN_COUNT(tools); i++) {
         size_t id = rn_row_find(header, tools[i].id);
         size_t count = rn_row_find(header, tools[i].count);
@@ -41,7 +35,7 @@ int rn_read_quantification(rn_intake *intake)
         if (status)
             return status;
         rn_intake_keep_sample(intake, 0);
-        return rn_tidy_ids(matrix, false);
+        return rn_tidy_ids(intake, false);
     }
     return RN_OK;
 }
@@ -86,7 +80,7 @@ int rn_read_bare_counts(rn_intake *intake, size_t width)
     bool by_htseq = rn_word_in(matrix->genes[matrix->gene_count - 1], "alignmentnotunique");
     matrix->format = by_htseq ? "HTSeq" : matrix->format;
     matrix->scale = by_htseq || by_star ? "counts" : NULL;
-    status = rn_tidy_ids(matrix, false);
+    status = rn_tidy_ids(intake, false);
     rn_intake_keep_sample(intake, by_star ? choose_strand(matrix) : 0);
     return status;
 }

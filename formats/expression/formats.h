@@ -4,6 +4,11 @@
 
 #include "formats/expression/matrix.h"
 
+/* Headings of a column that holds nothing but the values. */
+#define RN_VALUE_WORDS \
+    "value expression expr count counts logratio tpm fpkm rpkm cpm logfc log2fc log2foldchange " \
+    "signal intensity reads abundance"
+
 /* A file while it is being read. */
 typedef struct rn_intake {
     rn_reader *reader;
@@ -32,6 +37,8 @@ int rn_intake_take_design_rows(rn_intake *intake);
 /* Adopts a row as the header of a table this wide, with all its columns skipped. A header that is
  * `shift` cells short lacks the first ones. */
 int rn_intake_set_header(rn_intake *intake, const rn_row *row, size_t shift, size_t width);
+/* A column's number among those of its role. RN_NONE stays so. */
+size_t rn_intake_place(const rn_intake *intake, size_t column, rn_role role);
 /* Reads the body by the roles: a gene for each row, named by the label column `id`, and a sample
  * for each column of numbers. */
 int rn_intake_read_body(rn_intake *intake, size_t id);
@@ -41,6 +48,9 @@ int rn_intake_name_grid(rn_intake *intake, size_t id);
 int rn_intake_id_column(const rn_intake *intake, size_t usual, size_t *column);
 /* Keeps only this column of the grid's numbers, as a sample named after the file. */
 void rn_intake_keep_sample(rn_intake *intake, size_t place);
+/* The error for a file that is no expression table at all. */
+int rn_intake_refuse_other(rn_intake *intake, const char *reason, const char *remedy);
+void rn_intake_note_annotation(rn_intake *intake, const rn_examples *columns);
 
 /* These start at the top of the file. */
 int rn_read_gct(rn_intake *intake);
@@ -66,8 +76,11 @@ bool rn_is_sample_heading(const char *heading);
 bool rn_holds_text(const rn_column_look *look);
 /* A column of text that is headed as genes, or RN_NONE. */
 size_t rn_find_gene_column(const rn_row *header, const rn_column_look *looks);
+/* Gives the samples among the columns their role, and names the others but for the ids. */
+int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id, size_t *count,
+                      rn_examples *others);
 
 /* Leaves out rows that are no genes, and undoes what spreadsheets do to names. */
-int rn_tidy_ids(rn_matrix *matrix, bool is_stem);
+int rn_tidy_ids(rn_intake *intake, bool is_stem);
 
 #endif

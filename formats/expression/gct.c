@@ -94,5 +94,5 @@ int rn_read_gct(rn_intake *intake)
         rn_matrix_note(matrix,
                        "line %zu counts %zu rows and %zu samples, but the table has %zu and %zu",
                        line, counts[ROWS], counts[SAMPLES], matrix->gene_count, samples);
-    return rn_tidy_ids(matrix, false);
+    return rn_tidy_ids(intake, false);
 }

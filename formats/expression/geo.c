@@ -165,5 +165,5 @@ int rn_read_geo(rn_intake *intake)
     if (above->key_count > 0)
         status = rn_sheet_annotate(matrix, above->characteristics, above->key_count, 1,
                                    matrix->sample_count, intake->hints, intake->error);
-    return status ? status : rn_tidy_ids(matrix, false);
+    return status ? status : rn_tidy_ids(intake, false);
 }

@@ -5,15 +5,32 @@
 #include "formats/expression/formats.h"
 #include "study/genes.h"
 
-static bool is_tally(const char *id, bool is_last)
+#define TALLY_WORDS \
+    "nofeature ambiguous toolowaqual notaligned alignmentnotunique nunmapped nmultimapping " \
+    "nnofeature nambiguous"
+
+enum { MOST_SUMMARY_ROWS = 8 };
+
+/* What counting tools add, and a header that came along when files were joined. */
+static bool is_tally(const char *id, const char *heading)
 {
-    if (strncmp(id, "__", 2) == 0)
+    bool may_be_tools = id[0] == 'a' || strchr(id, '_');
+    if (may_be_tools && (strncmp(id, "__", 2) == 0 || rn_word_in(id, TALLY_WORDS)))
         return true;
-    if (strchr(id, '_') || id[0] == 'a')
-        if (rn_word_in(id, "nofeature ambiguous toolowaqual notaligned alignmentnotunique "
-                           "nunmapped nmultimapping nnofeature nambiguous"))
-            return true;
-    return is_last && rn_word_in(id, "total totals sum grandtotal librarysize mean average");
+    return id[0] == heading[0] && strcmp(id, heading) == 0;
+}
+
+/* Where the rows that a spreadsheet's user puts below the genes begin. MAX alone is a gene. */
+static size_t find_summary(const rn_matrix *matrix)
+{
+    size_t first = matrix->gene_count;
+    for (size_t row = first; row-- > 1 && matrix->gene_count - row <= MOST_SUMMARY_ROWS;) {
+        if (rn_word_in(matrix->genes[row], "total totals sum grandtotal librarysize mean average"))
+            first = row;
+        else if (!rn_word_in(matrix->genes[row], "median sd stdev sem min max n count"))
+            break;
+    }
+    return first;
 }
 
 /* Where a list of names ends its first. ARG5,6 is one gene, and "sp|P04637" is one id. */
@@ -26,18 +43,33 @@ static size_t first_name_length(const char *id)
     return is_list ? length : 0;
 }
 
-int rn_tidy_ids(rn_matrix *matrix, bool is_stem)
+/* ="SEPT2" is how people keep Excel from making a date of it. */
+static const char *without_guard(const char *id, rn_arena *arena)
 {
+    size_t length = id[0] == '=' && id[1] == '"' ? strlen(id) : 0;
+    const char *bare = length > 2 && id[length - 1] == '"'
+                           ? rn_arena_format(arena, "%.*s", (int)length - 3, id + 2)
+                           : NULL;
+    return bare ? bare : id;
+}
+
+int rn_tidy_ids(rn_intake *intake, bool is_stem)
+{
+    rn_matrix *matrix = intake->matrix;
     rn_examples tallies = {0};
     rn_examples dates = {0};
     size_t lists = 0;
+    size_t summary = find_summary(matrix);
+    const char *corner = rn_cell(&intake->header, 0);
+    const char *heading = rn_is_gene_heading(corner) ? corner : "";
     for (size_t gene = 0; gene < matrix->gene_count; gene++) {
-        const char *id = matrix->genes[gene];
+        const char *id = matrix->genes[gene] =
+            without_guard(matrix->genes[gene], &matrix->gene_arena);
         char undone[RN_DATE_GENE_SIZE];
         size_t first = is_stem ? first_name_length(id) : 0;
         if (!id[0] || !strcmp(id, "NA") || !strcmp(id, "---") || (is_stem && !strcmp(id, "0"))) {
             matrix->genes[gene] = NULL;
-        } else if (is_tally(id, gene + 1 == matrix->gene_count && gene > 0)) {
+        } else if (gene >= summary || is_tally(id, heading)) {
             rn_examples_add(&tallies, id);
             matrix->genes[gene] = NULL;
         } else if (rn_gene_undo_date(id, undone)) {

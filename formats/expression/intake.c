@@ -40,6 +40,16 @@ int rn_intake_id_column(const rn_intake *intake, size_t usual, size_t *column)
     return rn_remedy(intake->error, RN_ERROR_INPUT, "give --id-column one of %s", names.text);
 }
 
+size_t rn_intake_place(const rn_intake *intake, size_t column, rn_role role)
+{
+    if (column == RN_NONE)
+        return RN_NONE;
+    size_t place = 0;
+    for (size_t i = 0; i < column; i++)
+        place += intake->roles[i] == role;
+    return place;
+}
+
 int rn_intake_read_body(rn_intake *intake, size_t id)
 {
     if (id != RN_NONE)
@@ -58,9 +68,8 @@ int rn_intake_name_grid(rn_intake *intake, size_t id)
     matrix->samples = RN_NEW(&matrix->arena, rn_sample, grid->number_count);
     if (matrix->arena.failed || matrix->gene_arena.failed)
         return RN_ERROR_MEMORY;
-    size_t label = 0;
+    size_t label = rn_intake_place(intake, id, RN_ROLE_LABEL);
     for (size_t i = 0; !status && i < intake->plan.width; i++) {
-        label += i < id && intake->roles[i] == RN_ROLE_LABEL;
         if (intake->roles[i] != RN_ROLE_NUMBER)
             continue;
         const char *name = intake->header.cells[i];
@@ -86,6 +95,27 @@ void rn_intake_keep_sample(rn_intake *intake, size_t place)
     matrix->names_are_paths = true;
 }
 
+int rn_intake_refuse_other(rn_intake *intake, const char *reason, const char *remedy)
+{
+    intake->matrix->is_other_file = true;
+    rn_fail_at(intake->error, intake->matrix->path, intake->header.line,
+               "this is no expression table: %s", reason);
+    return rn_remedy(intake->error, RN_ERROR_INPUT, "%s", remedy);
+}
+
+void rn_intake_note_annotation(rn_intake *intake, const rn_examples *columns)
+{
+    if (columns->count > 0)
+        rn_matrix_note(intake->matrix, "%zu column%s of annotation left aside: %s", columns->count,
+                       rn_plural(columns->count), columns->text);
+}
+
+static int refuse_ontology(rn_intake *intake)
+{
+    return rn_intake_refuse_other(intake, "it is a Gene Ontology file",
+                                  "give it after --gaf or --obo");
+}
+
 static int read_by_first_line(rn_intake *intake)
 {
     rn_reader *reader = intake->reader;
@@ -105,6 +135,9 @@ static int read_by_first_line(rn_intake *intake)
             read = rn_read_geo;
         else if (rows == 0 && row.width <= 2 && rn_word_in(first, "atf atf1 atf10"))
             read = rn_read_genepix;
+        else if (strncmp(first, "!gaf-version", 12) == 0 ||
+                 strncmp(first, "format-version:", 15) == 0)
+            read = refuse_ontology;
     }
     rn_reader_return(reader, start);
     return status ? status : read(intake);

@@ -25,19 +25,11 @@ typedef struct records {
     bool normalised;
 } records;
 
-static size_t place_among(const rn_intake *intake, size_t column, rn_role role)
-{
-    size_t place = 0;
-    for (size_t i = 0; i < column; i++)
-        place += intake->roles[i] == role;
-    return place;
-}
-
 static double *numbers_of(const rn_intake *intake, size_t column)
 {
     if (column == RN_NONE)
         return NULL;
-    return intake->matrix->grid.numbers[place_among(intake, column, RN_ROLE_NUMBER)];
+    return intake->matrix->grid.numbers[rn_intake_place(intake, column, RN_ROLE_NUMBER)];
 }
 
 /* Writes each spot's value over its first signal: a log ratio, or one channel's intensity. */
@@ -73,7 +65,7 @@ static const char *label_of(const rn_intake *intake, size_t column, size_t spot)
     const rn_grid *grid = &intake->matrix->grid;
     if (column == RN_NONE)
         return "";
-    return grid->labels[spot * grid->label_count + place_among(intake, column, RN_ROLE_LABEL)];
+    return grid->labels[spot * grid->label_count + rn_intake_place(intake, column, RN_ROLE_LABEL)];
 }
 
 static bool is_control(const char *name)
@@ -120,7 +112,7 @@ static int read_scan(rn_intake *intake, const scan *columns, size_t id)
     intake->matrix->lacks_ids = id == RN_NONE;
     measure_spots(intake, columns);
     drop_controls(intake, columns);
-    rn_intake_keep_sample(intake, place_among(intake, columns->signal[0], RN_ROLE_NUMBER));
+    rn_intake_keep_sample(intake, rn_intake_place(intake, columns->signal[0], RN_ROLE_NUMBER));
     return RN_OK;
 }
 

@@ -112,6 +112,12 @@ static bool names_genes(const char *heading)
     return rn_is_gene_heading(heading) && !rn_word_in(heading, "id name");
 }
 
+/* T and Day may be variables. */
+static bool names_time(const char *heading)
+{
+    return strncasecmp(heading, "time", 4) == 0 && rn_is_time_heading(heading, &(rn_unit){0});
+}
+
 static int read_variables(rn_intake *intake, const rn_column_look *looks, bool named)
 {
     const rn_row *header = &intake->header;
@@ -129,7 +135,8 @@ static int read_variables(rn_intake *intake, const rn_column_look *looks, bool n
         if (id == RN_NONE && is_text && rn_word_in(heading, "sample sampleid knockout")) {
             id = i;
         } else if (!heading[0] || (looks[i].numbers == 0 && rn_word_in(heading, REMARK_WORDS)) ||
-                   (is_text && measured && rn_sheet_knows(heading))) {
+                   (is_text && measured && rn_sheet_knows(heading)) ||
+                   (measured && names_time(heading))) {
             rn_examples_add(&remarks, heading);
         } else {
             intake->roles[i] = RN_ROLE_NUMBER;
@@ -140,9 +147,7 @@ static int read_variables(rn_intake *intake, const rn_column_look *looks, bool n
     if (variables == 0)
         return rn_fail_at(intake->error, matrix->path, header->line,
                           "the header names no variable");
-    if (remarks.count > 0)
-        rn_matrix_note(matrix, "%zu column%s of annotation left aside: %s", remarks.count,
-                       rn_plural(remarks.count), remarks.text);
+    rn_intake_note_annotation(intake, &remarks);
     matrix->format = worded ? "table of categories" : "table of variables";
     return worded ? rn_read_categories(intake, id) : rn_intake_read_body(intake, id);
 }
@@ -164,6 +169,13 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
         !rn_is_sample_heading(first) && (named || rn_find_gene_column(header, looks) != RN_NONE);
     if (status || (has_ids && !mostly_words))
         return status;
+    if (matrix->purpose != RN_FOR_SERIES && names_time(first) && looks[0].numbers > 0) {
+        rn_fail_at(intake->error, matrix->path, header->line,
+                   "this is a time course, but it is given among the steady states");
+        return rn_remedy(intake->error, RN_ERROR_INPUT,
+                         "name it before --static and --knockouts, or remove its column \"%s\"",
+                         first);
+    }
     if (matrix->purpose == RN_FOR_SERIES) {
         /* Only a first column that cannot be ids shows such a table for what it is. */
         matrix->lacks_times = !named && (looks[0].fractions > 0 || (repeats && mostly_words)) &&
@@ -174,7 +186,7 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
     status = read_variables(intake, looks, named);
     if (!status && !names_genes(first))
         status = rn_matrix_transpose(matrix);
-    return status || (status = name_knockouts(intake)) ? status : rn_tidy_ids(matrix, false);
+    return status || (status = name_knockouts(intake)) ? status : rn_tidy_ids(intake, false);
 }
 
 /* Row names that count up are R's or pandas' own. */

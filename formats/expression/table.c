@@ -1,6 +1,7 @@
 /* Tables with a header and no preamble of their own: plain TSV and CSV, PCL and CDT, STEM and
  * featureCounts. Those that have a row for each sample, or hold one sample, are handed on. */
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,20 +9,32 @@
 #include "formats/expression/paths.h"
 #include "formats/expression/times.h"
 
-/* Columns that may hold numbers, but are no samples. */
-#define ANNOTATION_WORDS \
-    "name gid gweight gorder description identifier chr chrom chromosome seqnames start end stop " \
-    "strand length genelength width efflength effectivelength gc gccontent entrez entrezid " \
-    "entrezgene entrezgeneid geneid genename symbol genesymbol id index rank mean average avg " \
-    "median sum total sd stdev variance basemean aveexpr logfc log2fc log2foldchange foldchange " \
-    "lfcse logcpm stat pvalue pval padj adjpval fdr qvalue"
-
 typedef struct first_rows {
     rn_column_look *looks;
     size_t rows;
     size_t one_longer;  /* rows with one cell more than the header has names */
     size_t overhanging; /* those of them whose last cell is filled */
+    size_t like_corner; /* rows whose first cell is shaped like the header's */
 } first_rows;
+
+static int kind_of(char letter)
+{
+    unsigned char byte = (unsigned char)letter;
+    return isdigit(byte) ? '0' : isupper(byte) ? 'A' : islower(byte) ? 'a' : byte;
+}
+
+/* The same runs of capitals, small letters and digits: YAL001C and YBR20W. */
+static bool have_one_shape(const char *a, const char *b)
+{
+    while (*a && kind_of(*a) == kind_of(*b)) {
+        int kind = kind_of(*a);
+        while (kind_of(*a) == kind)
+            a++;
+        while (kind_of(*b) == kind)
+            b++;
+    }
+    return !*a && !*b;
+}
 
 static int look_at_rows(rn_intake *intake, const rn_row *header, first_rows *seen)
 {
@@ -35,6 +48,7 @@ static int look_at_rows(rn_intake *intake, const rn_row *header, first_rows *see
     while (rn_reader_is_near(reader, start) &&
            !(status = rn_reader_next(reader, &row, intake->error)) && row.count > 0) {
         seen->rows++;
+        seen->like_corner += have_one_shape(header->cells[0], row.cells[0]);
         seen->one_longer += row.count > header->width;
         seen->overhanging += row.width == header->width + 1;
         for (size_t i = 0; i < rn_min(row.width, header->count + 1); i++) {
@@ -48,36 +62,6 @@ static int look_at_rows(rn_intake *intake, const rn_row *header, first_rows *see
     }
     rn_reader_return(reader, start);
     return status;
-}
-
-static bool is_sample_column(const char *heading, const rn_column_look *look)
-{
-    if (rn_time_find(heading).sign > RN_TIME_LOOSE)
-        return true;
-    return !rn_holds_text(look) && !rn_word_in(heading, ANNOTATION_WORDS);
-}
-
-/* Gives the samples their role, and notes the other columns unless the format expects them. */
-static size_t choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id, bool quiet)
-{
-    rn_examples others = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < intake->header.count; i++) {
-        const char *heading = intake->header.cells[i];
-        bool may_be_sample = i > id || (i < id && rn_time_find(heading).sign > RN_TIME_LOOSE) ||
-                             (i < id && looks[i].fractions > 0);
-        bool is_only_value = intake->header.count == 2 && !rn_holds_text(&looks[i]);
-        if (may_be_sample && (is_only_value || is_sample_column(heading, &looks[i]))) {
-            intake->roles[i] = RN_ROLE_NUMBER;
-            count++;
-        } else if (i != id && heading[0]) {
-            rn_examples_add(&others, heading);
-        }
-    }
-    if (others.count > 0 && !quiet)
-        rn_matrix_note(intake->matrix, "%zu column%s of annotation left aside: %s", others.count,
-                       rn_plural(others.count), others.text);
-    return count;
 }
 
 static bool is_empty_column(const rn_grid *grid, size_t column)
@@ -224,12 +208,16 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
         return rn_fail_at(intake->error, matrix->path, intake->header.line,
                           "the table has no column of gene ids");
     const char *format = matrix->format;
-    if (choose_samples(intake, looks, id, format) == 0) {
-        matrix->is_other_file = true;
-        rn_fail_at(intake->error, matrix->path, intake->header.line,
-                   "this is no expression table: no column of numbers follows the ids");
-        return rn_remedy(intake->error, RN_ERROR_INPUT, "a sample sheet goes after --samples");
-    }
+    size_t samples = 0;
+    rn_examples others = {0};
+    if ((status = rn_choose_samples(intake, looks, id, &samples, &others)))
+        return status;
+    if (samples == 0)
+        return rn_intake_refuse_other(
+            intake, "no column of numbers follows the ids",
+            "a sample sheet goes after --samples, and gene sets after --sets");
+    if (!format)
+        rn_intake_note_annotation(intake, &others);
     char separator = rn_reader_settings(intake->reader)->separator;
     matrix->format = format ? format : separated_values(separator);
     if ((status = rn_intake_read_body(intake, id)) || (status = drop_empty_samples(intake)))
@@ -246,7 +234,7 @@ static int read_gene_rows(rn_intake *intake, const rn_column_look *looks)
         status = rn_matrix_transpose(matrix);
     bool is_stem =
         format ? strcmp(format, "STEM") == 0 : separator == '\t' && has_only_unit_times(matrix);
-    return status ? status : rn_tidy_ids(matrix, is_stem);
+    return status ? status : rn_tidy_ids(intake, is_stem);
 }
 
 /* R's write.table gives the column of row names no heading. If the last sample begins with gaps,
@@ -260,6 +248,60 @@ static bool is_one_short(const rn_row *header, const first_rows *seen)
         return true;
     return seen->one_longer == seen->rows && header->count == header->width &&
            !rn_is_gene_heading(first) && (seen->overhanging > 0 || strpbrk(first, "0123456789"));
+}
+
+/* Whether the header could as well be a gene's row: one whose only value is text, or whose values
+ * happen to rise as times do. */
+static bool may_be_gene(const rn_intake *intake, const rn_row *header, const first_rows *seen)
+{
+    const char *corner = header->cells[0];
+    const char *second = rn_cell(header, 1);
+    if (seen->like_corner == 0 || seen->looks[0].fractions > 0 || seen->looks[1].numbers == 0 ||
+        intake->hints->id_column || intake->matrix->purpose != RN_FOR_SERIES || !corner[0] ||
+        rn_is_gene_heading(corner) || rn_is_sample_heading(corner) ||
+        rn_is_time_heading(corner, &(rn_unit){0}))
+        return false;
+    if (header->width == 2 && !rn_is_number(second))
+        return !rn_word_in(second, RN_VALUE_WORDS " v2") && !strstr(second, intake->matrix->stem) &&
+               rn_time_find(second).sign != RN_TIME_UNIT;
+    for (size_t i = 1; i < header->width; i++)
+        if (!rn_is_number(header->cells[i]))
+            return false;
+    return strpbrk(corner, "0123456789") || rn_time_find(second).value != 0;
+}
+
+static int refuse_doubtful_header(const rn_intake *intake, const rn_row *header)
+{
+    rn_fail_at(intake->error, intake->matrix->path, header->line,
+               "this row may be a header, or the gene %.60s with the value \"%.60s\"",
+               header->cells[0], header->cells[1]);
+    return rn_remedy(intake->error, RN_ERROR_INPUT,
+                     "for a header give --id-column \"%.60s\"; else add a header that begins with "
+                     "\"gene\", and write NA for a missing value",
+                     header->cells[0]);
+}
+
+/* Other inputs and results lie in the same folders, and slip into the same lists. */
+static int refuse_other_kinds(rn_intake *intake, const rn_column_look *looks)
+{
+    const rn_row *header = &intake->header;
+    size_t from = rn_row_find(header, "regulator source tf gene1");
+    size_t to = rn_row_find(header, "target targetgene gene2");
+    if (intake->matrix->purpose != RN_FOR_SERIES)
+        return RN_OK;
+    if (from < 2 && to < 3 && looks[from].texts > 0 && looks[to].texts > 0)
+        return rn_intake_refuse_other(
+            intake, "it lists pairs",
+            "pairs go after --known or --pairs, and a network after --sets");
+    if (rn_word_in(header->cells[0], "status") && strstr(intake->matrix->path, ".summary"))
+        return rn_intake_refuse_other(intake, "it is featureCounts' summary",
+                                      "give the file without .summary");
+    for (size_t i = 0; i < header->count; i++)
+        if (looks[i].numbers > 0 || !looks[i].texts)
+            return RN_OK;
+    return rn_intake_refuse_other(intake, "it holds no numbers",
+                                  "gene sets go after --sets, pairs after --known, a sample sheet "
+                                  "after --samples, and categories after --static");
 }
 
 int rn_read_table(rn_intake *intake)
@@ -276,11 +318,15 @@ int rn_read_table(rn_intake *intake)
     bool shifted = is_one_short(&header, &seen);
     if (is_data && !shifted)
         return rn_read_bare_counts(intake, header.width);
+    if (!shifted && may_be_gene(intake, &header, &seen))
+        return refuse_doubtful_header(intake, &header);
     if ((status = rn_reader_skip_to(intake->reader, header.line + 1, intake->error)) ||
         (status = rn_intake_set_header(intake, &header, shifted, header.width + shifted)))
         return status;
     if (shifted)
         rn_matrix_note(matrix, "the header is one name short, so the first column is the ids");
+    if ((status = refuse_other_kinds(intake, seen.looks)))
+        return status;
     if ((status = rn_read_quantification(intake)) || matrix->format ||
         (status = rn_read_spot(intake)) || matrix->format)
         return status;

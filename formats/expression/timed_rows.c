@@ -7,6 +7,9 @@
 #include "formats/expression/sheet.h"
 #include "formats/expression/times.h"
 
+/* pandas and R call the column that they melt into "variable". */
+#define SAMPLE_WORDS "sample sampleid samplename variable"
+
 enum { MOST_DESIGN_COLUMNS = 12 };
 
 static bool is_design_column(const char *heading, const rn_column_look *look)
@@ -81,7 +84,7 @@ static int read_wide(rn_intake *intake, size_t time)
         return status;
     if (!matrix->annotations->has_series && !matrix->annotations->has_replicates)
         part_series(matrix);
-    return rn_tidy_ids(matrix, false);
+    return rn_tidy_ids(intake, false);
 }
 
 /* Numbers the distinct genes and samples. A sample is what the other labels of a row spell. */
@@ -106,13 +109,13 @@ static int number_rows(const rn_grid *grid, size_t gene_label, rn_names *genes, 
 }
 
 static int pivot(rn_intake *intake, size_t gene_label, rn_names *genes, rn_names *samples,
-                 rn_grid *wide)
+                 rn_grid *wide, rn_arena *scratch)
 {
     rn_matrix *matrix = intake->matrix;
     const rn_grid *grid = &matrix->grid;
-    size_t *gene_of = RN_NEW(&matrix->arena, size_t, grid->row_count);
-    size_t *sample_of = RN_NEW(&matrix->arena, size_t, grid->row_count);
-    int status = matrix->arena.failed
+    size_t *gene_of = RN_NEW(scratch, size_t, grid->row_count);
+    size_t *sample_of = RN_NEW(scratch, size_t, grid->row_count);
+    int status = scratch->failed
                      ? RN_ERROR_MEMORY
                      : number_rows(grid, gene_label, genes, samples, gene_of, sample_of);
     if (status ||
@@ -144,26 +147,33 @@ static int pivot(rn_intake *intake, size_t gene_label, rn_names *genes, rn_names
         matrix->genes[gene_of[row]] = gene;
         first_rows[sample_of[row]] = row;
     }
+    size_t name =
+        rn_intake_place(intake, rn_row_find(&intake->header, SAMPLE_WORDS), RN_ROLE_LABEL);
+    for (size_t s = 0; name != RN_NONE && s < samples->count; s++)
+        matrix->samples[s].title =
+            rn_arena_text(&matrix->arena, grid->labels[first_rows[s] * grid->label_count + name]);
     return annotate(intake, first_rows, gene_label);
 }
 
-static int read_long(rn_intake *intake, size_t gene, size_t value)
+static int read_long(rn_intake *intake, size_t gene, size_t time, size_t value)
 {
     rn_matrix *matrix = intake->matrix;
-    size_t gene_label = 0;
     for (size_t i = 0; i < intake->header.count; i++) {
         const char *heading = intake->header.cells[i];
-        bool in_design = rn_is_sample_heading(heading) || rn_sheet_knows(heading);
+        bool in_design = rn_is_sample_heading(heading) || rn_word_in(heading, SAMPLE_WORDS) ||
+                         i == time || rn_sheet_knows(heading);
         intake->roles[i] = i == value ? RN_ROLE_NUMBER : in_design ? RN_ROLE_LABEL : RN_ROLE_SKIP;
-        gene_label += i < gene && intake->roles[i] == RN_ROLE_LABEL;
     }
     matrix->format = "long table";
     rn_names genes = {0};
     rn_names samples = {0};
     rn_grid wide = {0};
+    rn_arena scratch = {0};
     int status = rn_intake_read_body(intake, gene);
     if (!status)
-        status = pivot(intake, gene_label, &genes, &samples, &wide);
+        status = pivot(intake, rn_intake_place(intake, gene, RN_ROLE_LABEL), &genes, &samples,
+                       &wide, &scratch);
+    rn_arena_free(&scratch);
     /* The names point into the labels, so those stay. */
     wide.label_text = matrix->grid.label_text;
     matrix->grid.label_text = (rn_buffer){0};
@@ -171,7 +181,7 @@ static int read_long(rn_intake *intake, size_t gene, size_t value)
     matrix->grid = wide;
     rn_names_free(&genes);
     rn_names_free(&samples);
-    return status ? status : rn_tidy_ids(matrix, false);
+    return status ? status : rn_tidy_ids(intake, false);
 }
 
 int rn_read_timed_rows(rn_intake *intake, const rn_column_look *looks)
@@ -185,26 +195,24 @@ int rn_read_timed_rows(rn_intake *intake, const rn_column_look *looks)
             (i == 0 || !rn_word_in(header->cells[i], "min t")))
             time = i;
     }
+    size_t gene = rn_row_find(header, "gene geneid genename genesymbol symbol probe probeid orf");
+    size_t value = rn_row_find(header, RN_VALUE_WORDS);
+    if (gene != RN_NONE && value != RN_NONE &&
+        (time != RN_NONE || rn_row_find(header, SAMPLE_WORDS) != RN_NONE))
+        return read_long(intake, gene, time, value);
     /* In "time 0 10 20" the word only labels the header row. */
     if (time == RN_NONE || (time == 0 && looks[0].numbers == 0 &&
                             rn_time_find(header->cells[header->count - 1]).sign > RN_TIME_LOOSE))
         return RN_OK;
-    size_t gene = rn_row_find(header, "gene geneid genename genesymbol symbol probe probeid orf");
-    size_t value = rn_row_find(header, "value expression expr count counts logratio tpm fpkm cpm");
-    if (gene != RN_NONE && value != RN_NONE)
-        return read_long(intake, gene, value);
     size_t genes = 0;
     for (size_t i = 0; i < header->count; i++) {
         bool is_label = i == time || is_design_column(header->cells[i], &looks[i]);
         intake->roles[i] = is_label ? RN_ROLE_LABEL : RN_ROLE_NUMBER;
         genes += !is_label;
     }
-    if (genes == 0) {
-        intake->matrix->is_other_file = true;
-        rn_fail_at(intake->error, intake->matrix->path, header->line,
-                   "this looks like a sample sheet: it has times, but no genes");
-        return rn_remedy(intake->error, RN_ERROR_INPUT, "give it after --samples");
-    }
+    if (genes == 0)
+        return rn_intake_refuse_other(intake, "it has times, but no genes",
+                                      "a sample sheet goes after --samples");
     if (!rn_is_gene_heading(header->cells[0]))
         return read_wide(intake, time);
     memset(intake->roles, 0, header->count * sizeof *intake->roles);

@@ -45,6 +45,10 @@ TWINS = {
     '"B2",0.125,,-7.5,"x" y,""\nC3,2,"1.5",4,z,z\n',
     "aligned with spaces": '  gene  0 10   20\n"A1"  1234.5 -0.25 3 \n B2 0.125 "" -7.5\nC3 2 1.5   4\n',
     "total": CLEAN + "Total|1236.625|1.25|-0.5\n",
+    "rows of summaries": CLEAN + "Mean|412.2|0.6|-0.2\nSD|712|1.2|6.4\nMax|1234.5|1.5|4\n",
+    "header repeated": CLEAN.replace("C3", "gene|0|10|20\nC3"),
+    "guarded from Excel": CLEAN.replace("B2", '="B2"'),
+    "undetermined": CLEAN.replace("||", "|Undetermined|"),
     "unnamed row": CLEAN + "|1|2|3\n",
     "spreadsheet error": CLEAN.replace("||", "|#DIV/0!|"),
     "infinite log": CLEAN.replace("||", "|-Inf|"),
@@ -99,6 +103,46 @@ def test_short_header_above_a_last_column_of_gaps(tmp_path):
     assert field(samples, "time", "values") == [(0, [1, 3]), (1, [2, 4])]
 
 
+def test_a_doubtful_header_is_settled_by_naming_it(tmp_path):
+    path = write(tmp_path / "heat_5min.tsv", "Species|liver\nActb|5\nFos|7\n")
+    assert '--id-column "Species"' in refusal(path)
+    assert field(load(path, "--id-column", "Species"), "values") == [[5, 7]]
+
+
+@pytest.mark.parametrize(
+    ("headings", "kept"),
+    [
+        ("0h mean,0h SD,2h mean,2h SD", [0, 2]),
+        ("0h,2h,0h_SEM,2h_SEM", [0, 1]),
+        ("logFC_1h,P.Value_1h,adj.P.Val_1h,logFC_2h,P.Value_2h,adj.P.Val_2h", [0, 3]),
+        ("baseMean_1h,log2FoldChange_1h,padj_1h,baseMean_2h,log2FoldChange_2h,padj_2h", [1, 4]),
+        ("0h_r1,0h_r2,0h_mean,2h_r1,2h_r2,2h_mean", [0, 1, 3, 4]),
+        ("0h_fpkm,2h_fpkm,0h_count,2h_count", [2, 3]),
+        ("Start,End,Coverage,FPKM,TPM", [4]),
+        ("length,coverage,FPKM,FPKM_conf_lo,FPKM_conf_hi", [2]),
+        ("unstranded,stranded_first,stranded_second,tpm_unstranded,fpkm_uq_unstranded", [0]),
+        ("SD_0h,SD_2h,YPD_0h,YPD_2h", [0, 1, 2, 3]),
+    ],
+)
+def test_only_one_measure_of_each_sample_is_read(tmp_path, headings, kept):
+    names = headings.split(",")
+    rows = [["gene", *names], *([gene, *range(len(names))] for gene in "AB")]
+    samples = load(write(tmp_path / "heat_2h.csv", rows, ","))
+    assert field(samples, "values") == [[column, column] for column in kept]
+
+
+def test_a_melted_table_takes_its_times_from_the_samples(tmp_path):
+    path = write(
+        tmp_path / "t.csv", "gene,variable,value\nA,a_0h,1\nB,a_0h,2\nB,a_5h,4\nA,a_5h,3\n"
+    )
+    assert field(load(path), "time", "values") == [(0, [1, 2]), (5, [3, 4])]
+
+
+def test_a_time_course_is_no_steady_state(tmp_path):
+    path = write(tmp_path / "t.tsv", "Time|G1|G2\n0|0.5|1.5\n10|0.25|2.5\n")
+    assert "this is a time course" in refusal("--static", path)
+
+
 def test_gene_names_that_became_dates(tmp_path):
     path = write(tmp_path / "t.csv", "gene,0,5\n2-Sep,1,2\n5-Mar,1,2\n1-Mar,1,2\n")
     assert load(path)[0]["genes"] == ["SEPT2", "MARCH5", "1-Mar"]
@@ -115,6 +159,11 @@ def test_gene_names_that_became_dates(tmp_path):
         ('gene,0,5\nA,1,2\n"B,1,2\nC,1,2\n', "t.tsv:3: a quote opens here"),
         ("#1.2\n2|2\nName|Description|0|5\nA|a|1|2\n", "t.tsv:2: this line counts 2 rows"),
         (BODY, "t.tsv:1: the table has no header"),
+        ("A1|failed\nB2|5\nC3|7\n", "t.tsv:1: this row may be a header, or the gene A1"),
+        ("A1|0.5|1|2\nB2|5|1|2\n", "t.tsv:1: this row may be a header"),
+        ("early|x|FOS|JUN\nlate|x|MYC|MAX\nthird|x|A|B\n", "gene sets go after --sets"),
+        ("regulator|target|sign\nA|B|1\nA|C|-1\n", "it lists pairs"),
+        ("!gaf-version: 2.2\nSGD|S01|A\n", "--gaf"),
         ("0|10|20\n0.5|1|2\n1.5|2|3\n", "no column of gene ids"),
         ("sample|time|condition\na|0|x\nb|5|x\n", "--samples"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "truncated"),

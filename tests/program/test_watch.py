@@ -163,3 +163,12 @@ def test_a_sample_that_a_changed_file_renames_is_reported(small_study, folder, t
             f'"{last}" of the series {path.stem} now has'
             in subscriber.until("error")[-1]["message"]
         )
+
+
+def test_inputs_lists_the_named_and_the_watched_files(small_study, folder, tmp_path):
+    named, watched = small_study.files
+    with watching(small_study, tmp_path, named) as subscriber:
+        arrive(folder, watched.name, watched.read_text())
+        await_times(subscriber, len(small_study.samples))
+    rows = (tmp_path / "out/inputs.tsv").read_text().splitlines()[1:]
+    assert [row.split("\t")[0] for row in rows] == [str(named), str(folder / watched.name)]
