@@ -12,12 +12,12 @@ enum { TELLING_CELLS = 30, MOST_COLUMNS_SEEN = 256 };
 static void count_separators(const char *line, size_t *lines_with)
 {
     bool seen[SEPARATOR_COUNT] = {0};
-    for (const char *at = strpbrk(line, "\t;,| \""); at; at = strpbrk(at + 1, "\t;,| \"")) {
-        const char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
-        if (closing)
-            at = closing;
-        else if (*at != '"')
-            seen[strchr(separators, *at) - separators] = true;
+    while (line) {
+        const char *opening = strchrnul(line, '"');
+        for (size_t i = 0; i < SEPARATOR_COUNT; i++)
+            seen[i] = seen[i] || memchr(line, separators[i], (size_t)(opening - line));
+        const char *closing = *opening ? strchr(opening + 1, '"') : NULL;
+        line = closing ? closing + 1 : *opening ? opening + 1 : NULL;
     }
     for (size_t i = 0; i < SEPARATOR_COUNT; i++)
         lines_with[i] += seen[i];

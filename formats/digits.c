@@ -183,3 +183,27 @@ size_t rn_digits_parse(const char *text, const uint32_t *starts, size_t count, c
                               values + first);
     return others;
 }
+
+RN_VECTORIZED
+static double parse_unsigned_text(const char *cell, uint64_t mark)
+{
+    uint64_t words[MOST_WORDS + 1] = {0};
+    size_t length = 0;
+    for (; cell[length] && length <= RN_LONGEST_PLAIN; length++) {
+        words[2] = words[2] >> 8 | words[1] << 56;
+        words[1] = words[1] >> 8 | words[0] << 56;
+        words[0] = words[0] >> 8 | (uint64_t)(uint8_t)cell[length] << 56;
+    }
+    return length <= WORD ? parse_cell(words, 1, length, mark)
+                          : parse_cell(words, MOST_WORDS, length, mark);
+}
+
+double rn_digits_parse_text(const char *cell, char mark)
+{
+    bool negative = *cell == '-';
+    cell += negative;
+    if ((*cell < '0' || *cell > '9') && *cell != mark)
+        return NAN;
+    double size = parse_unsigned_text(cell, (uint8_t)mark);
+    return negative ? -size : size;
+}

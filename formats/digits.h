@@ -12,5 +12,7 @@ enum { RN_LONGEST_PLAIN = 24 };
  * before the end of each. */
 size_t rn_digits_parse(const char *text, const uint32_t *starts, size_t count, char mark,
                        double *values);
+/* The same for one cell, which ends in a NUL and needs no room before it. */
+double rn_digits_parse_text(const char *cell, char mark);
 
 #endif

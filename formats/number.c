@@ -43,18 +43,6 @@ bool rn_is_missing(const char *cell)
     return !first;
 }
 
-/* NaN unless the cell is spelled as programs write numbers. */
-static double read_plain(const char *cell, char mark)
-{
-    char text[2 * RN_LONGEST_PLAIN + 2] = "";
-    size_t size = strnlen(cell, RN_LONGEST_PLAIN + 2);
-    const uint32_t starts[] = {RN_LONGEST_PLAIN, RN_LONGEST_PLAIN + (uint32_t)size + 1};
-    double value = NAN;
-    memcpy(text + RN_LONGEST_PLAIN, cell, size);
-    rn_digits_parse(text, starts, 1, mark, &value);
-    return value;
-}
-
 char rn_decimal_mark(rn_decimal decimal)
 {
     return decimal == RN_DECIMAL_COMMA ? ',' : '.';
@@ -122,11 +110,12 @@ static bool read_with_mark(const char *text, char mark, double *value)
 
 rn_spelling rn_number_parse(const char *cell, rn_decimal decimal, double *value)
 {
-    *value = NAN;
+    *value = rn_digits_parse_text(cell, rn_decimal_mark(decimal));
+    if (!isnan(*value))
+        return RN_SPELLS_NUMBER;
+    *value = NAN; /* always the same one */
     if (rn_is_missing(cell))
         return RN_SPELLS_MISSING;
-    if (!isnan(*value = read_plain(cell, rn_decimal_mark(decimal))))
-        return RN_SPELLS_NUMBER;
     char plain[LONGEST_NUMBER + 1];
     if (!copy_plain(cell, plain))
         return RN_SPELLS_TEXT;

@@ -36,6 +36,9 @@ struct rn_reader {
     size_t start;
     rn_mark next;
     size_t marks, marked; /* how many marks are open, and the offset of the first */
+    /* A bit for each line end, quote or NUL in the stride last seen, which may hold more lines. */
+    uint64_t stops;
+    size_t stride_end;
     rn_splitter splitter;
     /* A batch stays valid while the next is read, so both records and windows take turns. */
     batch batches[2];
@@ -96,6 +99,7 @@ static int drop_spent_text(rn_reader *reader)
 
 static int read_more(rn_reader *reader, rn_error *error)
 {
+    reader->stops = 0;
     int status = drop_spent_text(reader);
     if (!status && reader->window.size > 4 * RN_MAX_LINE_BYTES)
         status = rn_fail_at(error, reader->path, reader->next.line + 1,
@@ -114,39 +118,50 @@ static int fail_not_text(const rn_reader *reader, size_t line, rn_error *error)
                      "for Excel's \"Unicode Text\", give --encoding UTF-16 or save as CSV UTF-8");
 }
 
-/* The distance to the next line end or NUL. Adds up the quotes on the way. */
-RN_INLINE size_t find_line_end(const char *text, size_t *quotes)
+RN_INLINE uint64_t find_stops(const char *text)
 {
-    for (size_t at = 0;; at += RN_STRIDE) {
-        uint64_t found = 0;
-        for (size_t i = 0; i < RN_STRIDE; i += sizeof(rn_bytes)) {
-            rn_bytes bytes = rn_bytes_at(text + at + i);
-            found |=
-                rn_bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == '\0') | (bytes == '"'))
-                << i;
+    uint64_t stops = 0;
+    for (size_t i = 0; i < RN_STRIDE; i += sizeof(rn_bytes)) {
+        rn_bytes bytes = rn_bytes_at(text + i);
+        stops |= rn_bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == '\0') | (bytes == '"'))
+                 << i;
+    }
+    return stops;
+}
+
+/* The offset of the next line end or NUL. Adds up the quotes on the way. */
+RN_INLINE size_t find_line_end(rn_reader *reader, size_t at, size_t *quotes)
+{
+    for (;;) {
+        size_t left = reader->stride_end - at;
+        uint64_t stops = left - 1 < RN_STRIDE ? reader->stops >> (RN_STRIDE - left) : 0;
+        if (!stops) {
+            while (!(stops = find_stops(text_at(reader, at))))
+                at += RN_STRIDE;
+            reader->stops = stops;
+            reader->stride_end = at + RN_STRIDE;
         }
-        for (; found; found &= found - 1) {
-            size_t place = at + (size_t)__builtin_ctzll(found);
-            if (text[place] != '"')
-                return place;
-            ++*quotes;
-        }
+        at += (size_t)__builtin_ctzll(stops);
+        if (*text_at(reader, at) != '"')
+            return at;
+        ++*quotes;
+        at++;
     }
 }
 
 /* Some lines of the file, from the reader's place on. */
-typedef struct lines {
+typedef struct stretch {
     size_t end, next; /* the offsets before and after the last one's line end */
     size_t last;      /* its number */
     size_t quotes;
-} lines;
+} stretch;
 
-RN_INLINE int add_line(rn_reader *reader, lines *taken, rn_error *error)
+RN_INLINE int add_line(rn_reader *reader, stretch *taken, rn_error *error)
 {
     size_t at = taken->next;
     taken->last++;
     for (;;) {
-        at += find_line_end(text_at(reader, at), &taken->quotes);
+        at = find_line_end(reader, at, &taken->quotes);
         if (at - taken->next > RN_MAX_LINE_BYTES)
             return rn_fail_at(error, reader->path, taken->last,
                               "the line passes the limit of %zu MiB", RN_MAX_LINE_BYTES >> 20);
@@ -170,9 +185,9 @@ RN_INLINE int add_line(rn_reader *reader, lines *taken, rn_error *error)
 }
 
 /* Takes in the following lines if a quoted cell, by the rules of CSV, runs on into them. */
-RN_INLINE int join_quoted_lines(rn_reader *reader, lines *taken, rn_error *error)
+RN_INLINE int join_quoted_lines(rn_reader *reader, stretch *taken, rn_error *error)
 {
-    lines further = *taken;
+    stretch further = *taken;
     while (further.quotes % 2 == 1) {
         if (further.last - taken->last == LINES_IN_A_CELL)
             return RN_OK;
@@ -189,7 +204,7 @@ RN_INLINE int join_quoted_lines(rn_reader *reader, lines *taken, rn_error *error
 /* Moves past one record, whatever it holds. */
 RN_INLINE int pass_record(rn_reader *reader, rn_record *record, rn_error *error)
 {
-    lines taken = {.next = reader->next.offset, .last = reader->next.line};
+    stretch taken = {.next = reader->next.offset, .last = reader->next.line};
     int status = add_line(reader, &taken, error);
     if (!status && taken.quotes % 2 == 1 && reader->settings.separator != '\n')
         status = join_quoted_lines(reader, &taken, error);

@@ -5,5 +5,3 @@ example: runnel serve --sets hallmark.gmt --state state --watch scans --out resu
 live: true
 include: [analyze, parts/journal, parts/page]
 requires: [sets | gaf | model, state]
-edges:
-  - watched.results -> results -> watched.named

@@ -19,8 +19,10 @@ nodes:
   socket: {sticky: processes}
   folder: {when: watch}
   watched: {node: loader, when: watch}
+  results: {node: hub}
 edges:
   - output -> socket -> input
   - folder -> watched
   - watched.samples -> input
   - watched.errors -> output
+  - watched.results -> results -> watched.named

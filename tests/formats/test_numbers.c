@@ -58,6 +58,8 @@ static size_t check_run(unsigned *seed, size_t longest)
     for (size_t i = 0; i < CELLS; i++) {
         double alone = NAN;
         rn_number_parse(cells[i], RN_DECIMAL_POINT, &alone);
+        if (!isnan(rn_digits_parse_text(cells[i], '.')))
+            assert_as_strtod(cells[i], alone);
         if (!isnan(values[i])) {
             assert_as_strtod(cells[i], values[i]);
             assert_as_strtod(cells[i], alone);
