@@ -19,10 +19,13 @@ nodes:
   socket: {sticky: processes}
   folder: {when: watch}
   watched: {node: loader, when: watch}
+  # These two are the served graph's own, if it has them.
+  loader: {when: files | static | knockouts}
   results: {node: hub}
 edges:
   - output -> socket -> input
   - folder -> watched
   - watched.samples -> input
   - watched.errors -> output
-  - watched.results -> results -> watched.named
+  - loader.results -> watched.named
+  - watched.results -> results

@@ -197,7 +197,7 @@ int rn_loader_report(rn_job *job, const rn_loader_stock *stock, const rn_frame *
     rn_loader_file **files = sorted_files(stock, &arena);
     inventory list = {
         rn_rows_begin("inputs", "file format series samples genes missing unit scale"),
-        rn_job_result(job, "facts", "inputs"),
+        rn_job_result(NULL, "facts", "inputs"),
     };
     rn_pack_open_map(list.facts, "facts");
     rn_pack_open_list(list.facts, "inputs");
@@ -208,7 +208,7 @@ int rn_loader_report(rn_job *job, const rn_loader_stock *stock, const rn_frame *
         status = files[i]->refused ? RN_OK : add_file(&list, stock->options, files[i]);
     rn_pack_close(list.facts);
     rn_pack_close(list.facts);
-    int table_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_rows_end(list.rows, job, "table"));
+    int table_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_rows_end(list.rows, NULL, "table"));
     int facts_status = rn_job_emit(job, RN_LOADER_RESULTS, rn_pack_end(list.facts));
     rn_arena_free(&arena);
     return status ? status : table_status ? table_status : facts_status;

@@ -62,7 +62,8 @@ void rn_loader_stock_free(rn_loader_stock *stock);
 rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_file *file,
                                  const rn_sample *sample, bool with_genes, bool replace);
 /* The table "inputs", and the fact of that name. They begin with the rows of another loader's
- * table, unless that is NULL. */
+ * table, unless that is NULL. They are never provisional, since no "end" reaches a watched folder.
+ */
 int rn_loader_report(rn_job *job, const rn_loader_stock *stock, const rn_frame *earlier,
                      rn_error *error);
 int rn_loader_tell_notes(rn_job *job, const rn_loader_stock *stock);

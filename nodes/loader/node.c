@@ -22,6 +22,7 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         const char *key = rn_frame_text(input->frame, "key");
         if (!self->named_files && key && strcmp(key, "inputs") == 0)
             self->named_files = rn_frame_retain(input->frame);
+        rn_node_request_work(node);
         return RN_OK;
     }
     const char *path = rn_frame_text(input->frame, "path");
@@ -81,8 +82,7 @@ static const rn_port inputs[] = {
                .help = "Files that are whole, from a watched folder."},
     [NAMED] = {.name = "named",
                .types = "table",
-               .help = "Another loader's table of inputs, which this one's continues.",
-               .reply = true},
+               .help = "Another loader's table of inputs, which this one's continues."},
     {0},
 };
 

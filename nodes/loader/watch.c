@@ -291,11 +291,12 @@ int rn_loader_run_watch(rn_job *job, rn_loader_stock *stock, rn_loader_watch *wa
     if (!status)
         status = take_files(&now, has_new_sheet, error);
     watch->sheet_is_current = !status;
+    if (!status && watch->keys.count > 0)
+        status = rn_loader_report(job, stock, watch->named_files, error);
     if (status || !rn_job_is_final(job))
         return status;
     note_refusals(job, stock);
-    status = rn_loader_tell_notes(job, stock);
-    return status ? status : rn_loader_report(job, stock, watch->named_files, error);
+    return rn_loader_tell_notes(job, stock);
 }
 
 void rn_loader_watch_free(rn_loader_watch *watch)

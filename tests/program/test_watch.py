@@ -5,8 +5,6 @@ import contextlib
 import pytest
 from server import Server, of_type
 
-from study import tables_in
-
 
 @contextlib.contextmanager
 def watching(study, tmp_path, *more):
@@ -50,7 +48,7 @@ def folder(tmp_path):
 
 def expect_batch_activity(study, tmp_path):
     batch = study.batch("activity", tmp_path / "batch", *study.sets)
-    assert tables_in(tmp_path / "out")["activity.tsv"] == batch["activity.tsv"]
+    assert (tmp_path / "out/activity.tsv").read_bytes() == batch["activity.tsv"]
 
 
 def test_a_stop_waits_for_files_that_have_just_come(small_study, folder, tmp_path):
