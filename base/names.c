@@ -8,10 +8,13 @@
 
 #include "base/memory.h"
 
-enum { LONG = sizeof(uint64_t) + 2 };
-enum { FIRST_SLOTS = 32, FIRST_PAGE_BYTES = 512, LARGEST_PAGE_BYTES = 1 << 20 };
+#define GOLDEN_RATIO 0x9E3779B97F4A7C15 /* times 2^64: it spreads keys evenly */
 
-/* A place in a hash table with linear probing, which is at most half full. Most names are short
+enum { SMALL_TABLE = 1 << 16 }; /* slots */
+enum { LONG = sizeof(uint64_t) + 2 };
+enum { FIRST_SLOTS = 64, FIRST_PAGE_BYTES = 512, LARGEST_PAGE_BYTES = 1 << 20 };
+
+/* A place in a hash table with linear probing. Most names are short
  * enough to be their own key, and then their text is never compared. */
 struct rn_name_slot {
     uint64_t key;
@@ -43,7 +46,8 @@ static inline struct rn_name_slot key_of(const char *text, size_t length)
 
 static size_t first_place(uint64_t key)
 {
-    return XXH3_64bits(&key, sizeof key);
+    key = (key ^ key >> 29) * GOLDEN_RATIO;
+    return (key ^ key >> 32) * GOLDEN_RATIO >> 32;
 }
 
 /* The name's slot, or the free one where it belongs. */
@@ -73,6 +77,12 @@ size_t rn_names_find_part(const rn_names *names, const char *text, size_t length
 size_t rn_names_find(const rn_names *names, const char *name)
 {
     return rn_names_find_part(names, name, strlen(name));
+}
+
+/* A small table can afford to be sparse, so that nearly every name is in its first place. */
+static bool is_full(const rn_names *names)
+{
+    return names->count * (names->slot_count < SMALL_TABLE ? 8 : 2) >= names->slot_count;
 }
 
 static bool grow_slots(rn_names *names)
@@ -112,7 +122,7 @@ static const char *keep_copy(rn_names *names, const char *name, size_t size)
 
 size_t rn_names_add(rn_names *names, const char *name)
 {
-    if (2 * names->count == names->slot_count && !grow_slots(names))
+    if (is_full(names) && !grow_slots(names))
         return RN_NONE;
     size_t length = strlen(name);
     struct rn_name_slot sought = key_of(name, length), *slot = slot_of(names, name, length, sought);

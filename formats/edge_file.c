@@ -9,6 +9,8 @@
 
 #define NO_NAME UINT32_MAX
 
+enum { SCORE_RUN = 128, SCORE_ROOM = RN_LONGEST_PLAIN + 8, SIGN_WORDS = 32 };
+
 /* What a file's rows have shown. */
 typedef struct sightings {
     size_t grid_rows, unnamed_rows, unanswered_rows;
@@ -25,14 +27,24 @@ typedef struct block_pairs {
     sightings seen;
     /* The row in hand */
     rn_spans cells;
-    size_t line;
+    const rn_record *record;
+    rn_splitter *splitter;
     rn_buffer copy;
+    /* The scores of the last pairs, end to end, which are parsed together */
+    char score_texts[(SCORE_RUN + 2) * SCORE_ROOM];
+    uint32_t score_starts[SCORE_RUN + 1];
+    const rn_record *score_records[SCORE_RUN];
+    size_t score_count;
+    /* The first few spellings of a sign that were met */
+    rn_names sign_words;
+    int signs[SIGN_WORDS];
     rn_error *error;
     char gap[RN_CACHE_LINE];
 } block_pairs;
 
 typedef struct edge_file {
     rn_reader *reader;
+    const char *path;
     const rn_reading *settings;
     char decimal_mark;
     rn_edges *edges;
@@ -42,7 +54,7 @@ typedef struct edge_file {
     uint32_t *column_names; /* of a grid: the number of each cell's name */
     size_t grid_columns;
     sightings seen;
-    block_pairs blocks[RN_ROW_BLOCKS];
+    block_pairs *blocks; /* RN_ROW_BLOCKS of them */
     rn_arena arena;
 } edge_file;
 
@@ -62,19 +74,25 @@ static const char *cell_text(block_pairs *block, size_t column)
     return text ? text : "";
 }
 
+static int find_cells(block_pairs *block, const rn_record *record)
+{
+    block->record = record;
+    return rn_find_cells(block->splitter, record, block->file->settings->separator,
+                         block->file->path, &block->cells, block->error);
+}
+
 static size_t cell_size(const block_pairs *block, size_t column)
 {
     const uint32_t *starts = block->cells.starts;
     return column < block->cells.count ? starts[column + 1] - starts[column] - 1 : 0;
 }
 
-/* The number of a cell that, just as it stands, is a name of the list; else NO_NAME. */
-static uint32_t known_name(const block_pairs *block, size_t column)
+/* The number of a cell that, just as it stands, is one of the names; else NO_NAME. */
+static uint32_t find_cell(const block_pairs *block, size_t column, const rn_names *names)
 {
     size_t size = cell_size(block, column);
     const char *text = size > 0 ? block->cells.text + block->cells.starts[column] : "'";
-    return *text == '\'' ? NO_NAME
-                         : (uint32_t)rn_names_find_part(&block->file->edges->names, text, size);
+    return *text == '\'' ? NO_NAME : (uint32_t)rn_names_find_part(names, text, size);
 }
 
 static bool is_unnamed(block_pairs *block, size_t column)
@@ -99,8 +117,8 @@ static int number_name(block_pairs *block, size_t column, uint32_t *number)
     *number = (uint32_t)rn_names_find(&block->file->edges->names, name);
     if (*number != NO_NAME)
         return RN_OK;
-    int status =
-        add_name(block->file->reader, block->line, name, &block->edges.names, number, block->error);
+    int status = add_name(block->file->reader, block->record->line, name, &block->edges.names,
+                          number, block->error);
     *number += (uint32_t)block->known;
     return status;
 }
@@ -118,10 +136,6 @@ static inline int add_pair(block_pairs *block, pair added)
     if (edges->lags)
         edges->lags[i] = added.lag;
     edges->flags[i] = (uint8_t)added.flags;
-    block->seen.zero |= added.score == 0;
-    block->seen.negative |= added.score < 0;
-    block->seen.fractional |= (added.score > 0) & (added.score < 1);
-    block->seen.large |= added.score > 1;
     return RN_OK;
 }
 
@@ -143,8 +157,8 @@ static int read_odd_value(block_pairs *block, size_t column, double *value)
     int truth = rn_truth_of(cell);
     *value = truth;
     return truth >= 0 ? RN_OK
-                      : rn_reader_cell_number(block->file->reader, cell, block->line, column, value,
-                                              block->error);
+                      : rn_reader_cell_number(block->file->reader, cell, block->record->line,
+                                              column, value, block->error);
 }
 
 /* NaN for an empty cell, or for RN_NONE. */
@@ -163,6 +177,37 @@ static inline int read_value(block_pairs *block, size_t column, double *value)
     return RN_OK;
 }
 
+/* Gives the last pairs their scores. */
+static int parse_scores(block_pairs *block)
+{
+    size_t count = block->score_count;
+    if (count == 0)
+        return RN_OK;
+    double *scores = block->edges.scores + block->edges.count - count;
+    size_t odd = rn_digits_parse(block->score_texts + SCORE_ROOM, block->score_starts, count,
+                                 block->file->decimal_mark, scores);
+    int status = RN_OK;
+    for (size_t i = 0; odd > 0 && i < count && !status; i++)
+        if (isnan(scores[i]) && !(status = find_cells(block, block->score_records[i])))
+            status = read_odd_value(block, block->file->layout.score, &scores[i]);
+    block->score_count = 0;
+    return status;
+}
+
+/* Sets the score of the pair that was just added aside. One too long to be plain is left empty. */
+static int queue_score(block_pairs *block)
+{
+    size_t column = block->file->layout.score, size = cell_size(block, column);
+    size_t i = block->score_count++;
+    size = size <= RN_LONGEST_PLAIN ? size : 0;
+    if (size > 0)
+        memcpy(block->score_texts + SCORE_ROOM + block->score_starts[i],
+               block->cells.text + block->cells.starts[column], RN_LONGEST_PLAIN);
+    block->score_starts[i + 1] = block->score_starts[i] + (uint32_t)size + 1;
+    block->score_records[i] = block->record;
+    return block->score_count == SCORE_RUN ? parse_scores(block) : RN_OK;
+}
+
 static int sign_flag(int sign)
 {
     return (sign > 0) * RN_EDGE_ACTIVATES | (sign < 0) * RN_EDGE_REPRESSES;
@@ -173,17 +218,33 @@ static int presence_flag(double value)
     return value == 0 ? RN_EDGE_ABSENT : RN_EDGE_PRESENT;
 }
 
-static bool is_set(block_pairs *block, size_t column)
+static inline bool is_set(block_pairs *block, size_t column)
 {
-    const char *cell = cell_size(block, column) > 0 ? cell_text(block, column) : "";
-    return cell[0] && (!strcmp(cell, "1") || rn_truth_of(cell) == 1);
+    if (cell_size(block, column) == 0)
+        return false;
+    const char *cell = cell_text(block, column);
+    return !strcmp(cell, "1") || rn_truth_of(cell) == 1;
+}
+
+static int read_sign(block_pairs *block, size_t column)
+{
+    size_t word = find_cell(block, column, &block->sign_words);
+    if (word != NO_NAME)
+        return block->signs[word];
+    const char *cell = cell_text(block, column);
+    int sign = rn_sign_of(cell, block->file->settings->decimal);
+    if (block->sign_words.count == SIGN_WORDS)
+        return sign;
+    if ((word = rn_names_add(&block->sign_words, cell)) != RN_NONE)
+        block->signs[word] = sign;
+    return sign;
 }
 
 static int sign_in_row(block_pairs *block)
 {
     const rn_edge_layout *layout = &block->file->layout;
     if (layout->sign != RN_NONE)
-        return rn_sign_of(cell_text(block, layout->sign), block->file->settings->decimal);
+        return read_sign(block, layout->sign);
     return is_set(block, layout->stimulation) - is_set(block, layout->inhibition);
 }
 
@@ -200,44 +261,44 @@ static bool repeats_header(block_pairs *block)
 static int read_pair_row(block_pairs *block)
 {
     const rn_edge_layout *layout = &block->file->layout;
-    pair added = {known_name(block, layout->regulator), known_name(block, layout->target),
+    const rn_names *names = &block->file->edges->names;
+    pair added = {find_cell(block, layout->regulator, names),
+                  find_cell(block, layout->target, names), .score = NAN,
                   .flags = layout->score_flags};
     bool known = added.regulator != NO_NAME && added.target != NO_NAME;
     if (!known && repeats_header(block))
         return RN_OK;
     size_t count = block->cells.count;
     if (count <= rn_max(layout->regulator, layout->target)) {
-        rn_fail_at(block->error, rn_reader_path(block->file->reader), block->line,
+        rn_fail_at(block->error, block->file->path, block->record->line,
                    "a pair needs a regulator and a target, but this row has only %zu cell%s", count,
                    count == 1 ? "" : "s");
         return rn_remedy(block->error, RN_ERROR_INPUT, "complete the row, or remove it");
     }
     double label = NAN;
-    int status = read_value(block, layout->score, &added.score);
-    if (!status)
-        status = read_value(block, layout->label, &label);
+    int status = read_value(block, layout->label, &label);
     if (!status)
         status = read_value(block, layout->lag, &added.lag);
     if (status)
         return status;
     added.flags |= sign_flag(sign_in_row(block));
-    if (layout->label == RN_NONE)
-        added.flags |= presence_flag(added.score);
-    else if (!isnan(label))
+    if (!isnan(label))
         added.flags |= presence_flag(label);
-    else
+    else if (layout->label != RN_NONE)
         block->seen.unanswered_rows++;
-    return known ? add_pair(block, added)
-                 : add_named_pair(block, layout->regulator, layout->target, added);
+    size_t earlier = block->edges.count;
+    status = known ? add_pair(block, added)
+                   : add_named_pair(block, layout->regulator, layout->target, added);
+    return block->edges.count > earlier && layout->score != RN_NONE ? queue_score(block) : status;
 }
 
 static int read_sif_row(block_pairs *block)
 {
     size_t width = rn_spans_width(&block->cells);
     if (width == 2)
-        return rn_fail_at(block->error, rn_reader_path(block->file->reader), block->line,
+        return rn_fail_at(block->error, block->file->path, block->record->line,
                           "the relation \"%.60s\" has no target", cell_text(block, 1));
-    int flags = RN_EDGE_PRESENT | sign_flag(rn_sign_of(cell_text(block, 1), RN_DECIMAL_POINT));
+    int flags = sign_flag(read_sign(block, 1));
     int status = RN_OK;
     for (size_t i = 2; !status && i < width; i++)
         if (cell_text(block, i)[0])
@@ -257,17 +318,17 @@ static int read_grid_row(block_pairs *block, size_t place)
         return RN_OK;
     block->seen.grid_rows++;
     const edge_file *file = block->file;
-    const char *path = rn_reader_path(file->reader);
     size_t width = grid_width(file);
     if (rn_spans_width(&block->cells) > width || block->cells.count < width)
-        return rn_fail_at(block->error, path, block->line,
+        return rn_fail_at(block->error, file->path, block->record->line,
                           "the row has %zu cells, and the matrix %zu", block->cells.count, width);
     if (!file->layout.row_names && place >= width)
-        return rn_fail_at(block->error, path, block->line,
+        return rn_fail_at(block->error, file->path, block->record->line,
                           "a matrix without row names must be square, but this one has more than "
                           "%zu rows",
                           width);
-    pair cell = {.regulator = place < width ? file->column_names[place] : NO_NAME};
+    pair cell = {.regulator = place < width ? file->column_names[place] : NO_NAME,
+                 .flags = RN_EDGE_WEIGHT};
     if (file->layout.row_names ? is_unnamed(block, 0) : cell.regulator == NO_NAME) {
         block->seen.unnamed_rows++;
         return RN_OK;
@@ -280,7 +341,6 @@ static int read_grid_row(block_pairs *block, size_t place)
             continue;
         shared |= cell.target == cell.regulator;
         status = read_value(block, i, &cell.score);
-        cell.flags = RN_EDGE_WEIGHT | presence_flag(cell.score);
         if (!status && !isnan(cell.score) && (cell.score != 0 || file->edges->keep_empty_cells))
             status = add_pair(block, cell);
     }
@@ -297,6 +357,23 @@ static int read_row(block_pairs *block, size_t place)
     }
 }
 
+/* Without a label, a score of 0 is what marks a non-edge. */
+static void look_at_scores(block_pairs *block)
+{
+    const double *scores = block->edges.scores;
+    uint8_t *flags = block->edges.flags;
+    bool labelled = block->file->layout.label != RN_NONE;
+    sightings seen = block->seen;
+    for (size_t i = 0, count = block->edges.count; i < count; i++) {
+        flags[i] |= (uint8_t)(labelled ? 0 : presence_flag(scores[i]));
+        seen.zero |= scores[i] == 0;
+        seen.negative |= scores[i] < 0;
+        seen.fractional |= (scores[i] > 0) & (scores[i] < 1);
+        seen.large |= scores[i] > 1;
+    }
+    block->seen = seen;
+}
+
 static int take_block(void *context, rn_row_block *rows, rn_error *error)
 {
     edge_file *file = context;
@@ -306,17 +383,16 @@ static int take_block(void *context, rn_row_block *rows, rn_error *error)
     block->edges.count = 0;
     block->known = file->edges->names.count;
     block->seen = (sightings){0};
+    block->splitter = &rows->splitter;
     block->error = error;
-    const char *path = rn_reader_path(file->reader);
     int status = RN_OK;
-    for (size_t i = 0; !status && i < rows->count; i++) {
-        block->line = rows->records[i].line;
-        status = rn_find_cells(&rows->splitter, &rows->records[i], file->settings->separator, path,
-                               &block->cells, error);
-        if (!status)
+    for (size_t i = 0; !status && i < rows->count; i++)
+        if (!(status = find_cells(block, &rows->records[i])))
             status = read_row(block, rows->first + i);
-    }
-    return block->copy.failed ? RN_ERROR_MEMORY : status;
+    /* A fault among these lies in an earlier row. */
+    int earlier = parse_scores(block);
+    look_at_scores(block);
+    return block->copy.failed ? RN_ERROR_MEMORY : earlier ? earlier : status;
 }
 
 /* The file as a whole */
@@ -382,7 +458,7 @@ static int orient_grid(edge_file *file, rn_error *error)
 {
     size_t rows = file->seen.grid_rows, columns = file->grid_columns;
     if (!file->layout.row_names && rows < columns)
-        return rn_fail_at(error, rn_reader_path(file->reader), 0,
+        return rn_fail_at(error, file->path, 0,
                           "a matrix without row names must be square, but this one has %zu rows "
                           "and %zu columns",
                           rows, columns);
@@ -449,7 +525,7 @@ static void interpret_scores(edge_file *file)
 static int finish(edge_file *file, rn_error *error)
 {
     if (file->edges->count == file->first_edge)
-        return rn_fail_at(error, rn_reader_path(file->reader), 0, "the file lists no pair");
+        return rn_fail_at(error, file->path, 0, "the file lists no pair");
     interpret_scores(file);
     if (file->seen.unnamed_rows > 0)
         rn_reader_note(file->reader, "skipped %zu rows that lack a name", file->seen.unnamed_rows);
@@ -472,6 +548,7 @@ int rn_edges_take(rn_reader *reader, rn_edges *edges, rn_error *error)
 {
     const rn_reading *settings = rn_reader_settings(reader);
     edge_file file = {.reader = reader,
+                      .path = rn_reader_path(reader),
                       .settings = settings,
                       .decimal_mark = rn_decimal_mark(settings->decimal),
                       .edges = edges,
@@ -479,15 +556,18 @@ int rn_edges_take(rn_reader *reader, rn_edges *edges, rn_error *error)
     rn_mark start = rn_reader_mark(reader);
     int status = rn_edge_layout_find(reader, &file.arena, &file.header, &file.layout, error);
     rn_reader_return(reader, start);
+    if (!status && !(file.blocks = RN_NEW(&file.arena, block_pairs, RN_ROW_BLOCKS)))
+        status = RN_ERROR_MEMORY;
     if (!status && edges->ranked)
         rn_edge_layout_rank(reader, &file.header, &file.layout);
     if (!status)
         status = read_rows(&file, error);
     if (!status)
         status = finish(&file, error);
-    for (size_t i = 0; i < RN_ROW_BLOCKS; i++) {
+    for (size_t i = 0; file.blocks && i < RN_ROW_BLOCKS; i++) {
         rn_edges_free(&file.blocks[i].edges);
         rn_buffer_free(&file.blocks[i].copy);
+        rn_names_free(&file.blocks[i].sign_words);
     }
     rn_arena_free(&file.arena);
     return status;

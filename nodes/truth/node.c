@@ -83,9 +83,11 @@ static int work(rn_job *job, void *state, rn_error *error)
     int status = RN_OK;
     for (size_t i = 0; !status && i < self->files.count; i++)
         status = read_file(job, self, self->files.items[i], &edges, tables, error);
-    if (!status && edges.count > 0)
-        status = rn_job_emit(job, port, edge_table(job, &edges, self->predictions));
-    rn_edges_free(&edges);
+    bool has_edges = !status && edges.count > 0;
+    rn_frame *edge_frame = has_edges ? edge_table(job, &edges, self->predictions) : NULL;
+    rn_edges_free(&edges); /* before the evaluator needs as much */
+    if (has_edges)
+        status = rn_job_emit(job, port, edge_frame);
     for (size_t k = 0; k < RN_TRUTH_KINDS; k++) {
         if (!tables[k])
             continue;
