@@ -1,14 +1,13 @@
 #include "nodes/kalman/model.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/buffer.h"
+#include "base/file.h"
 #include "study/values.h"
 
-enum { VERSION = 1, CHUNK = 1 << 16, LARGEST_FILE = 1 << 28 };
+enum { VERSION = 1, LARGEST_FILE = 1 << 30 };
 /* The pairs of sets that overlap can grow with the square of their number. */
 enum { MOST_SETS = 50000 };
 
@@ -183,23 +182,13 @@ int rn_kalman_model_decode(const char *name, const void *bytes, size_t size, rn_
 
 int rn_kalman_model_load(const char *path, rn_frame **body, rn_error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return rn_fail_system(error, path, "open", errno);
+    struct stat file;
+    if (stat(path, &file) == 0 && file.st_size > LARGEST_FILE)
+        return refuse(path, "this is larger than any model", error);
     rn_buffer content = {0};
-    for (char *room; !feof(file) && !ferror(file) && content.size <= LARGEST_FILE &&
-                     (room = rn_buffer_extend(&content, CHUNK));)
-        content.size -= CHUNK - fread(room, 1, CHUNK, file);
-    int status;
-    if (ferror(file))
-        status = rn_fail_system(error, path, "read", errno);
-    else if (content.failed)
-        status = RN_ERROR_MEMORY;
-    else if (content.size > LARGEST_FILE)
-        status = refuse(path, "this is larger than any model", error);
-    else
-        status = rn_kalman_model_decode(path, content.bytes, content.size, body, error);
-    fclose(file);
+    int failure = rn_buffer_file(&content, path);
+    int status = failure ? rn_fail_system(error, path, "read", failure)
+                         : rn_kalman_model_decode(path, content.bytes, content.size, body, error);
     rn_buffer_free(&content);
     return status;
 }

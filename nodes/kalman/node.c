@@ -110,8 +110,8 @@ static const rn_option options[] = {
      .min = 1,
      .max = 1e6},
     {.name = "max-processes",
-     .help = "The most processes that one gene serves. 0 is all that list it, or 2 in the "
-             "published method.",
+     .help =
+         "A gene keeps only this many processes. 0 sets no limit, or 2 for the published method.",
      SETTING(max_processes),
      .type = RN_OPTION_INTEGER,
      .initial = "0",
@@ -169,7 +169,10 @@ static const rn_option options[] = {
 static const rn_port inputs[] = {
     {.name = "series", .types = "series", .help = "Scaled series."},
     {.name = "sets", .types = "sets", .help = "Gene sets, or a signed network."},
-    {.name = "samples", .types = "sample", .help = "Scaled samples, each answered at once."},
+    {.name = "samples",
+     .types = "sample",
+     .help = "Scaled samples, each answered at once.",
+     .naming_keys = "series"},
     {0},
 };
 

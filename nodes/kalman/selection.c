@@ -2,22 +2,7 @@
 
 #include <string.h>
 
-#include "nodes/kalman/absurd.h"
-
 enum { FEWEST_TIMES = 2 };
-
-static bool drop_absurd_values(rn_kalman_analysis *a, rn_series *series)
-{
-    size_t dropped;
-    series->values = rn_kalman_drop_absurd(
-        series->values, series->sample_count * series->gene_count, &a->arena, &dropped);
-    if (dropped > 0)
-        rn_job_note(a->job,
-                    "activity treats %zu value%s of the series %s as missing: too large for a log "
-                    "scale, and far from all the others",
-                    dropped, dropped == 1 ? "" : "s", series->name);
-    return !a->arena.failed;
-}
 
 static int read_time_courses(rn_kalman_analysis *a, const rn_shelf *shelf, rn_error *error)
 {
@@ -33,8 +18,6 @@ static int read_time_courses(rn_kalman_analysis *a, const rn_shelf *shelf, rn_er
                         series->name);
             continue;
         }
-        if (!drop_absurd_values(a, series))
-            return RN_ERROR_MEMORY;
         a->control = series->control ? kept : a->control;
         a->study.series[kept++] = *series;
     }

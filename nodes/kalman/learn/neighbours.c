@@ -2,262 +2,334 @@
 
 #include <string.h>
 
-#include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
+#include "numerics/order.h"
 #include "numerics/vectorize.h"
-#include "numerics/whiten.h"
 
-/* Past these sizes, neighbouring samples are averaged and the genes that vote are thinned, so that
- * the cost grows only in step with the data. */
-enum { LONGEST_PROFILE = 512, MOST_VOTERS = 16384 };
-enum { ROWS_PER_BLOCK = 128, PROBES = 512, PROBE_NEIGHBOURS = 4 };
-#define WHITENING_RIDGE 3.0
+/* A group is a run of the sorted rows, and a cluster a quarter of one. */
+enum { CLUSTER = 128, CLUSTERS_PER_GROUP = 4, GROUP = CLUSTER * CLUSTERS_PER_GROUP };
+enum { ROWS_PER_BLOCK = 256, PROBE_NEIGHBOURS = 4, SPLIT_SAMPLE = 128, SPLIT_ROUNDS = 6 };
+enum { LANES = 256, HALVINGS = 24 };
 /* A gene in a crowd is near to everything, so its similarities lose this share of its usual one. */
 #define CROWDING_PENALTY 0.6F
-
-typedef struct column {
-    const double *values;
-    double mean, scale;
-} column;
-
-typedef struct joining {
-    const rn_kalman_folds *folds;
-    column *columns;
-    size_t column_count;
-    rn_kalman_profiles *profiles;
-} joining;
-
-/* Each series is scaled to unit variance, so that the weak ones count as much as the strong. */
-static void list_columns(rn_kalman_data data, joining *j)
-{
-    for (size_t d = 0; d < data.count; d++) {
-        const rn_kalman_course *course = &data.courses[d];
-        size_t first = j->column_count;
-        double variance = 0;
-        for (size_t t = 0; t < course->time_count; t++) {
-            if (!course->measured[t])
-                continue;
-            const double *values = course->values + t * course->gene_count;
-            rn_kalman_spread spread = rn_kalman_spread_of(values, course->gene_count);
-            j->columns[j->column_count++] = (column){values, spread.mean, 0};
-            variance += spread.variance;
-        }
-        for (size_t c = first; variance > 0 && c < j->column_count; c++)
-            j->columns[c].scale = sqrt((double)(j->column_count - first) / variance);
-    }
-}
-
-/* Tames outliers with asinh, and returns the mean square of the result. */
-RN_VECTORIZED static float finish_row(float *plain, float *tamed, size_t length)
-{
-    float sum = 0, energy = 0, squares = 0;
-#pragma omp simd reduction(+ : sum, energy)
-    for (size_t c = 0; c < length; c++) {
-        float size = fabsf(plain[c]);
-        tamed[c] = copysignf(logf(size + sqrtf(size * size + 1)), plain[c]);
-        energy += tamed[c] * tamed[c];
-        sum += plain[c];
-    }
-#pragma omp simd reduction(+ : squares)
-    for (size_t c = 0; c < length; c++) {
-        plain[c] -= sum / (float)length;
-        squares += plain[c] * plain[c];
-    }
-    float scale = squares > 0 ? 1 / sqrtf(squares) : 0;
-    for (size_t c = 0; c < length; c++)
-        plain[c] *= scale;
-    return energy / (float)length;
-}
-
-static int join_block(void *context, size_t block)
-{
-    const joining *j = context;
-    const rn_kalman_profiles *p = j->profiles;
-    size_t first = block * ROWS_PER_BLOCK, end = rn_min(first + ROWS_PER_BLOCK, p->count);
-    double share = (double)p->length / (double)j->column_count;
-    for (size_t c = 0; c < j->column_count; c++) {
-        const column *from = &j->columns[c];
-        float *to = p->plain + c * p->length / j->column_count;
-        for (size_t row = first; row < end; row++) {
-            double value = (from->values[j->folds->genes[row]] - from->mean) * from->scale * share;
-            to[row * p->length] += isnan(value) ? 0 : (float)value;
-        }
-    }
-    for (size_t row = first; row < end; row++) {
-        size_t at = row * p->length;
-        p->amplitude[row] =
-            logf(finish_row(p->plain + at, p->whitened + at, p->length) + 0.01F) / 2;
-    }
-    return RN_OK;
-}
-
-int rn_kalman_profiles_new(rn_job *job, rn_kalman_data data, const rn_kalman_folds *folds,
-                           rn_arena *arena, rn_kalman_profiles *profiles)
-{
-    size_t times = 0, count = folds->start[folds->count + 1], listed = folds->start[folds->count];
-    for (size_t d = 0; d < data.count; d++)
-        times += data.courses[d].time_count;
-    joining j = {folds, RN_NEW(arena, column, times), 0, profiles};
-    if (!j.columns)
-        return RN_ERROR_MEMORY;
-    list_columns(data, &j);
-    size_t length = rn_min(j.column_count, LONGEST_PROFILE);
-    *profiles =
-        (rn_kalman_profiles){count, length, RN_NEW(arena, float, count *length),
-                             RN_NEW(arena, float, count *length), RN_NEW(arena, float, count)};
-    if (arena->failed)
-        return RN_ERROR_MEMORY;
-    int status = rn_job_parallel(job, rn_blocks(count, ROWS_PER_BLOCK), join_block, &j);
-    double mean = 0;
-    for (size_t row = 0; row < listed; row++)
-        mean += profiles->amplitude[row] / (double)listed;
-    for (size_t row = 0; row < count; row++)
-        profiles->amplitude[row] -= (float)mean;
-    return status == RN_OK ? rn_whiten(job, profiles->whitened, count, length, WHITENING_RIDGE)
-                           : status;
-}
-
-float *rn_kalman_sample_rows(const float *rows, size_t length, size_t among, size_t count,
-                             rn_arena *arena)
-{
-    float *sample = RN_NEW(arena, float, count *length);
-    for (size_t i = 0; sample && i < count; i++)
-        memcpy(sample + i * length, rows + i * among / count * length, length * sizeof *sample);
-    return sample;
-}
+#define SAME_GENE 0.9999F
+/* Below and above all similarities. */
+#define EXCLUDED (-2.0F)
+#define HIGHEST 2.0F
 
 typedef struct search {
+    rn_job *job;
     const rn_kalman_profiles *profiles;
     const rn_kalman_folds *folds;
-    size_t listed, voter_count, probe_count;
-    const float *voters, *probes;
-    float *crowding; /* of each voter */
+    size_t listed, candidate_count, group_count;
+    size_t *order;   /* of the rows, with like ones together */
+    float *crowding; /* of each listed row */
+    float *centres;  /* of the clusters; NULL if all listed rows are candidates */
+    float *nearness; /* groups x listed rows */
     rn_kalman_neighbour *neighbours;
 } search;
 
-/* `best` is a heap with the least similar on top. */
-RN_INLINE void replace_least(rn_kalman_neighbour *best, size_t count, rn_kalman_neighbour found)
+typedef struct bounds {
+    float low, high;
+} bounds;
+
+/* At least `kept` values reach the low bound, if there are that many, and fewer the high one. */
+RN_INLINE bounds bracket(const float *values, size_t count, size_t kept)
 {
-    size_t at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && best[child + 1].similarity < best[child].similarity;
-        if (best[child].similarity >= found.similarity)
+    bounds b = {EXCLUDED, HIGHEST};
+    for (int halving = 0; halving < HALVINGS; halving++) {
+        float middle = (b.low + b.high) / 2;
+        uint32_t above = 0;
+#pragma omp simd reduction(+ : above)
+        for (size_t i = 0; i < count; i++)
+            above += values[i] >= middle;
+        b = above >= kept ? (bounds){middle, b.high} : (bounds){b.low, middle};
+        if (above == kept)
             break;
-        best[at] = best[child];
     }
-    best[at] = found;
+    return b;
 }
 
-/* The largest of each of `kept` interleaved lanes bound the best from below, which spares the heap
- * most candidates. */
-RN_VECTORIZED static void keep_best(const float *similarities, size_t count,
-                                    rn_kalman_neighbour *best, size_t kept)
+/* Moves the `kept` largest values to the front with their places, in their order. */
+RN_VECTORIZED static size_t keep_largest(float *values, uint32_t *places, size_t count, size_t kept)
 {
-    float largest[RN_KALMAN_NEIGHBOURS], bound = INFINITY;
-    for (size_t i = 0; i < kept; i++) {
-        best[i] = (rn_kalman_neighbour){0, -INFINITY};
-        largest[i] = -INFINITY;
-    }
-    for (size_t first = 0; first + kept <= count; first += kept)
-        for (size_t i = 0; i < kept; i++)
-            largest[i] =
-                similarities[first + i] > largest[i] ? similarities[first + i] : largest[i];
-    for (size_t i = 0; i < kept; i++)
-        bound = largest[i] < bound ? largest[i] : bound;
+    bounds b = bracket(values, count, kept);
+    size_t tied = kept, taken = 0;
+    for (size_t i = 0; i < count; i++)
+        tied -= values[i] >= b.high;
     for (size_t i = 0; i < count; i++) {
-        if (similarities[i] >= bound && similarities[i] > best[0].similarity) {
-            replace_least(best, kept, (rn_kalman_neighbour){(uint32_t)i, similarities[i]});
-            bound = best[0].similarity > bound ? best[0].similarity : bound;
+        bool sure = values[i] >= b.high, fills = !sure & (values[i] >= b.low) & (tied > 0);
+        values[taken] = values[i];
+        places[taken] = places[i];
+        taken += sure | fills;
+        tied -= fills;
+    }
+    return taken;
+}
+
+/* The same, for a few among many. Only the interleaved lanes with the largest values can hold them.
+ */
+RN_VECTORIZED static size_t find_largest(const float *values, size_t count, size_t kept,
+                                         float *found, uint32_t *places)
+{
+    float largest[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        largest[lane] = EXCLUDED;
+    for (size_t first = 0; first < count; first += LANES) {
+        size_t width = rn_min(LANES, count - first);
+#pragma omp simd
+        for (size_t lane = 0; lane < width; lane++)
+            largest[lane] =
+                values[first + lane] > largest[lane] ? values[first + lane] : largest[lane];
+    }
+    float low = bracket(largest, LANES, kept).low;
+    size_t lanes[LANES], lane_count = 0, taken = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lanes[lane_count] = lane;
+        lane_count += largest[lane] >= low;
+    }
+    for (size_t l = 0; l < lane_count; l++) {
+        for (size_t i = lanes[l]; i < count; i += LANES) {
+            places[taken] = (uint32_t)i;
+            taken += values[i] >= low;
         }
     }
+    for (size_t i = 0; i < taken; i++)
+        found[i] = values[places[i]];
+    return keep_largest(found, places, taken, kept);
 }
 
-static float *compare_rows(const float *rows, size_t count, const float *others, size_t other_count,
-                           size_t length, rn_arena *scratch)
+static void compare_rows(const search *s, const float *rows, size_t count, const float *others,
+                         size_t other_count, float *similarities)
 {
-    float *similarities = RN_NEW(scratch, float, count *other_count);
-    if (similarities)
-        rn_multiply_floats(RN_ABt, count, other_count, length, 1, rows, length, others, length, 0,
-                           similarities, other_count);
-    return similarities;
+    size_t length = s->profiles->length;
+    rn_multiply_floats(RN_ABt, count, other_count, length, 1, rows, length, others, length, 0,
+                       similarities, other_count);
 }
 
-static int measure_crowding(void *context, size_t block)
+static const float *row_at(const search *s, size_t row)
+{
+    return s->profiles->whitened + row * s->profiles->length;
+}
+
+/* What a block of listed rows needs to be candidates: their crowding, and their nearness to each
+ * group, which is that to its nearest cluster. */
+static int describe_listed(void *context, size_t block)
 {
     const search *s = context;
-    size_t length = s->profiles->length, first = block * ROWS_PER_BLOCK;
-    size_t count = rn_min(ROWS_PER_BLOCK, s->voter_count - first);
+    size_t first = block * ROWS_PER_BLOCK, count = rn_min(ROWS_PER_BLOCK, s->listed - first);
+    size_t probes = s->profiles->probe_count;
+    size_t clusters = s->centres ? s->group_count * CLUSTERS_PER_GROUP : 0;
     rn_arena scratch = {0};
-    float *similarities = compare_rows(s->voters + first * length, count, s->probes, s->probe_count,
-                                       length, &scratch);
-    for (size_t i = 0; similarities && i < count; i++) {
-        float *row = similarities + i * s->probe_count;
-        rn_kalman_neighbour best[PROBE_NEIGHBOURS];
-        for (size_t p = 0; p < s->probe_count; p++)
-            row[p] = row[p] > 0.9999F ? 0 : row[p]; /* the gene itself */
-        keep_best(row, s->probe_count, best, PROBE_NEIGHBOURS);
-        for (size_t k = 0; k < PROBE_NEIGHBOURS; k++)
-            s->crowding[first + i] +=
-                CROWDING_PENALTY * fmaxf(best[k].similarity, 0) / PROBE_NEIGHBOURS;
+    float *similarities = RN_NEW(&scratch, float, count *rn_max(probes, clusters));
+    float *found = RN_NEW(&scratch, float, probes);
+    uint32_t *places = RN_NEW(&scratch, uint32_t, probes);
+    if (scratch.failed) {
+        rn_arena_free(&scratch);
+        return RN_ERROR_MEMORY;
     }
-    int status = similarities ? RN_OK : RN_ERROR_MEMORY;
+    compare_rows(s, row_at(s, first), count, s->profiles->probes, probes, similarities);
+    for (size_t i = 0; i < count; i++) {
+        float *row = similarities + i * probes;
+        for (size_t p = 0; p < probes; p++)
+            row[p] = row[p] > SAME_GENE || row[p] < 0 ? 0 : row[p];
+        for (size_t k = find_largest(row, probes, PROBE_NEIGHBOURS, found, places); k-- > 0;)
+            s->crowding[first + i] += CROWDING_PENALTY * found[k] / PROBE_NEIGHBOURS;
+    }
+    if (s->centres)
+        compare_rows(s, s->centres, clusters, row_at(s, first), count, similarities);
+    for (size_t c = 0; c < clusters; c++) {
+        const float *row = similarities + c * count;
+        float *nearness = s->nearness + c / CLUSTERS_PER_GROUP * s->listed + first;
+        for (size_t i = 0; i < count; i++)
+            nearness[i] =
+                c % CLUSTERS_PER_GROUP == 0 || row[i] > nearness[i] ? row[i] : nearness[i];
+    }
+    rn_arena_free(&scratch);
+    return RN_OK;
+}
+
+RN_VECTORIZED static float multiply_rows(const float *a, const float *b, size_t length)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < length; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* The sum of some sorted rows, each times its amount or 1, scaled to length 1. */
+RN_VECTORIZED static void add_direction(const search *s, const size_t *rows, size_t count,
+                                        size_t stride, const double *amounts, float *direction)
+{
+    size_t length = s->profiles->length;
+    memset(direction, 0, length * sizeof *direction);
+    for (size_t i = 0; i < count; i++) {
+        const float *row = row_at(s, rows[i * stride]), amount = amounts ? (float)amounts[i] : 1;
+#pragma omp simd
+        for (size_t c = 0; c < length; c++)
+            direction[c] += amount * row[c];
+    }
+    float size = sqrtf(multiply_rows(direction, direction, length));
+    for (size_t c = 0; size > 0 && c < length; c++)
+        direction[c] /= size;
+}
+
+/* Sorts the rows along their main axis, which a sample of them shows by power iteration. */
+static int sort_along_axis(const search *s, size_t *rows, size_t count)
+{
+    size_t length = s->profiles->length, stride = count / SPLIT_SAMPLE;
+    rn_arena scratch = {0};
+    float *axis = RN_NEW(&scratch, float, length);
+    double *along = RN_NEW(&scratch, double, count);
+    size_t *ranks = RN_NEW(&scratch, size_t, count),
+           *given = RN_COPY(&scratch, size_t, rows, count);
+    int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
+    for (int round = 0; status == RN_OK && round < SPLIT_ROUNDS; round++) {
+        for (size_t i = 0; i < SPLIT_SAMPLE; i++)
+            along[i] = round > 0 ? multiply_rows(axis, row_at(s, rows[i * stride]), length)
+                                 : (double)(i % 2);
+        double mean = rn_sum(along, SPLIT_SAMPLE) / SPLIT_SAMPLE;
+        for (size_t i = 0; i < SPLIT_SAMPLE; i++)
+            along[i] -= mean;
+        add_direction(s, rows, SPLIT_SAMPLE, stride, along, axis);
+    }
+    for (size_t i = 0; status == RN_OK && i < count; i++)
+        along[i] = multiply_rows(axis, row_at(s, rows[i]), length);
+    if (status == RN_OK)
+        rn_order_falling(along, count, ranks);
+    for (size_t i = 0; status == RN_OK && i < count; i++)
+        rows[i] = given[ranks[i]];
     rn_arena_free(&scratch);
     return status;
 }
 
-/* The first voter that is this row or a later one. */
-static size_t voter_at(const search *s, size_t row)
+/* Two runs of the sorted rows. */
+typedef struct halves {
+    const search *search;
+    size_t start[3];
+} halves;
+
+/* Halves a run until it is a cluster. Cuts fall between groups for as long as they can. */
+static int split_half(void *context, size_t half)
 {
-    return rn_min(rn_blocks(row * s->voter_count, s->listed), s->voter_count);
+    const halves *h = context;
+    const search *s = h->search;
+    size_t first = h->start[half], count = h->start[half + 1] - first;
+    if (count <= CLUSTER) {
+        add_direction(s, s->order + first, count, 1, NULL,
+                      s->centres + first / CLUSTER * s->profiles->length);
+        return RN_OK;
+    }
+    size_t unit = count > GROUP ? GROUP : CLUSTER;
+    halves next = {s, {first, first + rn_blocks(count, unit) / 2 * unit, first + count}};
+    int status = sort_along_axis(s, s->order + first, count);
+    return status == RN_OK ? rn_job_parallel(s->job, 2, split_half, &next) : status;
 }
 
-static int search_block(void *context, size_t block)
+/* One group's candidates, by rising row. */
+typedef struct candidates {
+    uint32_t *rows;
+    const float *profiles;
+    float *crowding;
+    size_t *fold_start;
+} candidates;
+
+static int choose_candidates(const search *s, size_t group, rn_arena *arena, candidates *c)
+{
+    size_t length = s->profiles->length, count = s->candidate_count;
+    float *copies = RN_NEW(arena, float, s->centres ? count *length : 0);
+    *c = (candidates){RN_NEW(arena, uint32_t, s->listed), s->centres ? copies : row_at(s, 0),
+                      RN_NEW(arena, float, count), RN_NEW(arena, size_t, s->folds->count + 2)};
+    if (arena->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t row = 0; row < s->listed; row++)
+        c->rows[row] = (uint32_t)row;
+    if (s->centres)
+        keep_largest(s->nearness + group * s->listed, c->rows, s->listed, count);
+    for (size_t i = 0; i < count; i++) {
+        c->crowding[i] = s->crowding[c->rows[i]];
+        if (s->centres)
+            memcpy(copies + i * length, row_at(s, c->rows[i]), length * sizeof *copies);
+    }
+    for (size_t fold = 1, i = 0; fold <= s->folds->count + 1; fold++) {
+        while (i < count && c->rows[i] < s->folds->start[fold])
+            i++;
+        c->fold_start[fold] = i;
+    }
+    return RN_OK;
+}
+
+RN_VECTORIZED static void choose_neighbours(const search *s, const candidates *c, size_t row,
+                                            float *similarities, float *found, uint32_t *places)
+{
+    size_t count = s->candidate_count, fold = rn_kalman_fold_of(s->folds, row);
+    const float *crowding = c->crowding;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        similarities[i] -= crowding[i];
+    for (size_t i = c->fold_start[fold], end = c->fold_start[fold + 1]; i < end; i++)
+        similarities[i] = EXCLUDED;
+    size_t taken = find_largest(similarities, count, RN_KALMAN_NEIGHBOURS, found, places);
+    rn_kalman_neighbour *best = s->neighbours + row * RN_KALMAN_NEIGHBOURS;
+    for (size_t k = 0; k < RN_KALMAN_NEIGHBOURS; k++)
+        best[k] = k < taken && found[k] > EXCLUDED
+                      ? (rn_kalman_neighbour){c->rows[places[k]], found[k]}
+                      : (rn_kalman_neighbour){0, -INFINITY};
+}
+
+static int search_group(void *context, size_t group)
 {
     const search *s = context;
-    size_t length = s->profiles->length, first = block * ROWS_PER_BLOCK, fold = 0;
-    size_t count = rn_min(ROWS_PER_BLOCK, s->profiles->count - first);
+    size_t length = s->profiles->length, width = s->candidate_count;
+    size_t end = rn_min((group + 1) * GROUP, s->profiles->count);
     rn_arena scratch = {0};
-    float *similarities = compare_rows(s->profiles->whitened + first * length, count, s->voters,
-                                       s->voter_count, length, &scratch);
-    for (size_t i = 0; similarities && i < count; i++) {
-        float *row = similarities + i * s->voter_count;
-        rn_kalman_neighbour *best = s->neighbours + (first + i) * RN_KALMAN_NEIGHBOURS;
-        while (s->folds->start[fold + 1] <= first + i)
-            fold++;
-        for (size_t v = 0; v < s->voter_count; v++)
-            row[v] -= s->crowding[v];
-        size_t end = voter_at(s, s->folds->start[fold + 1]);
-        for (size_t v = voter_at(s, s->folds->start[fold]); v < end; v++)
-            row[v] = -INFINITY;
-        keep_best(row, s->voter_count, best, RN_KALMAN_NEIGHBOURS);
-        for (size_t k = 0; k < RN_KALMAN_NEIGHBOURS; k++)
-            best[k].row = (uint32_t)(best[k].row * s->listed / rn_max(s->voter_count, 1));
+    candidates c;
+    float *rows = RN_NEW(&scratch, float, ROWS_PER_BLOCK *length);
+    float *similarities = RN_NEW(&scratch, float, ROWS_PER_BLOCK *width);
+    float *found = RN_NEW(&scratch, float, width);
+    uint32_t *places = RN_NEW(&scratch, uint32_t, width);
+    int status = choose_candidates(s, group, &scratch, &c);
+    for (size_t first = group * GROUP; status == RN_OK && first < end; first += ROWS_PER_BLOCK) {
+        size_t count = rn_min(ROWS_PER_BLOCK, end - first);
+        for (size_t i = 0; i < count; i++)
+            memcpy(rows + i * length, row_at(s, s->order[first + i]), length * sizeof *rows);
+        compare_rows(s, rows, count, c.profiles, width, similarities);
+        for (size_t i = 0; i < count; i++)
+            choose_neighbours(s, &c, s->order[first + i], similarities + i * width, found, places);
     }
-    int status = similarities ? RN_OK : RN_ERROR_MEMORY;
     rn_arena_free(&scratch);
     return status;
 }
 
 int rn_kalman_find_neighbours(rn_job *job, const rn_kalman_profiles *profiles,
-                              const rn_kalman_folds *folds, rn_kalman_neighbour *neighbours)
+                              const rn_kalman_folds *folds, size_t most_candidates,
+                              rn_kalman_neighbour *neighbours)
 {
     rn_arena scratch = {0};
-    size_t listed = folds->start[folds->count], length = profiles->length;
-    search s = {.profiles = profiles,
+    size_t listed = folds->start[folds->count], groups = rn_blocks(profiles->count, GROUP);
+    search s = {.job = job,
+                .profiles = profiles,
                 .folds = folds,
                 .listed = listed,
-                .voter_count = rn_min(listed, MOST_VOTERS),
-                .probe_count = rn_min(listed, PROBES),
+                .candidate_count = rn_min(listed, most_candidates),
+                .group_count = groups,
+                .order = RN_NEW(&scratch, size_t, profiles->count),
+                .crowding = RN_NEW(&scratch, float, listed),
                 .neighbours = neighbours};
-    s.voters = rn_kalman_sample_rows(profiles->whitened, length, listed, s.voter_count, &scratch);
-    s.probes = rn_kalman_sample_rows(profiles->whitened, length, listed, s.probe_count, &scratch);
-    s.crowding = RN_NEW(&scratch, float, s.voter_count);
+    if (listed > most_candidates) {
+        s.centres = RN_NEW(&scratch, float, groups *CLUSTERS_PER_GROUP * profiles->length);
+        s.nearness = RN_NEW(&scratch, float, groups *listed);
+    }
     int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
+    for (size_t row = 0; status == RN_OK && row < profiles->count; row++)
+        s.order[row] = row;
+    if (status == RN_OK && s.centres)
+        status = split_half(&(halves){&s, {0, profiles->count}}, 0);
     if (status == RN_OK)
-        status =
-            rn_job_parallel(job, rn_blocks(s.voter_count, ROWS_PER_BLOCK), measure_crowding, &s);
+        status = rn_job_parallel(job, rn_blocks(listed, ROWS_PER_BLOCK), describe_listed, &s);
     if (status == RN_OK)
-        status = rn_job_parallel(job, rn_blocks(profiles->count, ROWS_PER_BLOCK), search_block, &s);
+        status = rn_job_parallel(job, groups, search_group, &s);
     rn_arena_free(&scratch);
     return status;
 }

@@ -21,8 +21,6 @@ typedef struct rn_kalman_predictions {
     double *correlation; /* with the set's mean profile: the baseline */
 } rn_kalman_predictions;
 
-int rn_kalman_folds_new(const rn_kalman_weights *listed, size_t count, uint64_t seed,
-                        rn_arena *arena, rn_kalman_folds *folds);
 int rn_kalman_predict(rn_job *job, rn_kalman_data data, const rn_kalman_weights *listed,
                       const rn_kalman_folds *folds, uint64_t seed, rn_arena *arena,
                       rn_kalman_predictions *predictions);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nodes/kalman/absurd.h"
 #include "nodes/kalman/live/surprise.h"
 #include "nodes/kalman/live/tracker.h"
 #include "nodes/kalman/live/zeros.h"
@@ -349,9 +348,6 @@ int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_
 
     rn_arena scratch = {0};
     const double *values = rn_numbers_of(vector, &scratch);
-    size_t dropped; /* the full fit tells of them */
-    if (values)
-        values = rn_kalman_drop_absurd(values, online->place_count, &scratch, &dropped);
     status = values ? update_lens(online, error) : rn_fail_key(error, &scratch, frame, "values");
     if (values && status == RN_OK) {
         s.values = place_values(online, values);

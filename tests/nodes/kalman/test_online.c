@@ -134,16 +134,6 @@ static void a_replicate_narrows_the_interval(void **state)
     assert_close(f->sd[0] / single, sqrt(0.5), 0.06);
 }
 
-static void an_absurd_value_is_a_gap(void **state)
-{
-    fixture *f = *state;
-    row(f, 2)[f->weights.links[0].gene] = -9999;
-    for (size_t t = 0; t < 4; t++) {
-        assert_false(send(f, t, row(f, t)));
-        expect(f, t, TIMES);
-    }
-}
-
 static void ratios_that_prove_to_be_levels_keep_their_first_time(void **state)
 {
     fixture *f = *state;
@@ -282,7 +272,6 @@ int main(void)
         TEST(intervals_hold_and_names_come_once),
         TEST(shuffled_samples_get_their_own_times_estimates),
         TEST(a_replicate_narrows_the_interval),
-        TEST(an_absurd_value_is_a_gap),
         TEST(ratios_that_prove_to_be_levels_keep_their_first_time),
         TEST(levels_are_measured_from_the_first_time_the_baseline_or_the_control),
         TEST(failed_and_swapped_samples_are_flagged_and_forgotten),
