@@ -12,6 +12,8 @@
 
 /* A list is looked for among this many of the newest, so that the cost stays flat. */
 enum { SEARCHED_LISTS = 256 };
+/* The processor does not read ahead into the next page by itself. */
+enum { ROWS_AHEAD = 512 };
 
 static bool is_y_copy(const rn_gene_list *list, size_t row)
 {
@@ -206,8 +208,11 @@ void rn_scaling_merge(const rn_gene_list *list, const uint32_t *places, size_t w
 {
     for (size_t g = 0; list->gene_count < width && g < width; g++)
         merged[g] = NAN;
-    for (size_t row = 0; row < list->row_count; row++)
+    size_t count = list->row_count;
+    for (size_t row = 0; row < count; row++) {
+        __builtin_prefetch(values + rn_min(row + ROWS_AHEAD, count));
         merged[places[row]] = values[row];
+    }
     rn_scaling_fence(fences, merged, width);
     for (size_t r = 0; r < list->repeat_count; r++)
         merged[places[list->repeat_rows[list->repeat_starts[r]]]] =

@@ -1,5 +1,5 @@
 /* Finds each library's depth, and the genes that are not worth modelling. */
-#include <stdlib.h>
+#include <float.h>
 #include <string.h>
 
 #include "nodes/scaling/plan.h"
@@ -85,8 +85,23 @@ static int visit_all(survey *self, visitor *visit)
     return status;
 }
 
+/* To within 0.008, from the bits of a positive number. That will do for a reference, as all
+ * libraries are compared with the same one. */
+RN_INLINE double rough_log2(double value)
+{
+    const double bulge = 0.3466; /* of log2 over its chord from 1 to 2, as a parabola */
+    union {
+        double number;
+        uint64_t bits;
+    } whole = {value}, exponent = {0x1p52}, fraction = {1};
+    exponent.bits |= whole.bits >> (DBL_MANT_DIG - 1);
+    fraction.bits |= whole.bits & ((UINT64_C(1) << (DBL_MANT_DIG - 1)) - 1);
+    double part = fraction.number - 1;
+    return exponent.number - (0x1p52 + DBL_MAX_EXP - 1) + part + bulge * part * (1 - part);
+}
+
 RN_VECTORIZED static void tally_range(rn_tallies to, const double *values, size_t width,
-                                      uint32_t counted, uint32_t library)
+                                      uint32_t counted)
 {
 #pragma omp simd
     for (size_t g = 0; g < width; g++) {
@@ -96,18 +111,17 @@ RN_VECTORIZED static void tally_range(rn_tallies to, const double *values, size_
         to.highest[g] = value > highest ? value : highest;
         to.seen[g] += seen;
         to.counted[g] += seen & counted;
-        to.libraries[g] += seen & library;
     }
 }
 
-/* Adds the values above the floor to the sums, and counts them. */
-RN_VECTORIZED static void tally_above(const double *values, size_t width, double floor,
-                                      double *sums, uint32_t *counts)
+RN_VECTORIZED static void tally_logs(rn_tallies to, const double *values, size_t width)
 {
 #pragma omp simd
     for (size_t g = 0; g < width; g++) {
-        sums[g] += values[g] > floor ? values[g] : 0;
-        counts[g] += values[g] > floor;
+        double value = values[g], logged = rough_log2(value);
+        to.libraries[g] += value > -INFINITY;
+        to.detected[g] += value > 0;
+        to.sums[g] += value > 0 ? logged : 0;
     }
 }
 
@@ -138,14 +152,11 @@ static bool makes_reference(const rn_plan *plan, const rn_raw_sample *sample)
 static void visit_range(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
                         double *room)
 {
-    bool library = plan->anew && makes_reference(plan, sample);
     sample->depth = 1;
     rn_scaling_spread(plan, sample, room);
-    tally_range(*tallies, room, plan->width, sample->verdict.scale == RN_SCALE_COUNTS, library);
-    if (!library)
-        return;
-    rn_scaling_log(room, plan->width, 1, 0);
-    tally_above(room, plan->width, -INFINITY, tallies->sums, tallies->detected);
+    tally_range(*tallies, room, plan->width, sample->verdict.scale == RN_SCALE_COUNTS);
+    if (plan->anew && makes_reference(plan, sample))
+        tally_logs(*tallies, room, plan->width);
 }
 
 static void visit_sum(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,
@@ -154,7 +165,8 @@ static void visit_sum(const rn_plan *plan, rn_raw_sample *sample, const rn_talli
     if (!makes_reference(plan, sample))
         return;
     rn_scaling_spread(plan, sample, room);
-    tally_above(room, plan->width, 0, tallies->sums, tallies->detected);
+    for (size_t g = 0; g < plan->width; g++)
+        tallies->sums[g] += room[g] > 0 ? room[g] : 0;
 }
 
 static void visit_depth(const rn_plan *plan, rn_raw_sample *sample, const rn_tallies *tallies,

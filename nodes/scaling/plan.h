@@ -29,7 +29,7 @@ typedef struct rn_tallies {
     uint32_t *seen, *counted; /* samples with a value; those of them that hold counts */
     /* Over the libraries that make the reference: those with a value, one above 0, an ample one. */
     uint32_t *libraries, *detected, *ample;
-    double *sums;
+    double *sums; /* of their logs or, for sparse data, their values */
 } rn_tallies;
 
 /* Starts as {0}, with its options. */

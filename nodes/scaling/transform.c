@@ -8,7 +8,7 @@
 
 enum { FEWEST_RATIOS = 5, LANES = 8, CHUNK = 32 * LANES, PEAK_STEPS = 8 };
 /* The climb to the peak only starts from the quartiles, so those of this many ratios will do. */
-enum { QUARTILE_RATIOS = 1024 };
+enum { QUARTILE_RATIOS = 4096 };
 
 /* In whole vectors, so that a value's last bit does not depend on its place. The log of 0 or NaN is
  * slow, and in a single loop the compiler would take it before choosing. */
@@ -77,19 +77,27 @@ static double ratio_of_sums(const double *values, const rn_reference *reference)
     return sum / usual_sum;
 }
 
-/* One step of Tukey's biweight. */
+/* One step of Tukey's biweight. With a sum for each place in a chunk, no addition waits. */
 RN_VECTORIZED static double climb_to_peak(const double *logs, size_t count, double from,
                                           double reach)
 {
-    double sum = 0, weights = DBL_MIN;
-#pragma omp simd simdlen(4 * LANES) reduction(+ : sum, weights)
-    for (size_t i = 0; i < count; i++) {
-        double distance = logs[i] - from, nearness = reach * reach - distance * distance;
-        double weight = nearness * (nearness + fabs(nearness));
-        sum += weight * distance;
-        weights += weight;
+    double sums[CHUNK] = {0}, weights[CHUNK] = {0}, sum = 0, weight_sum = DBL_MIN;
+    for (size_t first = 0; first < count; first += CHUNK) {
+        size_t size = rn_min(CHUNK, count - first);
+#pragma omp simd
+        for (size_t i = 0; i < size; i++) {
+            double distance = logs[first + i] - from;
+            double nearness = reach * reach - distance * distance;
+            double weight = nearness * (nearness + fabs(nearness));
+            sums[i] += weight * distance;
+            weights[i] += weight;
+        }
     }
-    return from + sum / weights;
+    for (size_t i = 0; i < rn_min(CHUNK, count); i++) {
+        sum += sums[i];
+        weight_sum += weights[i];
+    }
+    return from + sum / weight_sum;
 }
 
 /* Genes that move one way together pull a median after them. The biweight climbs from there to the
