@@ -12,7 +12,7 @@
 
 enum { SMALL_TABLE = 1 << 16 }; /* slots */
 enum { LONG = sizeof(uint64_t) + 2 };
-enum { FIRST_SLOTS = 64, FIRST_PAGE_BYTES = 512, LARGEST_PAGE_BYTES = 1 << 20 };
+enum { FIRST_SLOTS = 32, FIRST_PAGE_BYTES = 512, LARGEST_PAGE_BYTES = 1 << 20 };
 
 /* A place in a hash table with linear probing. Most names are short
  * enough to be their own key, and then their text is never compared. */
@@ -82,7 +82,7 @@ size_t rn_names_find(const rn_names *names, const char *name)
 /* A small table can afford to be sparse, so that nearly every name is in its first place. */
 static bool is_full(const rn_names *names)
 {
-    return names->count * (names->slot_count < SMALL_TABLE ? 8 : 2) >= names->slot_count;
+    return names->count * (names->slot_count < SMALL_TABLE ? 4 : 2) >= names->slot_count;
 }
 
 static bool grow_slots(rn_names *names)
