@@ -154,6 +154,12 @@ static int add_named_pair(block_pairs *block, size_t regulator, size_t target, p
 static int read_odd_value(block_pairs *block, size_t column, double *value)
 {
     const char *cell = cell_text(block, column);
+    /* Elsewhere an infinity is a gap, but -log(0) heads a ranking. */
+    if (block->file->edges->ranked && column == block->file->layout.score &&
+        rn_word_in(cell, "inf infinity")) {
+        *value = cell[0] == '-' ? -INFINITY : INFINITY;
+        return RN_OK;
+    }
     int truth = rn_truth_of(cell);
     *value = truth;
     return truth >= 0 ? RN_OK

@@ -98,6 +98,7 @@ def test_swapped_files_are_refused(tmp_path):
     "columns, cells",
     [
         (["MI", "pvalue"], lambda score: [score, 0.5]),
+        (["neglog10p"], lambda score: ["Inf" if score == 1 else score]),
         (["correlation"], lambda score: [-score]),
         (["p.value"], lambda score: [1 - score]),
         (["rank"], lambda score: [round(12 - 10 * score)]),
