@@ -1,5 +1,5 @@
 about: A live page of the provisional results. Its node belongs to the program, not the library.
-include: [parts/results]
+include: [parts/results, parts/server]
 parameters:
   http: page.port
 nodes:
@@ -10,3 +10,4 @@ edges:
   - evaluator -> draft
   - draft.page -> page.report
   - output.out -> page.news
+  - watched.mended -> page.news

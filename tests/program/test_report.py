@@ -194,6 +194,28 @@ def test_the_live_page_needs_the_token_and_its_own_host_and_only_reads(small_stu
     assert not any(token.encode() in file for file in read_folder(tmp_path / "out").values())
 
 
+def test_a_refused_file_leaves_the_live_page_once_it_is_mended(small_study, tmp_path):
+    (tmp_path / "in").mkdir()
+
+    def arrive(name, text):
+        (tmp_path / "new").write_text(text)
+        (tmp_path / "new").rename(tmp_path / "in" / name)
+
+    def refused(events, count):
+        """The files of the next event that counts so many."""
+        while f"&refused={count}&" not in (line := events.readline().decode()):
+            assert line
+        return re.findall(r"file=\S*?(\w+)%2Etsv&", b"".join(iter(events.readline, b"\n")).decode())
+
+    with serve_page(small_study, tmp_path, "--watch", tmp_path / "in") as server:
+        events = fetch(server, f"/events?{urlsplit(address_of(server)).query}")
+        for name in ("first.tsv", "second.tsv"):
+            arrive(name, "gene\t0\t5\nG001\t1\t2\nG002\t1\tbroken\n")
+        assert len(refused(events, 2)) == 2
+        arrive("first.tsv", small_study.files[0].read_text())
+        assert [name.endswith("second") for name in refused(events, 1)] == [True]
+
+
 def test_a_port_in_use_is_named(small_study, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
