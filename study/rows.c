@@ -8,6 +8,7 @@
 typedef struct growing_column {
     bool holds_text;
     rn_names levels;
+    size_t last;   /* the level of the latest text */
     double *cells; /* numbers, or the codes of levels; NaN is missing */
     size_t capacity;
 } growing_column;
@@ -45,7 +46,7 @@ static void add_cell(rn_rows *rows, double cell, bool is_text)
     size_t row = rows->table.row_count;
     if (row == 0)
         column->holds_text = is_text;
-    if (RN_GROW(column->cells, column->capacity, row + 1))
+    if (row < column->capacity || RN_GROW(column->cells, column->capacity, row + 1))
         column->cells[row] = is_text == column->holds_text ? cell : NAN;
     else
         rows->arena.failed = true;
@@ -59,9 +60,13 @@ void rn_rows_text(rn_rows *rows, const char *text)
 {
     if (!rows || rows->arena.failed)
         return;
-    size_t code = text ? rn_names_add(&rows->growing[rows->next_column].levels, text) : 0;
-    rows->arena.failed = code == RN_NONE;
-    add_cell(rows, text ? (double)code : NAN, true);
+    growing_column *column = &rows->growing[rows->next_column];
+    /* Long tables repeat their keys from row to row. */
+    if (text &&
+        (column->levels.count == 0 || strcmp(text, column->levels.items[column->last]) != 0))
+        column->last = rn_names_add(&column->levels, text);
+    rows->arena.failed = column->last == RN_NONE;
+    add_cell(rows, text ? (double)column->last : NAN, true);
 }
 
 void rn_rows_number(rn_rows *rows, double number)

@@ -5,7 +5,7 @@
 #include "study/genes.h"
 
 enum { FROM, TO, ENDS };
-enum { BLOCK_LINKS = 1 << 16, MOST_BLOCKS = 16 };
+enum { BLOCK_LINKS = 1 << 16, MOST_BLOCKS = 16, FEWEST_VISITED = 128 };
 
 #define NO_NAME UINT32_MAX
 
@@ -245,7 +245,8 @@ static size_t gather(const struct rn_evaluator_link *items, size_t count, uint32
         .values = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
     uint32_t pair_count = 0;
     /* Backward, so that the first of repeated rows stays. */
-    for (const struct rn_evaluator_link *link = items + count; link-- > items;) {
+    for (size_t i = count; i-- > 0;) {
+        const struct rn_evaluator_link *link = &items[i];
         uint32_t slot = slots[link->higher_name], is_new = slot == 0;
         pairs[pair_count] = empty;
         pair_count += is_new;
@@ -267,13 +268,17 @@ static int walk_block(void *context, size_t block)
     size_t share = rn_blocks(links->starts[links->name_count], rn_evaluator_block_count(links));
     rn_arena arena = {0};
     uint32_t *slots = RN_NEW(&arena, uint32_t, links->name_count);
-    rn_evaluator_pair *pairs = RN_NEW(&arena, rn_evaluator_pair, links->name_count);
+    rn_evaluator_pair *pairs =
+        RN_NEW(&arena, rn_evaluator_pair, FEWEST_VISITED + links->name_count);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
-    for (size_t name = 0; name < links->name_count && !status; name++) {
+    for (size_t name = 0, waiting = 0; name < links->name_count && !status; name++) {
         size_t start = links->starts[name], count = links->starts[name + 1] - start;
-        if (count > 0 && start >= block * share && start < (block + 1) * share)
-            status = all->visit(all->context, block, pairs,
-                                gather(links->items + start, count, slots, pairs));
+        if (start >= block * share && start < (block + 1) * share)
+            waiting += gather(links->items + start, count, slots, pairs + waiting);
+        if (waiting >= FEWEST_VISITED || name + 1 == links->name_count) {
+            status = all->visit(all->context, block, pairs, waiting);
+            waiting = 0;
+        }
     }
     rn_arena_free(&arena);
     return status;
