@@ -3,76 +3,114 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "numerics/linear.h"
 #include "runnel.h"
 
-enum { MOST_STEPS = 100 };
+enum { MOST_TRIES = 100, WIDEST = RN_LOGISTIC_WIDEST };
 
-typedef struct regression {
-    const double *features, *prior;
-    const bool *labels;
-    size_t rows, width;
-    double ridge;
-    double *slope, *bend; /* the loss's gradient, and the lower triangle of its Hessian */
-} regression;
+/* Of the log posterior. */
+#define LEAST_GAIN 1e-4
 
-static double evaluate(const regression *r, const double *coefficients)
+/* The log posterior near some coefficients. `bend` is the lower triangle of the information. */
+typedef struct quadratic {
+    double value, slope[WIDEST], bend[WIDEST * WIDEST];
+} quadratic;
+
+static quadratic expand(const rn_logistic_model *model, const double *coefficients)
 {
-    size_t width = r->width;
-    double loss = 0;
-    memset(r->bend, 0, width * width * sizeof *r->bend);
+    size_t width = model->width;
+    quadratic q = {0};
     for (size_t i = 0; i < width; i++) {
-        r->slope[i] = r->ridge * (coefficients[i] - r->prior[i]);
-        r->bend[i * width + i] = r->ridge;
-        loss += r->slope[i] * (coefficients[i] - r->prior[i]) / 2;
+        double gap = coefficients[i] - model->centres[i];
+        q.value -= model->precisions[i] * gap * gap / 2;
+        q.slope[i] = -model->precisions[i] * gap;
+        q.bend[i * width + i] = model->precisions[i];
     }
-    for (size_t row = 0; row < r->rows; row++) {
-        const double *x = r->features + row * width;
-        double log_odds = rn_dot(x, coefficients, width), rarer = exp(-fabs(log_odds));
-        double p = (log_odds > 0 ? 1 : rarer) / (1 + rarer);
-        loss += log(1 + rarer) + (r->labels[row] == (log_odds > 0) ? 0 : fabs(log_odds));
+    for (size_t r = 0; r < model->rows; r++) {
+        rn_logistic_row row = model->row(model->context, r, coefficients);
+        if (!row.features)
+            continue;
+        double rarer = exp(-fabs(row.log_odds)), p = (row.log_odds > 0 ? 1 : rarer) / (1 + rarer);
+        double miss = (row.label - p) * row.slope, weight = p * (1 - p) * row.slope * row.slope;
+        q.value -= log(1 + rarer) + (row.label == (row.log_odds > 0) ? 0 : fabs(row.log_odds));
         for (size_t i = 0; i < width; i++) {
-            r->slope[i] += (p - r->labels[row]) * x[i];
+            q.slope[i] += miss * row.features[i];
             for (size_t j = 0; j <= i; j++)
-                r->bend[i * width + j] += p * (1 - p) * x[i] * x[j];
+                q.bend[i * width + j] += weight * row.features[i] * row.features[j];
         }
     }
-    return loss;
+    return q;
+}
+
+/* Newton's step, in the coefficients that no bound holds back. Returns the gain that it promises.
+ */
+static double find_step(const rn_logistic_model *model, quadratic q, const double *coefficients,
+                        double *step)
+{
+    size_t width = model->width;
+    for (size_t i = 0; model->least && i < width; i++) {
+        if (coefficients[i] > model->least[i] || q.slope[i] > 0)
+            continue;
+        q.slope[i] = 0;
+        for (size_t j = 0; j < width; j++)
+            q.bend[i * width + j] = q.bend[j * width + i] = i == j;
+    }
+    if (!rn_cholesky(q.bend, width))
+        return 0;
+    memcpy(step, q.slope, width * sizeof *step);
+    rn_cholesky_solve(q.bend, width, step, 1);
+    return rn_dot(step, q.slope, width) / 2;
+}
+
+double rn_logistic_climb(const rn_logistic_model *model, double *coefficients)
+{
+    quadratic here = expand(model, coefficients);
+    double step[WIDEST], tried[WIDEST], stride = 1;
+    for (size_t n = 0; n < MOST_TRIES; n++) {
+        double gain = stride * find_step(model, here, coefficients, step);
+        if (!(gain > 0))
+            break;
+        for (size_t i = 0; i < model->width; i++)
+            tried[i] = fmax(coefficients[i] + stride * step[i],
+                            model->least ? model->least[i] : -INFINITY);
+        quadratic there = expand(model, tried);
+        bool better = there.value > here.value;
+        stride = better ? 1 : stride / 2;
+        if (better) {
+            here = there;
+            memcpy(coefficients, tried, model->width * sizeof *tried);
+        }
+        if (gain < LEAST_GAIN)
+            break;
+    }
+    return here.value;
+}
+
+typedef struct plain {
+    const double *features;
+    const bool *labels;
+    size_t width;
+} plain;
+
+static rn_logistic_row plain_row(const void *context, size_t row, const double *coefficients)
+{
+    const plain *p = context;
+    const double *features = p->features + row * p->width;
+    return (rn_logistic_row){features, p->labels[row], rn_dot(features, coefficients, p->width), 1};
 }
 
 int rn_logistic_fit(const double *features, const bool *labels, size_t rows, size_t width,
                     double ridge, double *coefficients)
 {
-    rn_arena arena = {0};
-    regression r = {.features = features,
-                    .prior = RN_COPY(&arena, double, coefficients, width),
-                    .labels = labels,
-                    .rows = rows,
-                    .width = width,
-                    .ridge = ridge,
-                    .slope = RN_NEW(&arena, double, width),
-                    .bend = RN_NEW(&arena, double, width *width)};
-    double *step = RN_NEW(&arena, double, width);
-    int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
-    double best = INFINITY, share = 1;
-    for (size_t i = 0; status == RN_OK && i < MOST_STEPS; i++) {
-        double loss = evaluate(&r, coefficients);
-        if (!(loss <= best)) { /* too far: take back half */
-            share /= 2;
-            rn_add_scaled(coefficients, share, step, width);
-            continue;
-        }
-        if (!rn_cholesky(r.bend, width))
-            break;
-        memcpy(step, r.slope, width * sizeof *step);
-        rn_cholesky_solve(r.bend, width, step, 1);
-        rn_add_scaled(coefficients, -1, step, width);
-        if (rn_dot(step, r.slope, width) < 1e-4)
-            break;
-        best = loss;
-        share = 1;
+    if (width > WIDEST)
+        return RN_ERROR_USAGE;
+    double centres[WIDEST], precisions[WIDEST];
+    for (size_t i = 0; i < width; i++) {
+        centres[i] = coefficients[i];
+        precisions[i] = ridge;
     }
-    rn_arena_free(&arena);
-    return status;
+    plain p = {features, labels, width};
+    rn_logistic_climb(&(rn_logistic_model){rows, width, plain_row, &p, centres, precisions, NULL},
+                      coefficients);
+    return RN_OK;
 }
