@@ -88,8 +88,7 @@ int rn_lag_analysis_fit(rn_job *job, rn_lag_analysis *analysis, const rn_lag_set
         status = rn_lag_request_read(job, &model->shapes, analysis->entries, analysis->entry_count,
                                      &analysis->shelf, arena, request, error);
     if (status == RN_OK)
-        status = rn_lag_model_fit(job, request->known, request->known_count, request->regulators,
-                                  request->regulator_count, arena, model);
+        status = rn_lag_model_fit(job, &request->brief, arena, model);
     if (status == RN_OK)
         note_limits(job, model);
     return status;
@@ -111,10 +110,10 @@ static void deal_regulators(const rn_lag_request *request, rn_shard shard, selec
 {
     for (size_t g = 0; g < s->shapes->gene_count; g++)
         s->owned[g] = rn_shard_owns(shard, g);
-    for (size_t r = 0; r < request->regulator_count; r++) {
-        size_t gene = request->regulators[r];
+    for (size_t r = 0; r < request->brief.regulator_count; r++) {
+        size_t gene = request->brief.regulators[r];
         s->owned[gene] = rn_shard_owns(shard, r);
-        s->screened[gene] = s->owned[gene] && request->screen;
+        s->screened[gene] = s->owned[gene] && request->brief.screen;
         if (s->screened[gene])
             s->regulators[s->regulator_count++] = gene;
     }
@@ -138,14 +137,14 @@ static int select_pairs(rn_job *job, const rn_lag_analysis *analysis, size_t bes
     size_t screened = rn_job_is_final(job) ? s->regulator_count : 0, found_count = 0;
     rn_lag_pair *found = RN_NEW(arena, rn_lag_pair, (screened * best));
     s->answers = RN_NEW(arena, rn_lag_answer,
-                        (screened * best + request->known_count + request->asked_count));
+                        (screened * best + request->brief.known_count + request->asked_count));
     int status = arena->failed ? RN_ERROR_MEMORY
                                : rn_lag_screen(job, &analysis->model, s->regulators, screened, best,
                                                found, &found_count);
     if (status != RN_OK)
         return status;
     add_screened(found, found_count, s);
-    add_screened(request->known, request->known_count, s);
+    add_screened(request->brief.known, request->brief.known_count, s);
     for (size_t i = 0; i < request->asked_count; i++) {
         size_t regulator = request->asked[i].pair.regulator;
         if (regulator == RN_NONE ? shard.index == 0 : s->owned[regulator])

@@ -6,7 +6,7 @@
 
 enum { MOST_ROUNDS = 2048, ROUNDS_PER_BLOCK = 16, FOLDS = 5, TRIES = 64 };
 
-#define CROWDED_BAR 0.25
+#define CROWDED_BAR 0.4
 
 typedef struct calibration {
     rn_lag_model *model;

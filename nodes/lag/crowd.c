@@ -5,8 +5,20 @@
 enum { CROWD = 128, GENES_PER_MOVER = 10 };
 
 #define BAR_SHARE 0.8
-/* A bar this high, for this regulator and as a rule, halves the evidence. */
-#define HALVING_BAR 1.0
+
+/* These were fitted to simulations with and without shared causes, to noise, and to yeast. Among
+ * independent genes the Bayes factor is too modest, by this slope and this constant. */
+#define CLEAN_SLOPE 1.4
+#define CLEAN_BONUS 0.75
+/* Each of these halves the evidence: a bar, for this regulator and as a rule; a share of genes that
+ * lead their regulator. */
+#define HALVING_BAR 0.7
+#define HALVING_LEADERS 0.007
+/* No match is worth much more than one that all leaders have, with time reversed. */
+#define RIVALS_PER_LEADER 0.6
+#define SLOPE_AMONG_RIVALS 0.3
+/* Without a crowd, evidence grows as a square root past this, so that no one clue overrules all. */
+#define LARGE_EVIDENCE 8.0
 
 double rn_lag_crowd_bar(const rn_lag_crowd *crowd, const rn_lag_timing *timing, size_t regulator,
                         const rn_lag_view *view)
@@ -26,11 +38,20 @@ double rn_lag_crowd_bar(const rn_lag_crowd *crowd, const rn_lag_timing *timing, 
 
 double rn_lag_crowd_discount(const rn_lag_crowd *crowd, double bar, double log_bayes_factor)
 {
-    return (log_bayes_factor - bar) / (1 + (bar + crowd->usual_bar) / (2 * HALVING_BAR));
+    if (crowd->count == 0)
+        return log_bayes_factor / sqrt(1 + fabs(log_bayes_factor) / LARGE_EVIDENCE);
+    double leading = crowd->census.leading;
+    double clean = CLEAN_SLOPE * (log_bayes_factor - bar) +
+                   CLEAN_BONUS * (1 - rn_lag_false_share(crowd->census));
+    double kept =
+        clean / (1 + (bar + crowd->usual_bar) / (2 * HALVING_BAR) + leading / HALVING_LEADERS);
+    if (kept < 0)
+        return kept - log1p(RIVALS_PER_LEADER * leading * exp(kept));
+    return SLOPE_AMONG_RIVALS * log1p(kept) - log(exp(-kept) + RIVALS_PER_LEADER * leading);
 }
 
-int rn_lag_crowd_gather(const rn_lag_timing *timing, const rn_lag_pair *learned, size_t count,
-                        rn_arena *arena, rn_lag_crowd *crowd)
+int rn_lag_crowd_gather(rn_job *job, const rn_lag_timing *timing, const size_t *regulators,
+                        size_t count, rn_arena *arena, rn_lag_crowd *crowd)
 {
     const rn_lag_shapes *shapes = timing->shapes;
     *crowd = (rn_lag_crowd){
@@ -47,13 +68,10 @@ int rn_lag_crowd_gather(const rn_lag_timing *timing, const rn_lag_pair *learned,
     for (size_t first = 0; first < crowd->count; first += RN_LANES)
         rn_lag_gather(shapes, crowd->genes + first, rn_min(RN_LANES, crowd->count - first),
                       crowd->tiles + first / RN_LANES * rn_lag_tile_size(shapes));
-    double regulators = 0;
-    for (size_t p = 0; p < count; p++) {
-        if (p > 0 && learned[p].regulator == learned[p - 1].regulator)
-            continue;
-        rn_lag_view_regulator(shapes, learned[p].regulator, view);
-        double bar = rn_lag_crowd_bar(crowd, timing, learned[p].regulator, view);
-        crowd->usual_bar += (bar - crowd->usual_bar) / ++regulators;
+    size_t scouts[RN_LAG_SCOUTS], scout_count = rn_lag_choose_scouts(regulators, count, scouts);
+    for (size_t r = 0; r < scout_count; r++) {
+        rn_lag_view_regulator(shapes, scouts[r], view);
+        crowd->usual_bar += rn_lag_crowd_bar(crowd, timing, scouts[r], view) / (double)scout_count;
     }
-    return RN_OK;
+    return rn_lag_census_take(job, timing, scouts, scout_count, &crowd->census);
 }

@@ -7,17 +7,19 @@
 #include "nodes/lag/screen.h"
 #include "numerics/statistics.h"
 
-enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, SCOUTS = 48, FOUND_PER_SCOUT = 4 };
-
-enum { FEWEST_WITHOUT_CROWD = 100 };
+enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHOUT_CROWD = 100 };
 
 /* A timescale counts as determined if its interval's ends are within this ratio. */
 #define WIDEST_INTERVAL 2.5
 
 #define ASKED_PRIOR 0.05
-/* A regulator is taken to have as many targets left to find as are known, and so many more. */
+/* Added to a regulator's known targets, so that one with none may have some too. */
 #define FURTHER_TARGETS 2.0
-#define TARGETS_WITHOUT_A_LIST 10.0
+/* With nothing to go by: so many targets, but no more than this share of a small panel. */
+#define USUAL_TARGETS 10.0
+#define USUAL_SHARE_OF_PANEL 0.05
+/* Of the true pairs among clear curves, a census counts about so many. */
+#define COUNTED_SHARE 0.75
 #define MOST_HIDDEN_SHARE 0.1
 
 double rn_lag_asked_prior(const rn_lag_settings *settings)
@@ -27,10 +29,9 @@ double rn_lag_asked_prior(const rn_lag_settings *settings)
 
 double rn_lag_hidden_share(const rn_lag_model *model, size_t known_targets)
 {
-    double further =
-        model->targets.known_count < FEWEST_KNOWN ? TARGETS_WITHOUT_A_LIST : FURTHER_TARGETS;
     double candidates = (double)(model->shapes.gene_count - 1 - known_targets);
-    return fmin(((double)known_targets + further) / candidates, MOST_HIDDEN_SHARE);
+    double hidden = ((double)known_targets + FURTHER_TARGETS) * model->hidden_per_known;
+    return fmin(hidden / candidates, MOST_HIDDEN_SHARE);
 }
 
 double rn_lag_probability(double prior, double evidence)
@@ -50,12 +51,11 @@ int rn_lag_model_begin(rn_job *job, const rn_lag_settings *settings, const rn_cu
 }
 
 /* Screens with every lag equally likely, so that the choice of pairs favours no timescale. */
-static int find_pairs(rn_job *job, const size_t *regulators, size_t count, rn_lag_model *model,
+static int find_pairs(rn_job *job, const rn_lag_brief *brief, rn_lag_model *model,
                       rn_lag_pair *found)
 {
-    size_t scouts[SCOUTS], scout_count = rn_min(count, SCOUTS);
-    for (size_t i = 0; i < scout_count; i++)
-        scouts[i] = regulators[i * count / scout_count];
+    size_t scouts[RN_LAG_SCOUTS];
+    size_t scout_count = rn_lag_choose_scouts(brief->regulators, brief->regulator_count, scouts);
     double jitter = model->timing.jitter;
     model->timing.jitter = 10.0 * RN_LAGS;
     rn_lag_timing_refresh(&model->timing);
@@ -85,8 +85,7 @@ static int learn_timing(rn_job *job, const rn_lag_pair *pairs, size_t count, rn_
     return status;
 }
 
-static int choose_and_learn(rn_job *job, const size_t *regulators, size_t regulator_count,
-                            rn_lag_model *model)
+static int choose_and_learn(rn_job *job, const rn_lag_brief *brief, rn_lag_model *model)
 {
     const rn_lag_targets *targets = &model->targets;
     rn_lag_pair *pairs = model->learned;
@@ -95,7 +94,7 @@ static int choose_and_learn(rn_job *job, const size_t *regulators, size_t regula
         pairs[p] = targets->known[p * targets->known_count / count];
     int status = RN_OK;
     if (count < FEWEST_KNOWN) {
-        status = find_pairs(job, regulators, regulator_count, model, pairs + count);
+        status = find_pairs(job, brief, model, pairs + count);
         count += model->found_count;
         qsort(pairs, count, sizeof *pairs, rn_lag_compare_pairs);
     }
@@ -141,22 +140,58 @@ static double activating_share(const rn_lag_pair *known, size_t count)
     return 0.5 + fmax(-0.3, fmin(sum / signs / 2, 0.3));
 }
 
-int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
-                     const size_t *regulators, size_t regulator_count, rn_arena *arena,
-                     rn_lag_model *model)
+/* A long list is taken to hold half of the truth. A short one says little of how many targets there
+ * are; the census does, as far as it is clear. */
+static double hidden_per_known(const rn_lag_model *model, size_t regulator_count)
+{
+    const rn_lag_crowd *crowd = &model->crowd;
+    double excess = fmax(crowd->census.following - crowd->census.leading, 0);
+    double genes = (double)model->shapes.gene_count;
+    double usual = fmin(USUAL_TARGETS, USUAL_SHARE_OF_PANEL * genes);
+    double all = excess * genes / COUNTED_SHARE + usual * rn_lag_false_share(crowd->census);
+    double known = (double)model->targets.known_count / (double)regulator_count;
+    return fmax((all - known) / (known + FURTHER_TARGETS), 1);
+}
+
+/* Around the regulators that were learned from, and those of a screen. */
+static int gather_crowd(rn_job *job, const rn_lag_brief *brief, rn_arena *arena,
+                        rn_lag_model *model)
+{
+    size_t genes = model->shapes.gene_count, count = 0;
+    size_t *regulators = RN_NEW(arena, size_t, genes);
+    bool *marks = RN_NEW(arena, bool, genes);
+    if (arena->failed)
+        return RN_ERROR_MEMORY;
+    for (size_t p = 0; p < model->learned_count; p++)
+        marks[model->learned[p].regulator] = true;
+    for (size_t r = 0; brief->screen && r < brief->regulator_count; r++)
+        marks[brief->regulators[r]] = true;
+    for (size_t g = 0; g < genes; g++)
+        if (marks[g])
+            regulators[count++] = g;
+    if (count == 0)
+        return RN_OK;
+    int status = rn_lag_crowd_gather(job, &model->timing, regulators, count, arena, &model->crowd);
+    if (status == RN_OK)
+        model->hidden_per_known = hidden_per_known(model, count);
+    return status;
+}
+
+int rn_lag_model_fit(rn_job *job, const rn_lag_brief *brief, rn_arena *arena, rn_lag_model *model)
 {
     model->learned = RN_NEW(arena, rn_lag_pair, MOST_LEARNED);
     model->timescales = RN_NEW(arena, rn_lag_timescale, model->shapes.series_count);
-    int status = rn_lag_timing_start(job, &model->shapes, activating_share(known, known_count),
-                                     model->settings.seed, arena, &model->timing);
+    model->hidden_per_known = 1;
+    int status =
+        rn_lag_timing_start(job, &model->shapes, activating_share(brief->known, brief->known_count),
+                            model->settings.seed, arena, &model->timing);
     if (status == RN_OK)
-        status =
-            rn_lag_targets_build(job, &model->shapes, known, known_count, arena, &model->targets);
+        status = rn_lag_targets_build(job, &model->shapes, brief->known, brief->known_count, arena,
+                                      &model->targets);
     if (status == RN_OK)
-        status = choose_and_learn(job, regulators, regulator_count, model);
-    if (status == RN_OK && known_count < FEWEST_WITHOUT_CROWD)
-        status = rn_lag_crowd_gather(&model->timing, model->learned, model->learned_count, arena,
-                                     &model->crowd);
+        status = choose_and_learn(job, brief, model);
+    if (status == RN_OK && brief->known_count < FEWEST_WITHOUT_CROWD)
+        status = gather_crowd(job, brief, arena, model);
     if (status != RN_OK)
         return status;
     find_timescales(model);

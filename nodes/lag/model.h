@@ -34,6 +34,7 @@ typedef struct rn_lag_model {
     rn_lag_timing timing;
     rn_lag_targets targets;
     rn_lag_crowd crowd;
+    double hidden_per_known; /* a regulator's targets that are left to find */
     rn_lag_odds odds;
     rn_lag_held_out held_out;
     /* The pairs that the timing is learned from. Some are found in the data if few are known. */
@@ -43,14 +44,20 @@ typedef struct rn_lag_model {
     double step; /* one step of canonical lag in real time, at factor 1 */
 } rn_lag_model;
 
+/* What a model is fitted to. The known pairs are sorted and distinct, and outlive the model. If
+ * they are few, the best matches of some of the regulators are learned from too. */
+typedef struct rn_lag_brief {
+    rn_lag_pair *known;
+    size_t known_count;
+    size_t *regulators;
+    size_t regulator_count;
+    bool screen; /* the regulators are to be tried against all genes */
+} rn_lag_brief;
+
 /* The first stage: the model's shapes, which number the genes. */
 int rn_lag_model_begin(rn_job *job, const rn_lag_settings *settings, const rn_curves *curves,
                        size_t count, rn_arena *arena, rn_lag_model *model);
-/* The known pairs are sorted and distinct, and outlive the model. If they are few, the timescales
- * are also learned from the best matches of some of the `regulators`. */
-int rn_lag_model_fit(rn_job *job, const rn_lag_pair *known, size_t known_count,
-                     const size_t *regulators, size_t regulator_count, rn_arena *arena,
-                     rn_lag_model *model);
+int rn_lag_model_fit(rn_job *job, const rn_lag_brief *brief, rn_arena *arena, rn_lag_model *model);
 /* Sets the model's odds and held-out scores from its timing and targets. */
 int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model);
 

@@ -1,18 +1,17 @@
 #include "nodes/lag/odds.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/names.h"
 #include "numerics/linear.h"
-
-enum { MOST_STEPS = 40 };
+#include "numerics/logistic.h"
 
 #define LEAST_LAG_WEIGHT 0.02
 /* Many true targets look like random genes, so likeness counts for more past this. */
 #define CLEAR_LIKENESS 1.5
 /* The log posterior that another knee must gain. */
 #define KNEE_COST 2.0
+#define CROWDED_KNEE 2.0
 
 static const double knees[] = {3, 6, 12};
 static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
@@ -20,10 +19,8 @@ static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
 /* No clue counts against a pair, and the lags always count a little. */
 static const double least_weights[RN_LAG_CLUES] = {-INFINITY, LEAST_LAG_WEIGHT};
 
-rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets)
+rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets)
 {
-    /* Grows as the square root when large, so that one clue cannot overrule all the others. */
-    double delayed = log_bayes_factor / sqrt(1 + fabs(log_bayes_factor) / 8);
     double clear = likeness.to_targets - CLEAR_LIKENESS;
     return (rn_lag_clues){
         {1, delayed, likeness.to_regulator, likeness.to_targets, clear > 0 ? clear : 0,
@@ -36,25 +33,26 @@ typedef struct evidence {
     double value, slope; /* in the weighted sum of the clues */
 } evidence;
 
-static evidence weigh(const rn_lag_weights *weights, const rn_lag_clues *clues)
+static evidence weigh(const double *weights, size_t width, double knee, const rn_lag_clues *clues)
 {
     double sum = 0;
-    for (size_t c = 0; c < RN_LAG_CLUES; c++)
-        sum += weights->of[c] * clues->values[c];
-    if (sum <= weights->knee)
+    for (size_t c = 0; c < width; c++)
+        sum += weights[c] * clues->values[c];
+    if (sum <= knee)
         return (evidence){sum, 1};
-    double excess = 1 + (sum - weights->knee) / 2;
-    return (evidence){weights->knee + 2 * log(excess), 1 / excess};
+    double excess = 1 + (sum - knee) / 2;
+    return (evidence){knee + 2 * log(excess), 1 / excess};
 }
 
 double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
 {
-    return weigh(&odds->curves, clues).value;
+    return weigh(odds->curves.of, RN_LAG_CURVE_CLUES, odds->curves.knee, clues).value;
 }
 
 double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
 {
-    return weigh(clues->has_targets ? &odds->joined : &odds->curves, clues).value;
+    return clues->has_targets ? weigh(odds->joined.of, RN_LAG_CLUES, odds->joined.knee, clues).value
+                              : rn_lag_curves_evidence(odds, clues);
 }
 
 /* A guess at the weights of all the clues, from those of the curves alone. */
@@ -68,7 +66,7 @@ static rn_lag_weights widen(rn_lag_weights weights)
 
 rn_lag_odds rn_lag_odds_guess(bool crowded)
 {
-    rn_lag_weights curves = {{[RN_LAG_DELAYED] = 1}, knees[crowded ? 0 : 1]};
+    rn_lag_weights curves = {{[RN_LAG_DELAYED] = 1}, crowded ? CROWDED_KNEE : knees[1]};
     return (rn_lag_odds){
         .curves = curves,
         .joined = widen(curves),
@@ -82,11 +80,8 @@ typedef struct regression {
     size_t width; /* the clues used; with all of them, only pairs that have known targets count */
     const rn_lag_weights *guess;
     double offset; /* the log odds of a known pair among the examples */
+    double knee;
 } regression;
-
-typedef struct quadratic {
-    double value, slope[RN_LAG_CLUES], curvature[RN_LAG_CLUES][RN_LAG_CLUES];
-} quadratic;
 
 static bool counts(const regression *r, const rn_lag_example *example)
 {
@@ -103,64 +98,23 @@ static evidence against_decoys(evidence found, double hidden)
     return (evidence){found.value - log(mixed), found.slope * (1 - hidden) / mixed};
 }
 
-/* The log posterior near these weights, with the curvature of Fisher scoring. */
-static quadratic expand(const regression *r, const rn_lag_weights *weights)
+static rn_logistic_row weigh_example(const void *context, size_t row, const double *weights)
 {
-    quadratic q = {0};
-    for (const rn_lag_example *e = r->examples; e < r->examples + r->count; e++) {
-        if (!counts(r, e))
-            continue;
-        evidence found = against_decoys(weigh(weights, &e->clues), e->hidden);
-        double odds = r->offset + found.value, rest = exp(-fabs(odds));
-        double p = (odds > 0 ? 1 : rest) / (1 + rest);
-        q.value += (e->known ? odds : 0) - (odds > 0 ? odds : 0) - log(1 + rest);
-        for (size_t i = 0; i < r->width; i++) {
-            q.slope[i] += (e->known - p) * found.slope * e->clues.values[i];
-            for (size_t j = 0; j < RN_LAG_CLUES; j++)
-                q.curvature[i][j] += p * (1 - p) * found.slope * found.slope * e->clues.values[i] *
-                                     e->clues.values[j];
-        }
-    }
-    for (size_t i = 0; i < r->width; i++) {
-        double gap = weights->of[i] - r->guess->of[i];
-        q.value -= prior_precisions[i] * gap * gap / 2;
-        q.slope[i] -= prior_precisions[i] * gap;
-        q.curvature[i][i] += prior_precisions[i];
-    }
-    return q;
-}
-
-/* The quadratic's top within the bounds, by coordinate ascent. Returns the gain it promises. */
-static double newton_step(const quadratic *q, size_t width, const double *weights, double *step)
-{
-    memset(step, 0, RN_LAG_CLUES * sizeof *step);
-    for (size_t sweep = 0; sweep < 200; sweep++)
-        for (size_t i = 0; i < width; i++) {
-            double slope = q->slope[i] - rn_dot(q->curvature[i], step, width);
-            step[i] = fmax(step[i] + slope / q->curvature[i][i], least_weights[i] - weights[i]);
-        }
-    return rn_dot(q->slope, step, width) / 2;
+    const regression *r = context;
+    const rn_lag_example *e = &r->examples[row];
+    if (!counts(r, e))
+        return (rn_logistic_row){0};
+    evidence found = against_decoys(weigh(weights, r->width, r->knee, &e->clues), e->hidden);
+    return (rn_logistic_row){e->clues.values, e->known, r->offset + found.value, found.slope};
 }
 
 /* Returns the log posterior that it reaches. */
-static double climb(const regression *r, rn_lag_weights *weights)
+static double climb(regression r, rn_lag_weights *weights)
 {
-    quadratic here = expand(r, weights);
-    double step[RN_LAG_CLUES], stride = 1;
-    for (size_t n = 0; n < MOST_STEPS && newton_step(&here, r->width, weights->of, step) > 1e-3;
-         n++) {
-        rn_lag_weights tried = *weights;
-        for (size_t i = 0; i < RN_LAG_CLUES; i++)
-            tried.of[i] += stride * step[i];
-        quadratic there = expand(r, &tried);
-        bool better = there.value > here.value;
-        stride = better ? 1 : stride / 2;
-        if (better) {
-            here = there;
-            *weights = tried;
-        }
-    }
-    return here.value;
+    r.knee = weights->knee;
+    rn_logistic_model model = {r.count,     r.width,          weigh_example, &r,
+                               r.guess->of, prior_precisions, least_weights};
+    return rn_logistic_climb(&model, weights->of);
 }
 
 static void regress(regression r, rn_lag_weights *weights)
@@ -173,11 +127,11 @@ static void regress(regression r, rn_lag_weights *weights)
         return;
     }
     r.offset = log(known / decoys);
-    double best = climb(&r, weights) + KNEE_COST;
+    double best = climb(r, weights) + KNEE_COST;
     for (size_t k = 0; r.fold_left_out == RN_NONE && k < RN_COUNT(knees); k++) {
         rn_lag_weights tried = *weights;
         tried.knee = knees[k];
-        double value = knees[k] == r.guess->knee ? -INFINITY : climb(&r, &tried);
+        double value = knees[k] == r.guess->knee ? -INFINITY : climb(r, &tried);
         if (value > best) {
             best = value;
             *weights = tried;
@@ -207,8 +161,7 @@ rn_lag_example rn_lag_sign_example(int sign, double activation, rn_lag_sign_hint
 void rn_lag_odds_fit_signs(const rn_lag_example *examples, size_t count, rn_lag_odds *odds)
 {
     rn_lag_weights guess = odds->signs;
-    climb(&(regression){examples, count, RN_NONE, RN_LAG_SIGN_CLUES, .guess = &guess},
-          &odds->signs);
+    climb((regression){examples, count, RN_NONE, RN_LAG_SIGN_CLUES, .guess = &guess}, &odds->signs);
 }
 
 double rn_lag_sign_lean(const rn_lag_odds *odds, rn_lag_sign_hints hints)

@@ -45,7 +45,7 @@ typedef struct rn_lag_odds {
     rn_lag_weights signs; /* the log odds of activation */
 } rn_lag_odds;
 
-rn_lag_clues rn_lag_clues_of(double log_bayes_factor, rn_lag_likeness likeness, bool has_targets);
+rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets);
 /* The weights before any known pair, and the centre of their prior. `crowded` if genes are seen
  * to move together, so that a strong match may be another's. */
 rn_lag_odds rn_lag_odds_guess(bool crowded);

@@ -145,16 +145,16 @@ static int read_pairs(const reading *r, rn_error *error)
         }
         question.pair.sign = (int)entry->signs;
         if (entry->known && check_pair(r->shapes, &question, &known))
-            request->known[known_count++] = question.pair;
+            request->brief.known[known_count++] = question.pair;
     }
     int status = refuse_strangers(r, &known, "known", error);
     if (status == RN_OK)
         status = refuse_strangers(r, &asked, "asked", error);
     if (status != RN_OK)
         return status;
-    request->known_count = merge_known(request->known, known_count);
+    request->brief.known_count = merge_known(request->brief.known, known_count);
     request->asked_count = rn_lag_sort_questions(request->asked, asked_count);
-    note_faults(r, &known, known_count - request->known_count, "known", "are left out");
+    note_faults(r, &known, known_count - request->brief.known_count, "known", "are left out");
     note_faults(r, &asked, asked_count - request->asked_count, "asked",
                 "keep the prior probability");
     return RN_OK;
@@ -210,15 +210,15 @@ static int mark_regulators(const reading *r, const rn_shelf *shelf, bool *marks,
 {
     rn_lag_request *request = r->request;
     bool listed = rn_shelf_get(shelf, "regulators", NULL) != NULL;
-    request->screen = listed || request->asked_count == 0;
+    request->brief.screen = listed || request->asked_count == 0;
     if (listed)
         return mark_listed(r, shelf, marks, error);
     for (size_t i = 0; i < request->asked_count; i++)
         if (request->asked[i].pair.regulator != RN_NONE)
             marks[request->asked[i].pair.regulator] = true;
-    for (size_t i = 0; request->screen && i < request->known_count; i++)
-        marks[request->known[i].regulator] = true;
-    return request->screen && request->known_count == 0 ? mark_movers(r, marks) : RN_OK;
+    for (size_t i = 0; request->brief.screen && i < request->brief.known_count; i++)
+        marks[request->brief.known[i].regulator] = true;
+    return request->brief.screen && request->brief.known_count == 0 ? mark_movers(r, marks) : RN_OK;
 }
 
 int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_entry *entries,
@@ -227,9 +227,9 @@ int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_e
 {
     *request = (rn_lag_request){
         .index = rn_gene_index_new(shapes->genes, shapes->gene_count, arena),
-        .known = RN_NEW(arena, rn_lag_pair, count),
+        .brief.known = RN_NEW(arena, rn_lag_pair, count),
         .asked = RN_NEW(arena, rn_lag_answer, count),
-        .regulators = RN_NEW(arena, size_t, shapes->gene_count),
+        .brief.regulators = RN_NEW(arena, size_t, shapes->gene_count),
     };
     bool *marks = RN_NEW(arena, bool, shapes->gene_count);
     if (arena->failed || !request->index)
@@ -240,6 +240,6 @@ int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_e
         status = mark_regulators(&r, shelf, marks, error);
     for (size_t g = 0; g < shapes->gene_count; g++)
         if (marks[g])
-            request->regulators[request->regulator_count++] = g;
+            request->brief.regulators[request->brief.regulator_count++] = g;
     return status;
 }

@@ -10,15 +10,12 @@
 
 typedef struct rn_lag_request {
     const rn_gene_index *index;
-    rn_lag_pair *known; /* those that can be scored */
-    size_t known_count;
+    /* The known pairs that can be scored. The regulators listed; or else those of the asked pairs,
+     * or of the known ones, or the genes that move most. All are screened, but for those of the
+     * asked pairs. */
+    rn_lag_brief brief;
     rn_lag_answer *asked; /* all, by name, with only their names and pairs set */
     size_t asked_count;
-    /* The regulators listed; or else those of the asked pairs, or of the known ones, or the genes
-     * that move most. All are screened, but for those of the asked pairs. */
-    size_t *regulators;
-    size_t regulator_count;
-    bool screen;
 } rn_lag_request;
 
 /* Reads the shelf's "regulators" frames. Notes what it has to leave out. */

@@ -115,6 +115,22 @@ int rn_lag_shapes_build(rn_job *job, const rn_curves *curves, size_t count, rn_a
     return status;
 }
 
+rn_lag_shapes rn_lag_shapes_mirror(const rn_lag_shapes *shapes, rn_arena *arena)
+{
+    rn_lag_shapes mirror = *shapes;
+    mirror.series = RN_COPY(arena, rn_lag_series, shapes->series, shapes->series_count);
+    for (size_t s = 0; !arena->failed && s < shapes->series_count; s++) {
+        const rn_lag_series *series = &shapes->series[s];
+        size_t rank = series->rank;
+        rn_lag_row *cross = mirror.series[s].cross = RN_NEW(arena, rn_lag_row, (rank * rank));
+        for (size_t cell = 0; cross && cell < rank * rank; cell++)
+            memcpy(cross[cell], series->cross[cell % rank * rank + cell / rank], sizeof *cross);
+        mirror.series[s].early = shapes->published ? series->early : series->late;
+        mirror.series[s].late = shapes->published ? series->late : series->early;
+    }
+    return mirror;
+}
+
 bool rn_lag_share_a_series(const rn_lag_shapes *shapes, size_t first, size_t second)
 {
     for (size_t s = 0; s < shapes->series_count; s++)

@@ -42,6 +42,8 @@ typedef struct rn_lag_shapes {
  */
 int rn_lag_shapes_build(rn_job *job, const rn_curves *curves, size_t count, rn_arena *arena,
                         rn_lag_shapes *shapes);
+/* The same curves with time running backwards, so that targets lead. Test the arena for failure. */
+rn_lag_shapes rn_lag_shapes_mirror(const rn_lag_shapes *shapes, rn_arena *arena);
 /* Whether some series has a curve for both genes. */
 bool rn_lag_share_a_series(const rn_lag_shapes *shapes, size_t first, size_t second);
 /* All genes, by the sum over series of their curves' variances, each relative to the series'

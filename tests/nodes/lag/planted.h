@@ -97,9 +97,8 @@ static inline void learn_planted(planted *study, size_t known_count)
     size_t regulators[PAIRS / 4];
     for (size_t r = 0; r < RN_COUNT(regulators); r++)
         regulators[r] = r;
-    assert_int_equal(rn_lag_model_fit(NULL, study->pairs, known_count, regulators,
-                                      RN_COUNT(regulators), &study->arena, &study->model),
-                     RN_OK);
+    rn_lag_brief brief = {study->pairs, known_count, regulators, RN_COUNT(regulators), true};
+    assert_int_equal(rn_lag_model_fit(NULL, &brief, &study->arena, &study->model), RN_OK);
 }
 
 #endif
