@@ -148,6 +148,8 @@ RN_API void rn_job_progress(rn_job *job, const char *what, size_t done, size_t t
 
 RN_API rn_node *rn_job_node(const rn_job *job);
 RN_API bool rn_job_is_final(const rn_job *job);
+/* The input has closed, so no work will follow: this work may free the input as it goes. */
+RN_API bool rn_job_is_last(const rn_job *job);
 /* As rn_note, but silent in provisional work and for a NULL job. */
 RN_API void rn_job_note(rn_job *job, const char *format, ...) RN_PRINTF(2, 3);
 /* Begins a derived result: a frame with `key`, `revision` and `provisional`. It may take the

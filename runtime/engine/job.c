@@ -138,6 +138,11 @@ bool rn_job_is_final(const rn_job *job)
     return !job || job->final;
 }
 
+bool rn_job_is_last(const rn_job *job)
+{
+    return job && job->final && job->mark == RN_CLOSED;
+}
+
 rn_packer *rn_job_result(const rn_job *job, const char *type, const char *key)
 {
     rn_packer *packer = rn_pack_begin(type);
