@@ -7,7 +7,8 @@
 #include "numerics/vectorize.h"
 
 enum { FEWEST_RATIOS = 5, LANES = 8, CHUNK = 32 * LANES, PEAK_STEPS = 8 };
-/* The climb to the peak only starts from the quartiles, so those of this many ratios will do. */
+/* The climb to the peak only starts from the quartiles, so those of up to this many ratios will do.
+ */
 enum { QUARTILE_RATIOS = 4096 };
 
 /* In whole vectors, so that a value's last bit does not depend on its place. The log of 0 or NaN is
@@ -105,9 +106,9 @@ RN_VECTORIZED static double climb_to_peak(const double *logs, size_t count, doub
 static double peak_of(double *ratios, size_t count)
 {
     double some[QUARTILE_RATIOS];
-    size_t taken = rn_min(count, QUARTILE_RATIOS);
-    for (size_t i = 0; i < taken; i++)
-        some[i] = ratios[i * count / taken];
+    size_t taken = 0, stride = rn_blocks(count, QUARTILE_RATIOS);
+    for (size_t i = 0; i < count; i += stride)
+        some[taken++] = ratios[i];
     double median = rn_quantile(some, taken, 0.5);
     double reach = 3 * log2(fmin(median / rn_quantile(some, taken, 0.25),
                                  rn_quantile(some, taken, 0.75) / median));
