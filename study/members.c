@@ -112,8 +112,8 @@ static int compare_sets(const void *first, const void *second)
 /* Members come by rising place. Two spellings of one gene count once. */
 static void add_member(matched_set *set, member added)
 {
-    member *last = set->found > 0 ? &set->members[set->found - 1] : NULL;
-    if (last && last->place == added.place) {
+    if (set->found > 0 && set->members[set->found - 1].place == added.place) {
+        member *last = &set->members[set->found - 1];
         last->weight = added.weight > last->weight ? added.weight : last->weight;
         set->listed--;
     } else {

@@ -36,7 +36,7 @@ typedef struct rn_raw_sample {
     double time;  /* in the plan's unit */
     rn_verdict verdict;
     double depth;    /* 1 unless it is scaled for depth; 0 for an empty library */
-    size_t positive; /* rows above 0 */
+    size_t positive; /* genes above 0 */
 
     char labels[];
 } rn_raw_sample;

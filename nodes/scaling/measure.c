@@ -140,7 +140,7 @@ static bool needs_depth(const rn_raw_sample *sample)
 
 static double positive_share(const rn_raw_sample *sample)
 {
-    return (double)sample->positive / (double)rn_max(sample->list->row_count, 1);
+    return (double)sample->positive / (double)rn_max(sample->list->gene_count, 1);
 }
 
 static bool makes_reference(const rn_plan *plan, const rn_raw_sample *sample)
@@ -287,6 +287,12 @@ static int survey_samples(survey *self)
     return status == RN_OK ? visit_all(self, visit_depth) : status;
 }
 
+/* Static samples have NaN for a time, which ties. */
+static bool are_replicates(const rn_raw_sample *sample, const rn_raw_sample *next)
+{
+    return next->series_number == sample->series_number && !(next->time > sample->time);
+}
+
 /* A gene that is on at one time only should stay, so no more samples are asked of it than the
  * smallest group of replicates has. */
 static size_t smallest_group(const rn_plan *plan)
@@ -294,9 +300,8 @@ static size_t smallest_group(const rn_plan *plan)
     size_t smallest = MOST_NEEDED_SAMPLES, group = 0;
     for (size_t i = 0; i < plan->sample_count; i++) {
         const rn_raw_sample *sample = plan->samples[i];
-        const rn_raw_sample *next = i + 1 < plan->sample_count ? plan->samples[i + 1] : NULL;
         group += sample->verdict.scale == RN_SCALE_COUNTS && makes_reference(plan, sample);
-        if (next && !(next->time > sample->time) && next->series_number == sample->series_number)
+        if (i + 1 < plan->sample_count && are_replicates(sample, plan->samples[i + 1]))
             continue;
         smallest = group > 0 ? rn_min(smallest, group) : smallest;
         group = 0;

@@ -45,7 +45,8 @@ static double find_depth(rn_online *online, const rn_raw_sample *sample, const d
             continue;
         if (first && values[place] > 0 && !set_inverse(online, number, 1 / values[place]))
             return NAN;
-        double inverse = number < online->inverse_capacity ? online->inverses[number] : 0;
+        bool known = online->inverses && number < online->inverse_capacity;
+        double inverse = known ? online->inverses[number] : 0;
         reference.places[reference.count] = place++;
         reference.inverses[reference.count] = inverse;
         reference.count += inverse > 0;

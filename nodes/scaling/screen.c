@@ -29,6 +29,22 @@ bool rn_scaling_add_evidence(rn_evidence *evidence, const rn_raw_sample *sample,
     return true;
 }
 
+/* The rows above 0 that follow another such row of their gene. */
+static size_t count_positive_repeats(const rn_raw_sample *sample, rn_fences fences)
+{
+    const rn_gene_list *list = sample->list;
+    size_t repeats = 0;
+    for (size_t r = 0; r < list->repeat_count; r++) {
+        size_t rows = 0;
+        for (size_t i = list->repeat_starts[r]; i < list->repeat_starts[r + 1]; i++) {
+            double value = sample->given.values[list->repeat_rows[i]];
+            rows += value > 0 && value < fences.high;
+        }
+        repeats += rows - (rows > 0);
+    }
+    return repeats;
+}
+
 typedef struct gathering {
     rn_job *job;
     rn_raw_sample *const *samples;
@@ -48,7 +64,7 @@ static int gather_block(void *context, size_t block)
             return RN_ERROR_CANCELLED;
         if (!rn_scaling_add_evidence(part, sample, self->fences))
             return RN_ERROR_MEMORY;
-        sample->positive = part->positive - before;
+        sample->positive = part->positive - before - count_positive_repeats(sample, self->fences);
     }
     return RN_OK;
 }

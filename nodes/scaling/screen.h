@@ -14,7 +14,7 @@ typedef struct rn_screening {
     rn_evidence evidence, undeclared; /* of the others; and of the samples without a scale */
 } rn_screening;
 
-/* Also counts each sample's positive values. */
+/* Also counts each sample's genes above 0. */
 int rn_scaling_screen(rn_job *job, rn_raw_sample *const *samples, size_t count,
                       rn_screening *screening);
 /* Adds the sample's values within the fences. False without memory. */

@@ -6,7 +6,7 @@ import subprocess
 import msgpack
 import pytest
 from test_faults import check_faults, finish, start
-from test_scaling import study
+from test_scaling import samples, study
 from test_set_files import OBO, SIGNED_FILES, gaf
 
 FILES = {
@@ -31,7 +31,10 @@ FILES = {
 def test_the_right_answer_or_a_clean_error(tmp_path, command):
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
-    sent = b"".join(map(msgpack.packb, study())) if command.startswith("scaling") else b""
+    odd = samples(
+        [[-999, 0.5, -1], [1, 2, -0.5]], "odd", ["ENSG00000141510.1"] * 2 + ["x"], unit="h"
+    )
+    sent = b"".join(map(msgpack.packb, study() + odd)) if command.startswith("scaling") else b""
 
     def run(fault):
         process = start(["node", *command.split()], fault, tmp_path, stdin=subprocess.PIPE)
