@@ -77,6 +77,7 @@ static int find_separator(rn_reader *reader, rn_error *error)
 typedef struct decimal_signs {
     size_t points, commas;           /* cells that can be read in one way only */
     size_t open_points, open_commas; /* 1.234 and 1,234 */
+    size_t padded_points;            /* the open ones that end in 0, as free decimals never do */
     size_t first_open_line;
     struct {
         bool has_open;
@@ -101,6 +102,7 @@ static void weigh_cell(const rn_row *row, size_t column, bool in_body, decimal_s
     rn_number_parse(cell, RN_DECIMAL_COMMA, &by_comma);
     if (by_point != by_comma) {
         ++*(comma ? &signs->open_commas : &signs->open_points);
+        signs->padded_points += !comma && strchr(cell, '\0')[-1] == '0';
         signs->columns[column].has_open = true;
         signs->first_open_line = signs->first_open_line ? signs->first_open_line : row->line;
     } else {
@@ -127,7 +129,8 @@ static int choose_decimal(rn_reader *reader, const decimal_signs *signs, rn_erro
         settings->decimal = wholes > 0 ? RN_DECIMAL_POINT : RN_DECIMAL_COMMA;
     } else if (signs->open_points >= TELLING_CELLS && wholes >= TELLING_CELLS) {
         settings->decimal = RN_DECIMAL_COMMA;
-    } else if (signs->open_points > 0 && wholes > 0 && settings->separator == ';') {
+    } else if (signs->open_points > 0 && wholes > 0 &&
+               (settings->separator == ';' || signs->padded_points > 0)) {
         rn_fail_at(error, rn_reader_path(reader), signs->first_open_line,
                    "a point before three digits may be a decimal mark or a mark between thousands");
         return rn_remedy(error, RN_ERROR_INPUT, "give --decimal comma or --decimal point");

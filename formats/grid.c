@@ -96,7 +96,10 @@ static int add_row(const parsing *state, workspace *space, rn_splitter *splitter
 {
     rn_spans spans;
     int status = rn_find_cells(splitter, record, state->separator, state->path, &spans, error);
-    if (!status && spans.count != state->plan->width) {
+    /* A footnote is words, where a row that was cut short is an id. */
+    if (!status && spans.count != state->plan->width &&
+        !(spans.count == 1 && state->plan->roles[0] == RN_ROLE_LABEL &&
+          memchr(record->text, ' ', record->size - 1))) {
         rn_row shape = {
             .count = spans.count, .width = rn_spans_width(&spans), .line = record->line};
         status = rn_grid_check_width(state->reader, state->plan, &shape, error);

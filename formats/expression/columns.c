@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/expression/formats.h"
+#include "formats/expression/sheet.h"
 #include "formats/expression/times.h"
 
 /* Whole headings of columns that may hold numbers, but are no samples. */
@@ -135,6 +136,15 @@ static bool names_samples(const rn_intake *intake, const column *columns, size_t
     return said > 0 && (rn_is_gene_heading(intake->header.cells[id]) || said > unsaid);
 }
 
+/* A condition or replicate for each row, beside columns that are times. */
+static bool is_design(const rn_intake *intake, const rn_column_look *looks, size_t i)
+{
+    const rn_row *header = &intake->header;
+    return intake->matrix->purpose == RN_FOR_SERIES && looks[i].fractions == 0 &&
+           intake->design_row_count == 0 && rn_sheet_knows(header->cells[i]) &&
+           rn_time_find(header->cells[header->count - 1]).sign > RN_TIME_LOOSE;
+}
+
 int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id, size_t *count,
                       rn_examples *others)
 {
@@ -142,7 +152,9 @@ int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id,
     rn_arena arena = {0};
     column *columns = RN_NEW(&arena, column, header->count);
     for (size_t i = 0; columns && i < header->count; i++)
-        if (may_be_sample(header, looks, id, i))
+        if (i != id && is_design(intake, looks, i))
+            intake->roles[i] = RN_ROLE_LABEL;
+        else if (may_be_sample(header, looks, id, i))
             columns[i] = read_heading(header->cells[i], &arena);
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     if (!status && header->count > 2 && names_samples(intake, columns, id))
@@ -152,7 +164,7 @@ int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id,
         if (columns[i].is_candidate) {
             intake->roles[i] = RN_ROLE_NUMBER;
             ++*count;
-        } else if (i != id && header->cells[i][0]) {
+        } else if (i != id && header->cells[i][0] && intake->roles[i] == RN_ROLE_SKIP) {
             rn_examples_add(others, header->cells[i]);
         }
     }

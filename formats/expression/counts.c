@@ -5,7 +5,7 @@
 
 /* In a stranded library, at least this share of the reads lies on one strand. */
 #define STRANDED_SHARE 0.8
-enum { STAR_COLUMNS = 4 };
+enum { STAR_COLUMNS = 4, LAST_ROWS = 3 };
 
 static const struct {
     const char *format, *id, *count, *telltale;
@@ -77,7 +77,10 @@ int rn_read_bare_counts(rn_intake *intake, size_t width)
     matrix->format = by_star ? "STAR" : "ids and values";
     if ((status = rn_intake_read_body(intake, 0)))
         return status;
-    bool by_htseq = rn_word_in(matrix->genes[matrix->gene_count - 1], "alignmentnotunique");
+    bool by_htseq = false;
+    for (size_t row = matrix->gene_count - rn_min(matrix->gene_count, LAST_ROWS);
+         row < matrix->gene_count; row++)
+        by_htseq = by_htseq || rn_word_in(matrix->genes[row], "alignmentnotunique");
     matrix->format = by_htseq ? "HTSeq" : matrix->format;
     matrix->scale = by_htseq || by_star ? "counts" : NULL;
     status = rn_tidy_ids(intake, false);

@@ -9,6 +9,8 @@
     "value expression expr count counts logratio tpm fpkm rpkm cpm logfc log2fc log2foldchange " \
     "signal intensity reads abundance"
 
+#define RN_TOTAL_WORDS "total totals sum grandtotal librarysize mean average"
+
 /* A file while it is being read. */
 typedef struct rn_intake {
     rn_reader *reader;
@@ -44,6 +46,13 @@ size_t rn_intake_place(const rn_intake *intake, size_t column, rn_role role);
 int rn_intake_read_body(rn_intake *intake, size_t id);
 /* The naming alone, for a grid that is filled. Without a column of ids, rows are numbered. */
 int rn_intake_name_grid(rn_intake *intake, size_t id);
+/* A cell of a column of labels, once the body is read. "" for RN_NONE. */
+const char *rn_intake_label(const rn_intake *intake, size_t column, size_t row);
+/* Annotates each sample with the labels, but for the gene's, of the row on which it begins. */
+int rn_intake_annotate_rows(rn_intake *intake, const size_t *first_rows, size_t gene);
+/* If the genes repeat under each of the other labels, such as conditions, sets those side by side.
+ */
+int rn_intake_pivot_repeats(rn_intake *intake, size_t gene, bool *pivoted);
 /* The column that --id-column names, or else `usual`. */
 int rn_intake_id_column(const rn_intake *intake, size_t usual, size_t *column);
 /* Keeps only this column of the grid's numbers, as a sample named after the file. */
@@ -62,7 +71,10 @@ int rn_read_table(rn_intake *intake);
 int rn_read_spot(rn_intake *intake);
 int rn_read_quantification(rn_intake *intake);
 int rn_read_timed_rows(rn_intake *intake, const rn_column_look *looks);
+int rn_read_long_rows(rn_intake *intake, size_t time);
 int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks);
+/* Takes whatever table is left. */
+int rn_read_gene_rows(rn_intake *intake, const rn_column_look *looks);
 
 /* A table without a header, from its first row: HTSeq's, STAR's, or any ids and values. */
 int rn_read_bare_counts(rn_intake *intake, size_t width);

@@ -7,7 +7,7 @@
 #include "formats/expression/sheet.h"
 #include "formats/expression/times.h"
 
-enum { LONGEST_HEADING = 63, MOST_DESIGN_ROWS = 16 };
+enum { LONGEST_HEADING = 63, MOST_DESIGN_ROWS = 16, MOST_HEADER_ROWS = 5 };
 
 /* "Ensembl gene ID" is made of these words alone. GeneA is not. */
 bool rn_is_gene_heading(const char *heading)
@@ -47,11 +47,15 @@ bool rn_holds_text(const rn_column_look *look)
     return look->texts > 4 * look->numbers;
 }
 
+static bool is_heading(const char *corner)
+{
+    return rn_is_gene_heading(corner) || rn_is_time_heading(corner, &(rn_unit){0});
+}
+
 /* Times in a header rise, or start again for the next replicate; a gene's values seldom do. */
 static bool is_data_row(const rn_row *row)
 {
-    if (row->width < 2 || !row->cells[0][0] || rn_is_gene_heading(row->cells[0]) ||
-        rn_is_time_heading(row->cells[0], &(rn_unit){0}))
+    if (row->width < 2 || !row->cells[0][0] || is_heading(row->cells[0]))
         return false;
     double first = NAN;
     double last = -INFINITY;
@@ -97,7 +101,9 @@ static int join_rows(rn_intake *intake, const rn_row *upper, rn_row *lower)
     rn_arena *arena = &intake->matrix->arena;
     rn_names names = {0};
     size_t named = 0;
+    bool has_zero = false; /* then its numbers are times, and do not count replicates */
     for (size_t i = 1; i < lower->width; i++) {
+        has_zero = has_zero || strcmp(lower->cells[i], "0") == 0;
         named += lower->cells[i][0] != '\0';
         arena->failed |= lower->cells[i][0] && rn_names_add(&names, lower->cells[i]) == RN_NONE;
     }
@@ -107,10 +113,12 @@ static int join_rows(rn_intake *intake, const rn_row *upper, rn_row *lower)
     for (size_t i = 1; repeats && !arena->failed && i < lower->width; i++) {
         group = rn_cell(upper, i)[0] ? upper->cells[i] : group;
         if (group[0] && lower->cells[i][0])
-            lower->cells[i] = rn_arena_format(arena, "%s_%s", group, lower->cells[i]);
+            lower->cells[i] = rn_arena_format(arena, "%s_%s%s", group,
+                                              has_zero && rn_is_number(lower->cells[i]) ? "t" : "",
+                                              lower->cells[i]);
     }
     if (repeats && group[0])
-        rn_matrix_note(intake->matrix, "joined the header's two rows");
+        rn_matrix_note(intake->matrix, "joined line %zu to the header below it", upper->line);
     return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
@@ -119,7 +127,10 @@ static bool continues_header(const rn_row *upper, const rn_row *row)
     if (row->width < 2 || row->width < upper->width)
         return false;
     if (!row->cells[0][0])
-        return has_cell(row, 1, RN_SPELLS_TEXT) && !has_cell(row, 1, RN_SPELLS_NUMBER);
+        return has_cell(row, 1, RN_SPELLS_NUMBER)
+                   ? rn_row_filled(upper) + 1 < row->width &&
+                         rn_time_find(rn_cell(upper, 1)).sign <= RN_TIME_LOOSE
+                   : has_cell(row, 1, RN_SPELLS_TEXT);
     return rn_word_in(row->cells[0], "gene genes geneid genename probe probeid id sample") &&
            !rn_word_in(upper->cells[0], "gene genes geneid genename probe probeid id");
 }
@@ -128,6 +139,7 @@ static bool continues_header(const rn_row *upper, const rn_row *row)
 static int find_header(rn_intake *intake, rn_row *header, rn_row *above)
 {
     rn_reader *reader = intake->reader;
+    size_t notes = intake->matrix->notes.size;
     rn_mark start = rn_reader_mark(reader);
     int status = rn_reader_header(reader, header, intake->error);
     if (!status)
@@ -140,24 +152,56 @@ static int find_header(rn_intake *intake, rn_row *header, rn_row *above)
         return status;
     if (above->line + 1 != header->line || (above->width == 2 && above->cells[0][0]))
         *above = (rn_row){0};
+    /* Merged cells leave a header so empty that it passes for a title. */
+    if (rn_row_filled(above) > 2 && is_heading(above->cells[0]) && header->cells[0][0] &&
+        !is_heading(header->cells[0]) && has_cell(header, 1, RN_SPELLS_NUMBER)) {
+        *header = *above;
+        *above = (rn_row){0};
+        intake->matrix->notes.size = notes; /* of a title that is none */
+        rn_buffer_text(&intake->matrix->notes, "");
+    }
     return rn_reader_skip_to(reader, header->line, intake->error);
+}
+
+/* Merged cells leave gaps after each name, above further columns of numbers. */
+static int spread_names(rn_intake *intake, rn_row *header, const rn_row *below)
+{
+    size_t spanning = 0;
+    for (size_t i = 2; i < below->width; i++)
+        spanning +=
+            !rn_cell(header, i)[0] && rn_cell(header, i - 1)[0] && rn_is_number(below->cells[i]);
+    if (spanning < 2)
+        return RN_OK;
+    size_t width = rn_max(header->width, below->width);
+    const char **cells = RN_NEW(&intake->matrix->arena, const char *, width);
+    if (!cells)
+        return RN_ERROR_MEMORY;
+    for (size_t i = 0; i < width; i++)
+        cells[i] = i < 2 || rn_cell(header, i)[0] ? rn_cell(header, i) : cells[i - 1];
+    *header = (rn_row){.cells = cells, .count = width, .width = width, .line = header->line};
+    rn_matrix_note(intake->matrix, "columns without a name are replicates of the one before");
+    return RN_OK;
 }
 
 int rn_intake_read_header(rn_intake *intake, rn_row *header, bool *is_data)
 {
-    rn_row above = {0};
+    rn_row uppers[MOST_HEADER_ROWS] = {0};
+    size_t upper_count = 1;
     rn_row below = {0};
-    int status = find_header(intake, header, &above);
+    int status = find_header(intake, header, &uppers[0]);
     if (status || (*is_data = is_data_row(header)))
         return status;
-    if ((status = skip(intake, header)) || (status = peek(intake, &below)))
-        return status;
-    if (!continues_header(header, &below))
-        return join_rows(intake, &above, header);
-    above = *header;
-    *header = below;
-    header->cells[0] = below.cells[0][0] ? below.cells[0] : above.cells[0];
-    return (status = skip(intake, &below)) ? status : join_rows(intake, &above, header);
+    while (!(status = skip(intake, header)) && !(status = peek(intake, &below)) &&
+           upper_count < MOST_HEADER_ROWS && continues_header(header, &below)) {
+        below.cells[0] = below.cells[0][0] ? below.cells[0] : header->cells[0];
+        uppers[upper_count++] = *header;
+        *header = below;
+    }
+    if (!status)
+        status = spread_names(intake, header, &below);
+    while (!status && upper_count > 0)
+        status = join_rows(intake, &uppers[--upper_count], header);
+    return status;
 }
 
 static bool is_row_of_units(const rn_row *row)
@@ -172,7 +216,7 @@ static bool is_row_of_units(const rn_row *row)
 int rn_intake_read_subheadings(rn_intake *intake, const rn_row *header)
 {
     rn_matrix *matrix = intake->matrix;
-    if (!(intake->design_rows = RN_NEW(&matrix->arena, rn_row, MOST_DESIGN_ROWS)))
+    if (!(intake->design_rows = RN_NEW(&matrix->arena, rn_row, MOST_DESIGN_ROWS + 1)))
         return RN_ERROR_MEMORY;
     bool has_genes = !header->cells[0][0] || rn_is_gene_heading(header->cells[0]) ||
                      rn_is_sample_heading(header->cells[0]);
@@ -182,6 +226,13 @@ int rn_intake_read_subheadings(rn_intake *intake, const rn_row *header)
         if (status || row.count == 0)
             return status;
         const char *first = row.cells[0];
+        /* pandas writes a row for each level of the columns, and begins it with the level's name.
+         */
+        if (rows == 0 && matrix->purpose == RN_FOR_SERIES && rn_sheet_knows(header->cells[0]) &&
+            rn_sheet_knows(first)) {
+            intake->design_rows[intake->design_row_count++] = *header;
+            has_genes = true;
+        }
         /* AID is also a gene. */
         if (rn_word_in(first, "eweight eorder") ||
             (rn_word_in(first, "aid") && !has_cell(&row, 1, RN_SPELLS_NUMBER)))

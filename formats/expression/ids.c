@@ -1,5 +1,6 @@
 /* Rows that are no genes, and ids that other programs have changed. */
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "formats/expression/formats.h"
@@ -20,12 +21,20 @@ static bool is_tally(const char *id, const char *heading)
     return id[0] == heading[0] && strcmp(id, heading) == 0;
 }
 
+static bool is_footnote(const rn_matrix *matrix, size_t gene)
+{
+    bool is_words = !matrix->sample_rows && strchr(matrix->genes[gene], ' ');
+    for (size_t i = 0; is_words && i < matrix->grid.number_count; i++)
+        is_words = isnan(matrix->grid.numbers[i][matrix->gene_places[gene]]);
+    return is_words;
+}
+
 /* Where the rows that a spreadsheet's user puts below the genes begin. MAX alone is a gene. */
 static size_t find_summary(const rn_matrix *matrix)
 {
     size_t first = matrix->gene_count;
     for (size_t row = first; row-- > 1 && matrix->gene_count - row <= MOST_SUMMARY_ROWS;) {
-        if (rn_word_in(matrix->genes[row], "total totals sum grandtotal librarysize mean average"))
+        if (rn_word_in(matrix->genes[row], RN_TOTAL_WORDS) || is_footnote(matrix, row))
             first = row;
         else if (!rn_word_in(matrix->genes[row], "median sd stdev sem min max n count"))
             break;
@@ -43,13 +52,15 @@ static size_t first_name_length(const char *id)
     return is_list ? length : 0;
 }
 
-/* ="SEPT2" is how people keep Excel from making a date of it. */
-static const char *without_guard(const char *id, rn_arena *arena)
+/* ="SEPT2" keeps Excel from making a date of it, and pandas writes the Entrez id 2353 as 2353.0. */
+static const char *bare_id(const char *id, rn_arena *arena)
 {
-    size_t length = id[0] == '=' && id[1] == '"' ? strlen(id) : 0;
-    const char *bare = length > 2 && id[length - 1] == '"'
-                           ? rn_arena_format(arena, "%.*s", (int)length - 3, id + 2)
-                           : NULL;
+    size_t length = 0;
+    if (id[0] == '=' && id[1] == '"' && (length = strcspn(id + 2, "\"")) > 0)
+        id += 2;
+    else if (isdigit((unsigned char)id[0]) && strcmp(id + strspn(id, "0123456789"), ".0") == 0)
+        length = strlen(id) - 2;
+    const char *bare = length > 0 ? rn_arena_format(arena, "%.*s", (int)length, id) : NULL;
     return bare ? bare : id;
 }
 
@@ -63,8 +74,7 @@ int rn_tidy_ids(rn_intake *intake, bool is_stem)
     const char *corner = rn_cell(&intake->header, 0);
     const char *heading = rn_is_gene_heading(corner) ? corner : "";
     for (size_t gene = 0; gene < matrix->gene_count; gene++) {
-        const char *id = matrix->genes[gene] =
-            without_guard(matrix->genes[gene], &matrix->gene_arena);
+        const char *id = matrix->genes[gene] = bare_id(matrix->genes[gene], &matrix->gene_arena);
         char undone[RN_DATE_GENE_SIZE];
         size_t first = is_stem ? first_name_length(id) : 0;
         if (!id[0] || !strcmp(id, "NA") || !strcmp(id, "---") || (is_stem && !strcmp(id, "0"))) {

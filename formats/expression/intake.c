@@ -50,6 +50,14 @@ size_t rn_intake_place(const rn_intake *intake, size_t column, rn_role role)
     return place;
 }
 
+const char *rn_intake_label(const rn_intake *intake, size_t column, size_t row)
+{
+    const rn_grid *grid = &intake->matrix->grid;
+    if (column == RN_NONE)
+        return "";
+    return grid->labels[row * grid->label_count + rn_intake_place(intake, column, RN_ROLE_LABEL)];
+}
+
 int rn_intake_read_body(rn_intake *intake, size_t id)
 {
     if (id != RN_NONE)

@@ -14,7 +14,7 @@
 enum { ACCESSION_DIGITS = 5, FEWEST_LOOSE_TIMES = 3, MOST_WORDS = 24 };
 
 typedef struct name_parts {
-    rn_time time;
+    rn_time time, second;
     const char **words; /* those that are neither time nor replicate */
     size_t word_count;
 } name_parts;
@@ -23,6 +23,7 @@ typedef struct naming {
     rn_sheet *sheet;
     name_parts *parts;
     bool of_files;
+    const char *replicate_letters;
     rn_names words;
     size_t *uses; /* in how many names each word occurs */
     size_t use_capacity;
@@ -115,6 +116,16 @@ static bool is_label_of_machine(const char *word, size_t length)
     return length - letters >= ACCESSION_DIGITS || rn_span_in(word, letters, "s sample l lane");
 }
 
+/* Whether no word follows but those of a machine. */
+static bool ends_name(const char *text, size_t from)
+{
+    size_t length = 0;
+    size_t at = rn_name_word(text, from, &length);
+    while (length > 0 && is_label_of_machine(text + at, length))
+        at = rn_name_word(text, at + length, &length);
+    return length == 0;
+}
+
 static bool count_use(naming *state, const char *word, const name_parts *parts)
 {
     for (size_t i = 0; i < parts->word_count; i++)
@@ -142,12 +153,12 @@ static bool split_name(naming *state, size_t number, const char *name)
          at = rn_name_word(text, at + length, &length)) {
         const char *word = text + at;
         size_t end = take_replicate(state, number, text, at, length);
-        bool trails = at >= parts->time.end && !word[length] && !entry->replicate;
+        bool trails = at >= parts->time.end && !entry->replicate && ends_name(text, at + length);
         if (end > 0) {
             length = end - at;
         } else if (trails && ((length < 3 && is_whole_number(word, length)) ||
-                              rn_span_in(word, length, "a b c d"))) {
-            entry->replicate = word;
+                              rn_span_in(word, length, state->replicate_letters))) {
+            entry->replicate = rn_arena_format(arena, "%.*s", (int)length, word);
         } else if (rn_span_in(word, length, "swap swapped dyeswap")) {
             entry->dye_swap = true;
         } else if (!state->of_files || !(is_label_of_machine(word, length) ||
@@ -248,6 +259,54 @@ static int judge_names(naming *state, bool loose)
     return RN_OK;
 }
 
+static bool any_ends_in(const naming *state, const char *const *names, const char *letters)
+{
+    for (size_t i = 0; i < state->sheet->count; i++) {
+        size_t length = 0;
+        size_t at = rn_name_word(names[i], state->parts[i].time.end, &length);
+        for (; length > 0; at = rn_name_word(names[i], at + length, &length))
+            if (length < 3 && rn_span_in(names[i] + at, length, letters) &&
+                ends_name(names[i], at + length))
+                return true;
+    }
+    return false;
+}
+
+/* Final letters count replicates only from the start: C and D alone may be control and drug. */
+static const char *find_replicate_letters(const naming *state, const char *const *names)
+{
+    if (state->of_files || (any_ends_in(state, names, "a") && any_ends_in(state, names, "b")))
+        return "a b c d";
+    return any_ends_in(state, names, "ii") ? "i ii iii iv" : "";
+}
+
+static bool differ(const rn_time *a, const rn_time *b)
+{
+    return rn_unit_convert(a->value, a->unit, b->unit) != b->value;
+}
+
+/* Of two times in each name, as in 0h_vs_6h, the one that varies counts. If both do, neither. */
+static void choose_clock(naming *state, const char *const *names)
+{
+    rn_sheet *sheet = state->sheet;
+    name_parts *parts = state->parts;
+    size_t first = RN_NONE;
+    size_t with_two = 0;
+    bool first_varies = false;
+    bool second_varies = false;
+    for (size_t i = 0; i < sheet->count; i++) {
+        parts[i].second = rn_time_after(names[i], &parts[i].time, sheet->decimal);
+        if (parts[i].second.sign != RN_TIME_UNIT)
+            continue;
+        first = with_two++ == 0 ? i : first;
+        first_varies = first_varies || differ(&parts[i].time, &parts[first].time);
+        second_varies = second_varies || differ(&parts[i].second, &parts[first].second);
+    }
+    sheet->has_two_clocks = second_varies && (first_varies || with_two < sheet->count);
+    for (size_t i = 0; second_varies && i < sheet->count; i++)
+        parts[i].time = sheet->has_two_clocks ? (rn_time){.value = NAN} : parts[i].second;
+}
+
 static int read_names(naming *state, const char *const *names)
 {
     rn_sheet *sheet = state->sheet;
@@ -256,6 +315,8 @@ static int read_names(naming *state, const char *const *names)
         state->parts[i].time = rn_time_read(names[i], sheet->decimal);
         loose = loose && state->parts[i].time.sign <= RN_TIME_LOOSE;
     }
+    choose_clock(state, names);
+    state->replicate_letters = find_replicate_letters(state, names);
     size_t timed_count = 0;
     for (size_t i = 0; i < sheet->count; i++) {
         const rn_time *time = &state->parts[i].time;
@@ -293,8 +354,10 @@ bool rn_names_are_stages(const char *const *names, size_t count)
     size_t embryonic = 0;
     size_t postnatal = 0;
     for (size_t i = 0; names && i < count; i++) {
-        embryonic += names[i][0] == 'E' && isdigit((unsigned char)names[i][1]);
-        postnatal += names[i][0] == 'P' && isdigit((unsigned char)names[i][1]);
+        embryonic +=
+            toupper((unsigned char)names[i][0]) == 'E' && isdigit((unsigned char)names[i][1]);
+        postnatal +=
+            toupper((unsigned char)names[i][0]) == 'P' && isdigit((unsigned char)names[i][1]);
     }
     return embryonic > 0 && postnatal > 0 && 2 * (embryonic + postnatal) > count &&
            rn_time_find(names[0]).sign <= RN_TIME_LOOSE;

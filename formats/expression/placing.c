@@ -137,6 +137,9 @@ static void fail_untimed(const rn_placing *file, const rn_examples *untimed, siz
         rn_fail_at(problem, matrix->path, matrix->header_line,
                    "%zu of the columns name%s no time: %s", untimed->count,
                    untimed->count == 1 ? "s" : "", untimed->text);
+    else if (file->named->has_two_clocks)
+        rn_fail_at(problem, matrix->path, matrix->header_line,
+                   "the samples' names hold two times, and either may be meant: %s", untimed->text);
     else if (rn_names_are_stages(file->names, matrix->sample_count))
         rn_fail_at(problem, matrix->path, matrix->header_line,
                    "the columns name stages, not times on one clock: %s", untimed->text);

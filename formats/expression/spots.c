@@ -60,14 +60,6 @@ static void measure_spots(rn_intake *intake, const scan *columns)
                        missing, missing == 1 ? " is" : "s are");
 }
 
-static const char *label_of(const rn_intake *intake, size_t column, size_t spot)
-{
-    const rn_grid *grid = &intake->matrix->grid;
-    if (column == RN_NONE)
-        return "";
-    return grid->labels[spot * grid->label_count + rn_intake_place(intake, column, RN_ROLE_LABEL)];
-}
-
 static bool is_control(const char *name)
 {
     return rn_word_in(name, NOT_GENES) || strncasecmp(name, "control", 7) == 0 ||
@@ -78,8 +70,8 @@ static void drop_controls(rn_intake *intake, const scan *columns)
 {
     rn_matrix *matrix = intake->matrix;
     for (size_t spot = 0; spot < matrix->gene_count; spot++) {
-        const char *type = label_of(intake, columns->control, spot);
-        const char *name = label_of(intake, columns->name, spot);
+        const char *type = rn_intake_label(intake, columns->control, spot);
+        const char *name = rn_intake_label(intake, columns->name, spot);
         const char *id = matrix->genes[spot][0] ? matrix->genes[spot] : name;
         bool is_gene = rn_is_missing(type) || rn_word_in(type, "0 false no gene");
         matrix->genes[spot] =

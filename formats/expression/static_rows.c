@@ -12,7 +12,7 @@
 enum { FEW_LEVELS = 3 };
 
 /* Whether the first rows repeat their first cells, as categories do and ids do not. */
-static int first_column_repeats(rn_intake *intake, bool among_words, bool *repeats)
+static int first_column_repeats(rn_intake *intake, bool expects_levels, bool *repeats)
 {
     rn_names seen = {0};
     size_t rows = 0;
@@ -25,8 +25,8 @@ static int first_column_repeats(rn_intake *intake, bool among_words, bool *repea
         rows++;
     }
     rn_reader_return(intake->reader, start);
-    *repeats =
-        2 * seen.count <= rows || (seen.count <= FEW_LEVELS && (seen.count < rows || among_words));
+    *repeats = 2 * seen.count <= rows ||
+               (seen.count <= FEW_LEVELS && (seen.count < rows || expects_levels));
     rn_names_free(&seen);
     return status;
 }
@@ -162,7 +162,9 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
         worded += rn_holds_text(&looks[i]);
     bool mostly_words = 2 * worded >= header->count;
     bool repeats = false;
-    int status = looks[0].texts > 0 ? first_column_repeats(intake, mostly_words, &repeats) : RN_OK;
+    bool expects_levels = mostly_words && matrix->purpose != RN_FOR_SERIES;
+    int status =
+        looks[0].texts > 0 ? first_column_repeats(intake, expects_levels, &repeats) : RN_OK;
     bool named = !first[0] || rn_is_sample_heading(first) || rn_is_gene_heading(first) ||
                  (rn_holds_text(&looks[0]) && !repeats);
     bool has_ids =
@@ -178,8 +180,9 @@ int rn_read_static_rows(rn_intake *intake, const rn_column_look *looks)
     }
     if (matrix->purpose == RN_FOR_SERIES) {
         /* Only a first column that cannot be ids shows such a table for what it is. */
-        matrix->lacks_times = !named && (looks[0].fractions > 0 || (repeats && mostly_words)) &&
-                              rn_time_find(header->cells[header->count - 1]).sign <= RN_TIME_LOOSE;
+        matrix->lacks_times =
+            !named && (looks[0].fractions > 0 || (repeats && mostly_words && header->count > 3)) &&
+            rn_time_find(header->cells[header->count - 1]).sign <= RN_TIME_LOOSE;
         if (!matrix->lacks_times)
             return RN_OK;
     }

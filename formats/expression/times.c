@@ -57,10 +57,15 @@ static size_t count_letters(const char *text)
     return count;
 }
 
-/* Reads 12, 0.5, 0,5, 0p5 or 1,440, and returns the end. NaN if the number is ambiguous. */
+/* Reads 12, 0.5, 0,5, 0p5, 1/2 or 1,440, and returns the end. NaN if the number is ambiguous. */
 static size_t scan_number(const char *text, size_t at, rn_decimal decimal, double *value)
 {
     size_t end = at + strspn(text + at, "0123456789");
+    if (end == at + 1 && text[end] == '/' && text[end + 1] > text[at] &&
+        strchr("234", text[end + 1]) && !is_digit(text[end + 2])) {
+        *value = (double)(text[at] - '0') / (text[end + 1] - '0');
+        return end + 2;
+    }
     size_t mark = end;
     if (text[end] && strchr(".,p", text[end]) && is_digit(text[end + 1]))
         end += 1 + strspn(text + end + 1, "0123456789");
@@ -204,6 +209,19 @@ static bool read_clock(const char *text, rn_time *time)
     return true;
 }
 
+static rn_time find_best(const char *text, size_t from, rn_decimal decimal)
+{
+    rn_time best = {.value = NAN};
+    for (size_t at = from + strcspn(text + from, "0123456789"); text[at];
+         at += strcspn(text + at, "0123456789")) {
+        rn_time time = judge_number(text, at, decimal);
+        if (!isnan(time.value) && is_better(text, &time, &best))
+            best = time;
+        at = time.end;
+    }
+    return best;
+}
+
 rn_time rn_time_read(const char *text, rn_decimal decimal)
 {
     rn_time best = {.value = NAN, .end = strlen(text)};
@@ -217,15 +235,17 @@ rn_time rn_time_read(const char *text, rn_decimal decimal)
     }
     if (read_clock(text, &best))
         return best;
-    best.end = 0;
-    for (size_t at = strcspn(text, "0123456789"); text[at];
-         at += strcspn(text + at, "0123456789")) {
-        rn_time time = judge_number(text, at, decimal);
-        if (!isnan(time.value) && is_better(text, &time, &best))
-            best = time;
-        at = time.end;
-    }
-    return best;
+    return find_best(text, 0, decimal);
+}
+
+rn_time rn_time_after(const char *text, const rn_time *first, rn_decimal decimal)
+{
+    rn_time second = {.value = NAN};
+    if (first->sign == RN_TIME_UNIT)
+        second = find_best(text, first->end, decimal);
+    return second.sign == RN_TIME_UNIT && !has_doubtful_unit(text, &second)
+               ? second
+               : (rn_time){.value = NAN};
 }
 
 rn_time rn_time_find(const char *text)

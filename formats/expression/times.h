@@ -24,7 +24,9 @@ typedef struct rn_time {
 } rn_time;
 
 rn_time rn_time_read(const char *text, rn_decimal decimal);
-/* The same where only the sign matters. */
+/* A further time with a unit, as in day1_6h. Its sign is absent if there is none. */
+rn_time rn_time_after(const char *text, const rn_time *first, rn_decimal decimal);
+/* As rn_time_read, where only the sign matters. */
 rn_time rn_time_find(const char *text);
 /* Whether a column of this name holds times, and their unit if it tells: "Time (min)", "Day". */
 bool rn_is_time_heading(const char *heading, rn_unit *unit);

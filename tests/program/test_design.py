@@ -21,6 +21,12 @@ def table(path, names):
         ("heat0 heat5 heat12", [("t", time, None, None) for time in (0, 5, 12)]),
         ("0hA 6hB", [("t", 0, "h", "A"), ("t", 6, "h", "B")]),
         ("1_r1 2_r1 4_r1", [("t", time, None, "r1") for time in (1, 2, 4)]),
+        ("0h_vs_2h 0h_vs_6h", [("t", 2, "h", None), ("t", 6, "h", None)]),
+        ("0h 1/2h 1h", [("t", time, "h", None) for time in (0, 0.5, 1)]),
+        ("0h(1) 0h(2) 2h(1)", [("t", 0, "h", "1"), ("t", 0, "h", "2"), ("t", 2, "h", "1")]),
+        ("0h_I 0h_II 2h_I", [("t", 0, "h", "I"), ("t", 0, "h", "II"), ("t", 2, "h", "I")]),
+        ("0h_1_S1 0h_2_S2 2h_1_S3", [("t", 0, "h", "1"), ("t", 0, "h", "2"), ("t", 2, "h", "1")]),
+        ("0h_C 2h_C 0h_D 2h_D", [(arm, time, "h", None) for arm in "CD" for time in (0, 2)]),
         ("D0 D3 D7", [("t", time, "d", None) for time in (0, 3, 7)]),
         (
             "WT.t0 wt.t5 WT.t9 KO.t0 KO.t5",
@@ -41,6 +47,7 @@ def test_design_from_names(tmp_path, names, design):
         ("D1 D2 D3", "no time course"),
         ("0 30 2h", "bare numbers are mixed with units"),
         ("1h 2h control", "names no time: control"),
+        ("day1_0h day1_12h day2_0h", "two times"),
         ("E14.5 E16.5 P3 Adult", "stages"),
     ],
 )
@@ -61,6 +68,45 @@ def test_options_settle_unclear_times(tmp_path):
 def test_upper_header_row_names_the_series(tmp_path, upper):
     path = write(tmp_path / "t.csv", upper + "\ngene|0h|6h|0h|6h\nA|1|2|3|4\nB|1|2|3|4\n", ",")
     assert field(load(path), "series", "time") == [("WT", 0), ("WT", 6), ("KO", 0), ("KO", 6)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",WT,,KO,\n,0h,6h,0h,6h\ngene,r1,r1,r1,r1\nA,1,2,3,4\nB,5,6,7,8\n",
+        "gene,WT,,KO,\n,0,6,0,6\nA,1,2,3,4\nB,5,6,7,8\n",
+        "condition,WT,WT,KO,KO\ntime,0,6,0,6\ngene,,,,\nA,1,2,3,4\nB,5,6,7,8\n",
+        "gene,genotype,0h,6h\nA,WT,1,2\nA,KO,3,4\nB,WT,5,6\nB,KO,7,8\n",
+        "gene,time,group,value\nA,0,WT,1\nA,6,WT,2\nA,0,KO,3\nA,6,KO,4\n"
+        "B,0,WT,5\nB,6,WT,6\nB,0,KO,7\nB,6,KO,8\nTotal,24,,36\n",
+    ],
+)
+def test_conditions_stay_apart_in_each_layout(tmp_path, content):
+    assert field(load(write(tmp_path / "t.csv", content)), "series", "time", "values") == [
+        ("WT", 0, [1, 5]),
+        ("WT", 6, [2, 6]),
+        ("KO", 0, [3, 7]),
+        ("KO", 6, [4, 8]),
+    ]
+
+
+def test_a_column_of_groups_may_only_describe_the_genes(tmp_path):
+    path = write(tmp_path / "t.csv", "gene,group,0h,6h\nA,early,1,2\nB,late,3,4\nC,late,5,6\n")
+    assert field(load(path), "series", "values") == [("t", [1, 3, 5]), ("t", [2, 4, 6])]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "gene,0h,,,6h,,\nA,1,2,3,4,5,6\nB,1,2,3,4,5,6\n",
+        "gene,rep,0h,6h\nA,1,1,4\nA,2,2,5\nA,3,3,6\nB,1,1,4\nB,2,2,5\nB,3,3,6\n",
+    ],
+)
+def test_replicates_under_merged_cells_or_in_rows(tmp_path, content):
+    samples = load(write(tmp_path / "t.csv", content))
+    assert sorted(field(samples, "series", "time", "values")) == [
+        ("t", 0 if value < 4 else 6, [value, value]) for value in range(1, 7)
+    ]
 
 
 def test_files_of_one_name_stay_apart(tmp_path):

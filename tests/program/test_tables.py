@@ -48,6 +48,9 @@ TWINS = {
     "rows of summaries": CLEAN + "Mean|412.2|0.6|-0.2\nSD|712|1.2|6.4\nMax|1234.5|1.5|4\n",
     "header repeated": CLEAN.replace("C3", "gene|0|10|20\nC3"),
     "guarded from Excel": CLEAN.replace("B2", '="B2"'),
+    "footnote": CLEAN + "\nValues are log ratios\n* measured twice|||\n",
+    "two tables side by side": "gene|0||gene|10|20\nA1|1234.5||A1|-0.25|3\nB2|0.125||B2||-7.5\n"
+    "C3|2||C3|1.5|4\n",
     "undetermined": CLEAN.replace("||", "|Undetermined|"),
     "unnamed row": CLEAN + "|1|2|3\n",
     "spreadsheet error": CLEAN.replace("||", "|#DIV/0!|"),
@@ -144,8 +147,8 @@ def test_a_time_course_is_no_steady_state(tmp_path):
 
 
 def test_gene_names_that_became_dates(tmp_path):
-    path = write(tmp_path / "t.csv", "gene,0,5\n2-Sep,1,2\n5-Mar,1,2\n1-Mar,1,2\n")
-    assert load(path)[0]["genes"] == ["SEPT2", "MARCH5", "1-Mar"]
+    path = write(tmp_path / "t.csv", "gene,0,5\n2-Sep,1,2\n5-Mar,1,2\n1-Mar,1,2\n2353.0,1,2\n")
+    assert load(path)[0]["genes"] == ["SEPT2", "MARCH5", "1-Mar", "2353"]
 
 
 @pytest.mark.parametrize(
@@ -159,9 +162,14 @@ def test_gene_names_that_became_dates(tmp_path):
         ('gene,0,5\nA,1,2\n"B,1,2\nC,1,2\n', "t.tsv:3: a quote opens here"),
         ("#1.2\n2|2\nName|Description|0|5\nA|a|1|2\n", "t.tsv:2: this line counts 2 rows"),
         (BODY, "t.tsv:1: the table has no header"),
+        ("gene|0|gene|5\nA|1|A|2\nB|3|C|4\n", "t.tsv:3: a second table stands beside"),
+        (CLEAN + "gene|30|40|50\n" + BODY, "t.tsv:5: a second table begins"),
+        ("gene|0|5\nA|12.000|3\nB|7|1.234\n", "t.tsv:2: a point before three digits"),
+        ("Sample Name|Target Name|CT\na|FOS|22.1\n", "qPCR"),
+        ('"gene,0,5"\n"A,1,2"\n', "Text to Columns"),
         ("A1|failed\nB2|5\nC3|7\n", "t.tsv:1: this row may be a header, or the gene A1"),
         ("A1|0.5|1|2\nB2|5|1|2\n", "t.tsv:1: this row may be a header"),
-        ("early|x|FOS|JUN\nlate|x|MYC|MAX\nthird|x|A|B\n", "gene sets go after --sets"),
+        ("early|x|FOS|JUN\nlate|x|MYC|MAX\nthird|x|A|B\n", "gene sets after --sets"),
         ("regulator|target|sign\nA|B|1\nA|C|-1\n", "it lists pairs"),
         ("!gaf-version: 2.2\nSGD|S01|A\n", "--gaf"),
         ("0|10|20\n0.5|1|2\n1.5|2|3\n", "no column of gene ids"),
