@@ -1,6 +1,7 @@
 #include "nodes/kalman/analysis.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "nodes/kalman/forecast.h"
 #include "nodes/kalman/learn/refine.h"
@@ -110,6 +111,31 @@ static int estimate(rn_kalman_analysis *a)
     return status;
 }
 
+static int match_sets(rn_kalman_analysis *a, const rn_shelf *shelf, const rn_frame *sets,
+                      rn_error *error)
+{
+    const rn_frame *dropped = rn_shelf_get(shelf, "dropped", NULL);
+    const rn_value *names = dropped ? rn_frame_get(dropped, "genes") : NULL;
+    size_t varying = a->study.gene_count, count = varying, more = names ? rn_value_count(names) : 0;
+    a->genes = RN_NEW(&a->arena, const char *, varying + more);
+    size_t *places = RN_NEW(&a->arena, size_t, varying + more);
+    if (a->arena.failed)
+        return RN_ERROR_MEMORY;
+    for (size_t g = 0; g < varying + more; g++)
+        places[g] = g < varying ? g : RN_NONE;
+    memcpy(a->genes, a->study.genes, varying * sizeof *a->genes);
+    for (size_t i = 0; i < more; i++) {
+        const char *reason = rn_value_text(rn_value_at(rn_frame_get(dropped, "reasons"), i));
+        a->genes[count] = rn_value_text(rn_value_at(names, i));
+        count += a->genes[count] && reason && strcmp(reason, "constant") == 0;
+    }
+    rn_kalman_weights all;
+    int status = rn_kalman_match(sets, a->genes, count, (size_t)a->settings->min_genes, &a->arena,
+                                 &a->members, &all, error);
+    return status == RN_OK ? rn_kalman_weights_select(&all, places, varying, &a->arena, &a->weights)
+                           : status;
+}
+
 int rn_kalman_analyze(rn_kalman_analysis *a, const rn_shelf *shelf, const rn_frame *sets,
                       rn_error *error)
 {
@@ -118,9 +144,7 @@ int rn_kalman_analyze(rn_kalman_analysis *a, const rn_shelf *shelf, const rn_fra
         a->method = rn_frame_flag(sets, "published") ? RN_KALMAN_PUBLISHED : RN_KALMAN_ANCHORED;
     int status = rn_kalman_select(a, shelf, error);
     if (status == RN_OK)
-        status = rn_kalman_match(sets, a->study.genes, a->study.gene_count,
-                                 (size_t)a->settings->min_genes, &a->arena, &a->members,
-                                 &a->weights, error);
+        status = match_sets(a, shelf, sets, error);
     if (status != RN_OK)
         return status;
     if (a->method == RN_KALMAN_PUBLISHED && !a->settings->model &&

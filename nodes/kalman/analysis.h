@@ -22,10 +22,18 @@ typedef struct rn_kalman_settings {
     bool series_curve;
 } rn_kalman_settings;
 
-/* Held-out values and what two methods expected of them. */
+/* What a held-out value is predicted by. */
+enum {
+    RN_KALMAN_BY_MODEL,
+    RN_KALMAN_BY_INTERPOLATION,
+    RN_KALMAN_BY_PROCESSES,
+    RN_KALMAN_BY_AVERAGING,
+    RN_KALMAN_FORECASTS,
+};
+
 typedef struct rn_kalman_forecast {
     size_t count;
-    double *observed, *smoothed, *averaged;
+    double *observed, *predicted[RN_KALMAN_FORECASTS];
 } rn_kalman_forecast;
 
 typedef struct rn_kalman_analysis {
@@ -45,6 +53,9 @@ typedef struct rn_kalman_analysis {
     double **averages; /* times x sets: the baseline */
     double *p, *q;     /* series x sets */
 
+    /* The study's genes, and then those that scaling left out as constant. The latter count as
+     * members, but have no weights. */
+    const char **genes;
     rn_members members;
     rn_kalman_weights listed, weights;
     size_t refined_sets;

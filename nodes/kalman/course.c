@@ -8,20 +8,50 @@
 #include "numerics/linear.h"
 
 enum { MOST_SWEEPS = 100 };
+#define SETTLED 1e-4 /* in log units */
 
 /* The samples of a series and of its control arm. A cell is one arm at one time. */
 typedef struct design {
     size_t genes, sample_count, cell_count, donor_count;
-    double *values;        /* samples x genes */
+    const double *values;  /* samples x genes */
     size_t *cell, *donor;  /* of each sample; RN_NONE without a donor */
     double *times, *sizes; /* of each cell */
-    double *means;         /* cells x genes */
+    const double *means;   /* cells x genes */
     double *donors;        /* donors x genes */
 } design;
 
-static void add_arm(design *d, const rn_study *study, size_t index, rn_names *donors, bool *failed)
+/* Copies a series' samples onto all the study's genes. */
+static void spread_out(const rn_study *study, size_t index, double *values)
 {
     const rn_series *series = &study->series[index];
+    for (size_t s = 0; s < series->sample_count; s++) {
+        double *row = values + s * study->gene_count;
+        for (size_t g = 0; g < study->gene_count; g++)
+            row[g] = NAN;
+        for (size_t g = 0; g < series->gene_count; g++) {
+            double value = series->values[s * series->gene_count + g];
+            row[study->gene_numbers[index][g]] = isfinite(value) ? value : NAN;
+        }
+    }
+}
+
+static const double *join_arms(const rn_study *study, size_t index, size_t control, size_t samples,
+                               rn_arena *scratch)
+{
+    const rn_series *series = &study->series[index];
+    if (control == RN_NONE && series->gene_count == study->gene_count &&
+        isfinite(rn_kalman_spread_of(series->values, samples * study->gene_count).mean))
+        return series->values;
+    double *values = RN_NEW(scratch, double, samples * study->gene_count);
+    if (values)
+        spread_out(study, index, values);
+    if (values && control != RN_NONE)
+        spread_out(study, control, values + series->sample_count * study->gene_count);
+    return values;
+}
+
+static void add_arm(design *d, const rn_series *series, rn_names *donors, bool *failed)
+{
     for (size_t s = 0; s < series->sample_count; s++) {
         size_t at = d->sample_count++;
         if (s == 0 || series->times[s] != series->times[s - 1])
@@ -31,13 +61,6 @@ static void add_arm(design *d, const rn_study *study, size_t index, rn_names *do
         bool named = series->paired && series->replicates && series->replicates[s][0];
         d->donor[at] = named ? rn_names_add(donors, series->replicates[s]) : RN_NONE;
         *failed |= named && d->donor[at] == RN_NONE;
-        double *row = d->values + at * d->genes;
-        for (size_t g = 0; g < d->genes; g++)
-            row[g] = NAN;
-        for (size_t g = 0; g < series->gene_count; g++) {
-            double value = series->values[s * series->gene_count + g];
-            row[study->gene_numbers[index][g]] = isfinite(value) ? value : NAN;
-        }
     }
 }
 
@@ -66,20 +89,24 @@ static void average_groups(const design *d, const size_t *group, size_t group_co
 /* Least squares for cell + donor, gene by gene, by turns. A balanced design needs one sweep. */
 static int fit_means(design *d, rn_arena *scratch)
 {
+    d->means = d->values;
+    if (d->cell_count == d->sample_count && d->donor_count == 0)
+        return scratch->failed ? RN_ERROR_MEMORY : RN_OK;
     size_t size = d->donor_count * d->genes;
-    d->means = RN_NEW(scratch, double, d->cell_count * d->genes);
+    double *means = RN_NEW(scratch, double, d->cell_count * d->genes);
+    d->means = means;
     d->donors = RN_NEW(scratch, double, size);
     double *before = RN_NEW(scratch, double, size);
     double *counts = RN_NEW(scratch, double, rn_max(d->cell_count, d->donor_count) * d->genes);
     if (scratch->failed)
         return RN_ERROR_MEMORY;
     for (size_t sweep = 0; sweep < MOST_SWEEPS; sweep++) {
-        average_groups(d, d->cell, d->cell_count, d->means, d->donor, d->donors, counts);
+        average_groups(d, d->cell, d->cell_count, means, d->donor, d->donors, counts);
         memcpy(before, d->donors, size * sizeof *before);
         average_groups(d, d->donor, d->donor_count, d->donors, d->cell, d->means, counts);
         bool moved = false;
         for (size_t i = 0; i < size; i++)
-            moved |= fabs(d->donors[i] - before[i]) > 1e-4;
+            moved |= fabs(d->donors[i] - before[i]) > SETTLED;
         if (!moved)
             break;
     }
@@ -138,7 +165,7 @@ static void keep_control_steps(const design *d, rn_kalman_course *course, rn_are
     }
 }
 
-static void subtract_control(const design *d, rn_kalman_course *course)
+static void subtract_control(const design *d, rn_kalman_course *course, double *values)
 {
     size_t count = d->cell_count - course->time_count, after = 0;
     const double *times = d->times + course->time_count;
@@ -150,12 +177,12 @@ static void subtract_control(const design *d, rn_kalman_course *course)
         course->replicates.multiples[t] +=
             1 / d->sizes[course->time_count + rn_min(after, count - 1)];
         for (size_t g = 0; g < d->genes; g++)
-            course->values[t * d->genes + g] -=
+            values[t * d->genes + g] -=
                 interpolate(means + g, d->genes, times, count, after, course->times[t]);
     }
 }
 
-static void subtract_first(const design *d, rn_kalman_course *course)
+static void subtract_first(const design *d, rn_kalman_course *course, double *values)
 {
     size_t first = 0;
     while (first + 1 < course->time_count &&
@@ -163,14 +190,14 @@ static void subtract_first(const design *d, rn_kalman_course *course)
         first++;
     for (size_t t = 0; t < course->time_count; t++) {
         course->replicates.multiples[t] += 1 / d->sizes[first];
-        rn_add_scaled(course->values + t * d->genes, -1, d->means + first * d->genes, d->genes);
+        rn_add_scaled(values + t * d->genes, -1, d->means + first * d->genes, d->genes);
     }
 }
 
 static void mark_measured(rn_kalman_course *course)
 {
     for (size_t t = 0; t < course->time_count; t++) {
-        double *row = course->values + t * course->gene_count;
+        const double *row = course->values + t * course->gene_count;
         rn_kalman_spread spread = rn_kalman_spread_of(row, course->gene_count);
         course->reference[t] = spread.count > 0 && rn_kalman_energy(spread) < RN_KALMAN_NO_ENERGY;
         course->measured[t] = spread.count > 0 && !course->reference[t];
@@ -197,11 +224,15 @@ static void keep_scatter(const design *d, rn_kalman_course *course, rn_arena *ar
     }
 }
 
-static int compare_with_zero(const design *d, rn_kalman_course *course, rn_arena *arena)
+/* Values that need no change stay in the series' frame, where `given` points. */
+static int compare_with_zero(const design *d, const double *given, rn_kalman_course *course,
+                             rn_arena *arena)
 {
     size_t count = course->time_count;
     course->times = RN_COPY(arena, double, d->times, count);
-    course->values = RN_COPY(arena, double, d->means, count * d->genes);
+    bool as_given = d->means == given && course->zero == RN_KALMAN_OWN_ZERO;
+    double *values = as_given ? NULL : RN_COPY(arena, double, d->means, count * d->genes);
+    course->values = as_given ? given : values;
     course->present = RN_NEW(arena, bool, d->genes);
     course->measured = RN_NEW(arena, bool, count);
     course->reference = RN_NEW(arena, bool, count);
@@ -213,9 +244,9 @@ static int compare_with_zero(const design *d, rn_kalman_course *course, rn_arena
     for (size_t t = 0; t < count; t++)
         course->replicates.multiples[t] = 1 / d->sizes[t];
     if (course->zero == RN_KALMAN_CONTROL)
-        subtract_control(d, course);
+        subtract_control(d, course, values);
     else if (course->zero == RN_KALMAN_FIRST_TIME)
-        subtract_first(d, course);
+        subtract_first(d, course, values);
     mark_measured(course);
     keep_control_steps(d, course, arena);
     return arena->failed ? RN_ERROR_MEMORY : RN_OK;
@@ -236,21 +267,21 @@ int rn_kalman_course_new(const rn_study *study, size_t index, size_t control, rn
     rn_arena scratch = {0};
     rn_names donors = {0};
     design d = {.genes = study->gene_count,
-                .values = RN_NEW(&scratch, double, samples * study->gene_count),
+                .values = join_arms(study, index, control, samples, &scratch),
                 .cell = RN_NEW(&scratch, size_t, samples),
                 .donor = RN_NEW(&scratch, size_t, samples),
                 .times = RN_NEW(&scratch, double, samples),
                 .sizes = RN_NEW(&scratch, double, samples)};
     if (!scratch.failed) {
-        add_arm(&d, study, index, &donors, &scratch.failed);
+        add_arm(&d, series, &donors, &scratch.failed);
         course->time_count = d.cell_count;
         if (control != RN_NONE)
-            add_arm(&d, study, control, &donors, &scratch.failed);
+            add_arm(&d, &study->series[control], &donors, &scratch.failed);
         d.donor_count = donors.count;
     }
     int status = fit_means(&d, &scratch);
     if (status == RN_OK)
-        status = compare_with_zero(&d, course, arena);
+        status = compare_with_zero(&d, series->values, course, arena);
     rn_names_free(&donors);
     rn_arena_free(&scratch);
     return status;

@@ -22,11 +22,11 @@ typedef struct rn_kalman_course {
     const char *name;
     rn_kalman_zero zero;
     size_t time_count, gene_count; /* all the study's genes */
-    double *times;
-    double *values;  /* times x genes; NaN is missing */
-    bool *present;   /* for each gene: it has a value at some measured time */
-    bool *measured;  /* for each time: false for an empty sample and for the reference */
-    bool *reference; /* for each time: the others are relative to it, so it is 0 throughout */
+    const double *times;
+    const double *values; /* times x genes; NaN is missing */
+    bool *present;        /* for each gene: it has a value at some measured time */
+    bool *measured;       /* for each time: false for an empty sample and for the reference */
+    bool *reference;      /* for each time: the others are relative to it, so it is 0 throughout */
 
     rn_kalman_doubt replicates;    /* how they differ from their mean */
     rn_kalman_doubt control_drift; /* how the control arm moves, if it lacks one of the times */

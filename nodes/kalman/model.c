@@ -180,7 +180,7 @@ int rn_kalman_model_decode(const char *name, const void *bytes, size_t size, rn_
     return status;
 }
 
-int rn_kalman_model_load(const char *path, rn_frame **body, rn_error *error)
+static int load_file(const char *path, rn_frame **body, rn_error *error)
 {
     struct stat file;
     if (stat(path, &file) == 0 && file.st_size > LARGEST_FILE)
@@ -190,5 +190,16 @@ int rn_kalman_model_load(const char *path, rn_frame **body, rn_error *error)
     int status = failure ? rn_fail_system(error, path, "read", failure)
                          : rn_kalman_model_decode(path, content.bytes, content.size, body, error);
     rn_buffer_free(&content);
+    return status;
+}
+
+int rn_kalman_model_load(const char *path, rn_frame **body, rn_error *error)
+{
+    struct stat file;
+    rn_arena arena = {0};
+    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        path = rn_arena_format(&arena, "%s/model", path);
+    int status = path ? load_file(path, body, error) : RN_ERROR_MEMORY;
+    rn_arena_free(&arena);
     return status;
 }

@@ -17,7 +17,8 @@ int rn_kalman_match(const rn_frame *frame, const char *const *genes, size_t gene
 /* The frame whose bytes are the file. NULL without memory. */
 rn_frame *rn_kalman_model_pack(const rn_members *members, const char *const *genes,
                                const rn_kalman_weights *weights, bool published);
-/* Each checks the model, and gives its body. `name` stands for the file in messages. */
+/* Each checks the model, and gives its body. `name` stands for the file in messages. A path
+ * may be the folder of the earlier run. */
 int rn_kalman_model_decode(const char *name, const void *bytes, size_t size, rn_frame **body,
                            rn_error *error);
 int rn_kalman_model_load(const char *path, rn_frame **body, rn_error *error);

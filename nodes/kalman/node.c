@@ -168,6 +168,7 @@ static const rn_option options[] = {
 
 static const rn_port inputs[] = {
     {.name = "series", .types = "series", .help = "Scaled series."},
+    {.name = "dropped", .types = "dropped", .help = "Its constant genes count as measured."},
     {.name = "sets", .types = "sets", .help = "Gene sets, or a signed network."},
     {.name = "samples",
      .types = "sample",

@@ -42,19 +42,23 @@ static int make_course(void *context, size_t place)
                                 &a->courses[place]);
 }
 
-/* RN_OK if the course can be fitted. */
-static int check_course(const rn_kalman_course *course, rn_error *reason)
+static size_t count_true(const bool *flags, size_t count)
 {
-    size_t measured = 0, references = 0;
-    for (size_t t = 0; t < course->time_count; t++) {
-        measured += course->measured[t];
-        references += course->reference[t];
-    }
-    if (measured + references < FEWEST_TIMES)
+    size_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += flags[i];
+    return sum;
+}
+
+/* RN_OK if the course can be fitted. Beside a time course, a single time is worth its rows. */
+static int check_course(const rn_kalman_course *course, bool accompanied, rn_error *reason)
+{
+    size_t measured = count_true(course->measured, course->time_count);
+    size_t times = measured + count_true(course->reference, course->time_count);
+    if (times < FEWEST_TIMES && !(accompanied && measured > 0))
         return rn_fail(reason, RN_ERROR_INPUT,
                        "the series %s has values at %zu time%s, and activity needs at least %d",
-                       course->name, measured + references, measured + references == 1 ? "" : "s",
-                       FEWEST_TIMES);
+                       course->name, times, times == 1 ? "" : "s", FEWEST_TIMES);
     if (measured == 0)
         return rn_fail(reason, RN_ERROR_INPUT,
                        "no gene of the series %s differs from its zero at any time", course->name);
@@ -64,13 +68,17 @@ static int check_course(const rn_kalman_course *course, rn_error *reason)
 static int keep_usable(rn_kalman_analysis *a, rn_error *error)
 {
     rn_error reason = {0};
+    bool any = false;
+    for (size_t place = 0; place < a->study.series_count; place++)
+        any |= place != a->control && check_course(&a->courses[place], false, &reason) == RN_OK;
+    if (!any)
+        return rn_fail(error, RN_ERROR_INPUT, "%s", reason.message);
     for (size_t place = 0; place < a->study.series_count; place++) {
         const rn_kalman_course *course = &a->courses[place];
         if (place == a->control)
             continue;
-        if (check_course(course, &reason) != RN_OK) {
-            if (a->study.series_count > (a->control == RN_NONE ? 1U : 2U))
-                rn_job_note(a->job, "%s, so it was left out", reason.message);
+        if (check_course(course, true, &reason) != RN_OK) {
+            rn_job_note(a->job, "%s, so it was left out", reason.message);
             continue;
         }
         if (course->control_drift.count > 0)
@@ -81,7 +89,7 @@ static int keep_usable(rn_kalman_analysis *a, rn_error *error)
         a->places[a->count] = place;
         a->courses[a->count++] = *course;
     }
-    return a->count > 0 ? RN_OK : rn_fail(error, RN_ERROR_INPUT, "%s", reason.message);
+    return RN_OK;
 }
 
 /* Moves the series that learning must not see to the end. */

@@ -220,8 +220,54 @@ def test_too_few_times_are_counted(tmp_path):
     done = runnel("activity", short, "--sets", sets, "--out", tmp_path / "out", status=1)
     assert "1 time" in done.stderr and "at least 2" in done.stderr
     assert not (tmp_path / "out" / "activity.tsv").exists()
-    done = runnel("activity", short, good, "--sets", sets, "--out", tmp_path / "out")
-    assert "left out" in done.stderr
+    (flat,) = write_series(tmp_path, flat=0 * planted(3))
+    done = runnel("activity", short, good, flat, "--sets", sets, "--out", tmp_path / "out")
+    assert "series flat differs from its zero" in done.stderr and "left out" in done.stderr
+    rows = table(tmp_path / "out", "activity").query("series == 'short'")
+    assert len(rows) == len(SETS) and rows.sd.between(0.02, 0.1).all()
+    assert rows.activity.iloc[0] == pytest.approx(PULSE[2], abs=0.15)
+
+
+def test_a_set_of_constant_genes_has_its_rows(tmp_path):
+    series = planted(1)
+    series.loc[SETS["set5"]] = 0.0
+    out = analyze(tmp_path, *write_series(tmp_path, a=series))
+    assert list(curves(out).loc["set5"]) == [0] * len(TIMES)
+    assert table(out, "processes").set_index("process").q["set5"] == 1
+    assert "\t".join(SETS["set5"]) in (out / "sets.gmt").read_text()
+
+
+@pytest.mark.parametrize("swapped", range(3))
+def test_a_replicate_from_the_wrong_arm_is_flagged(tmp_path, swapped):
+    rng = np.random.default_rng(2)
+    levels, response = rng.uniform(5, 12, 800), rng.normal(0, 1, 800)
+    samples = [
+        (
+            "a",
+            time,
+            f"D{r}",
+            levels + rng.normal(0, 0.2, 800) + response * t * ((t, r) != (2, swapped)),
+        )
+        for t, time in enumerate(TIMES[:4])
+        for r in range(3)
+    ]
+    found = table(analyze(tmp_path, *write_design(tmp_path, samples)), "samples")
+    assert list(found.id[found.flagged == 1]) == [f"s{6 + swapped}"]
+
+
+def test_the_model_predicts_hidden_times_better_than_straight_lines(tmp_path):
+    own = np.random.default_rng(0).normal(0, 0.25, (len(GENES), len(TIMES))).cumsum(axis=1)
+    series = planted(1) + own
+    errors = scores(analyze(tmp_path, *write_series(tmp_path, a=series)))["time points"][:, "mse"]
+    assert errors["kalman"] < errors["interpolation"] < errors["processes alone"]
+
+
+def test_more_than_8000_sets_are_fitted(tmp_path):
+    rng = np.random.default_rng(0)
+    sets = SETS | {f"random{i}": rng.choice(GENES, 4, False) for i in range(8100)}
+    out = analyze(tmp_path, *write_series(tmp_path, a=planted(1)), "--folds", 0, sets=sets)
+    assert table(out, "processes").process[0] == "set0"
+    assert np.abs(curves(out).loc["set0"] - PULSE).max() < 0.4
 
 
 def test_a_saved_model_equals_holding_the_series_out(tmp_path):
@@ -230,7 +276,7 @@ def test_a_saved_model_equals_holding_the_series_out(tmp_path):
     out = analyze(tmp_path, *files[:2])
     weights = table(out, "weights").query("process == 'set0'").weight
     assert np.abs(weights - gains).mean() < 0.12
-    runnel("activity", files[2], "--model", out / "model", "--out", tmp_path / "applied")
+    runnel("activity", files[2], "--model", out, "--out", tmp_path / "applied")
     held = table(analyze(tmp_path, *files, "--set", "kalman.hold-out=c"), "activity")
     applied = table(tmp_path / "applied", "activity")
     assert np.allclose(applied.activity, held.activity[held.series == "c"], atol=1e-6)

@@ -38,14 +38,18 @@ static void pin_references(const rn_kalman_course *course, size_t n, rn_kalman_p
 
 /* A process without a measured gene could be doing whatever genes do. */
 static void doubt_unmeasured(const rn_kalman_course *course, const rn_kalman_basis *basis,
-                             double *sd)
+                             const rn_kalman_posterior *posterior)
 {
     size_t n = basis->count, genes = course->gene_count;
     for (size_t t = 0; t < course->time_count; t++) {
-        rn_kalman_spread all = rn_kalman_spread_of(course->values + t * genes, genes);
-        for (size_t j = 0; j < n; j++)
-            if (basis->sizes[j] == 0)
-                sd[t * n + j] = fmax(sd[t * n + j], sqrt(rn_kalman_energy(all)));
+        double size =
+            sqrt(rn_kalman_energy(rn_kalman_spread_of(course->values + t * genes, genes)));
+        for (size_t j = 0, c = t * n; j < n; j++, c++) {
+            if (basis->sizes[j] == 0) {
+                posterior->activity[c] = 0;
+                posterior->sd[c] = fmax(posterior->sd[c], size);
+            }
+        }
     }
 }
 
@@ -129,18 +133,37 @@ static int fit_round(const series_fit *s, bool last)
     return status;
 }
 
-/* Straight lines across many gaps pass for noise, so the smoother must first fill them better. */
-static size_t count_refills(const rn_kalman_course *course)
+/* `cells` gets the number of values that the present genes could have. */
+static size_t count_gaps(const rn_kalman_course *course, size_t *cells)
 {
-    double cells = 0, seen = 0, genes = 0;
+    size_t genes = 0, seen = 0;
     for (size_t g = 0; g < course->gene_count; g++)
         genes += course->present[g];
+    *cells = 0;
     for (size_t t = 0; t < course->time_count; t++) {
+        if (!course->measured[t])
+            continue;
         const double *row = course->values + t * course->gene_count;
-        cells += course->measured[t] ? genes : 0;
-        seen += course->measured[t] ? rn_kalman_spread_of(row, course->gene_count).count : 0;
+        *cells += genes;
+        seen += (size_t)rn_kalman_spread_of(row, course->gene_count).count;
     }
-    return (size_t)fmin((1 - seen / cells) / GAPS_PER_REFILL, MOST_REFILLS);
+    return *cells - seen;
+}
+
+/* Straight lines across many gaps pass for noise, so the smoother must first fill them better. */
+static size_t count_refills(size_t gaps, size_t cells)
+{
+    return (size_t)fmin((double)gaps / (double)cells / GAPS_PER_REFILL, MOST_REFILLS);
+}
+
+static void keep_expected(const rn_kalman_course *course, rn_kalman_fit *fit)
+{
+    size_t genes = course->gene_count;
+    double *expected = fit->expected;
+    for (size_t t = 0; t < course->time_count; t++)
+        for (size_t g = 0; course->measured[t] && g < genes; g++)
+            if (isnan(course->values[t * genes + g]) && course->present[g])
+                *expected++ = fit->posterior.filled[t * genes + g];
 }
 
 static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalman_fit *fit,
@@ -149,20 +172,25 @@ static int fit_course(const fitting *f, const rn_kalman_course *course, rn_kalma
     rn_kalman_posterior *posterior = &fit->posterior;
     size_t n = f->weights->set_count, times = course->time_count;
     bool rough = f->accuracy.tolerance >= RN_KALMAN_ROUGH.tolerance;
-    *posterior = (rn_kalman_posterior){.filled = rn_kalman_course_filled(course, &fit->arena),
+    *posterior = (rn_kalman_posterior){.filled = rn_kalman_course_filled(course, scratch),
                                        .state = RN_NEW(&fit->arena, double, times *n),
                                        .offset = RN_NEW(&fit->arena, double, times),
                                        .activity = RN_NEW(&fit->arena, double, times *n),
                                        .sd = rough ? NULL : RN_NEW(&fit->arena, double, times *n)};
+    size_t cells, gaps = count_gaps(course, &cells);
+    fit->expected = RN_NEW(&fit->arena, double, gaps);
     fit->steps = RN_NEW(&fit->arena, rn_kalman_step, times);
     series_fit s = {.all = f, .course = course, .fit = fit};
-    int status = fit->arena.failed ? RN_ERROR_MEMORY : find_basis(&s, scratch);
-    for (size_t left = count_refills(course) + 1; status == RN_OK && left > 0; left--)
+    int status = fit->arena.failed || scratch->failed ? RN_ERROR_MEMORY : find_basis(&s, scratch);
+    for (size_t left = count_refills(gaps, cells) + 1; status == RN_OK && left > 0; left--)
         status = fit_round(&s, left == 1);
     if (status == RN_OK && !rough) {
-        doubt_unmeasured(course, &s.basis, posterior->sd);
+        doubt_unmeasured(course, &s.basis, posterior);
         pin_references(course, n, posterior);
     }
+    if (status == RN_OK && gaps > 0)
+        keep_expected(course, fit);
+    posterior->filled = NULL;
     return status;
 }
 
@@ -188,6 +216,22 @@ int rn_kalman_fit_all(rn_job *job, rn_kalman_data data, const rn_kalman_weights 
         status = rn_job_parallel(job, data.count, fit_block, &f);
     rn_arena_free(&scratch);
     return status;
+}
+
+double *rn_kalman_fit_filled(const rn_kalman_fit *fit, const rn_kalman_course *course,
+                             rn_arena *arena)
+{
+    size_t genes = course->gene_count;
+    double *filled = RN_NEW(arena, double, course->time_count *genes);
+    const double *expected = fit->expected;
+    for (size_t t = 0; filled && t < course->time_count; t++) {
+        const double *values = course->values + t * genes;
+        for (size_t g = 0; course->measured[t] && g < genes; g++)
+            filled[t * genes + g] = !isnan(values[g])    ? values[g]
+                                    : course->present[g] ? *expected++
+                                                         : 0;
+    }
+    return filled;
 }
 
 void rn_kalman_fits_free(rn_kalman_fit *fits, size_t count)

@@ -8,7 +8,8 @@
 typedef struct rn_kalman_fit {
     rn_arena arena;
     rn_kalman_step *steps;
-    rn_kalman_posterior posterior;
+    rn_kalman_posterior posterior; /* without `filled`, which is as large as the data */
+    double *expected;              /* of each gap, in order */
 } rn_kalman_fit;
 
 /* Several series on one list of genes. */
@@ -24,6 +25,9 @@ typedef struct rn_kalman_data {
  * RN_ERROR_INPUT if the values are too large to square. */
 int rn_kalman_fit_all(rn_job *job, rn_kalman_data data, const rn_kalman_weights *weights,
                       bool plain, rn_kalman_accuracy accuracy, rn_kalman_fit *fits);
+/* The posterior's `filled`. NULL without memory. */
+double *rn_kalman_fit_filled(const rn_kalman_fit *fit, const rn_kalman_course *course,
+                             rn_arena *arena);
 /* Accepts NULL. */
 void rn_kalman_fits_free(rn_kalman_fit *fits, size_t count);
 

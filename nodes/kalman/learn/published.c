@@ -20,6 +20,7 @@ typedef struct m_step {
     const rn_kalman_weights *listed;
     rn_kalman_penalties penalties;
     double *gram;         /* X'X / alpha^2, over all series */
+    double **filled;      /* for each series */
     double **scaled;      /* for each series, X / alpha^2, and 0 at times not measured */
     double *alpha, *beta; /* for each series, the variances of genes in a process and in none */
     choice *choices;
@@ -122,7 +123,7 @@ static double cost_of_noise(const m_step *m, size_t gene, const double *variance
         const rn_kalman_course *course = &m->data.courses[d];
         double squares = 0, count = 0;
         for (size_t t = 0; course->present[gene] && t < course->time_count; t++) {
-            double value = m->fits[d].posterior.filled[t * course->gene_count + gene];
+            double value = m->filled[d][t * course->gene_count + gene];
             squares += value * value;
             count += course->measured[t];
         }
@@ -173,8 +174,8 @@ static int choose_block(void *context, size_t block)
                  .rows = RN_NEW(&scratch, double, MOST *n)};
     int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
     for (size_t d = 0; status == RN_OK && d < m->data.count; d++)
-        rn_multiply(RN_AtB, count, n, m->data.courses[d].time_count, 1,
-                    m->fits[d].posterior.filled + first, genes, m->scaled[d], n, 1, products, n);
+        rn_multiply(RN_AtB, count, n, m->data.courses[d].time_count, 1, m->filled[d] + first, genes,
+                    m->scaled[d], n, 1, products, n);
     for (size_t i = 0; status == RN_OK && i < count; i++) {
         p.gene = first + i;
         p.products = products + i * n;
@@ -263,13 +264,15 @@ static int assign_genes(rn_job *job, rn_kalman_data data, const rn_kalman_fit *f
                 .listed = listed,
                 .penalties = penalties,
                 .gram = RN_NEW(&scratch, double, n *n),
+                .filled = RN_NEW(&scratch, double *, data.count),
                 .scaled = RN_NEW(&scratch, double *, data.count),
                 .alpha = RN_NEW(&scratch, double, data.count),
                 .beta = RN_NEW(&scratch, double, data.count),
                 .choices = RN_NEW(&scratch, choice, genes)};
     for (size_t d = 0; !scratch.failed && d < data.count; d++) {
         m.scaled[d] = RN_NEW(&scratch, double, data.courses[d].time_count *n);
-        if (m.scaled[d])
+        m.filled[d] = rn_kalman_fit_filled(&fits[d], &data.courses[d], &scratch);
+        if (!scratch.failed)
             summarize_series(&m, d, before);
     }
     int status = scratch.failed

@@ -56,7 +56,7 @@ static int gather_series(void *context, size_t d)
     size_t n = g->weights->set_count, genes = g->weights->gene_count;
     size_t times = g->data.courses[d].time_count;
     rn_arena scratch = {0};
-    double *residuals = RN_COPY(&scratch, double, fit->posterior.filled, times *genes);
+    double *residuals = rn_kalman_fit_filled(fit, &g->data.courses[d], &scratch);
     double *weighed = RN_COPY(&scratch, double, fit->posterior.activity, times *n);
     double *room = RN_NEW(&scratch, double, n + 2 * times);
     int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;

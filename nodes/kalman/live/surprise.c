@@ -75,7 +75,8 @@ static double loss_of_likeness(const rn_kalman_watch *watch, const sample *s, do
                                double expected)
 {
     double chance = 1 + 3 * sqrt(2 / (double)watch->weights->set_count);
-    if (expected >= FAINT_LIKENESS && fabs(likeness) < 0.03 + 3 / sqrt(s->spread.count) &&
+    double none = 0.03 + 3 / sqrt(s->spread.count); /* the likeness that chance can give */
+    if (expected >= fmax(FAINT_LIKENESS, 2 * none) && fabs(likeness) < none &&
         variance_of_sets(watch, s->values, s->spread.mean) < chance * s->spread.variance)
         return LOST_ENTIRELY;
     if (expected < TELLING_LIKENESS || isnan(likeness))

@@ -43,7 +43,7 @@ static void form_gram(const rn_kalman_weights *weights, const bool *present, con
 }
 
 static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                   const rn_kalman_posterior *posterior, const size_t *sets, least_squares *fit,
+                   const rn_kalman_fit *smoothed, const size_t *sets, least_squares *fit,
                    rn_arena *scratch)
 {
     size_t n = weights->set_count, count = fit->count, times = fit->times;
@@ -51,6 +51,7 @@ static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weig
     size_t *places = RN_NEW(scratch, size_t, n);
     double *totals = RN_NEW(scratch, double, n), *right = RN_NEW(scratch, double, count *times);
     double *linked = RN_NEW(scratch, double, course->gene_count);
+    const double *filled = rn_kalman_fit_filled(smoothed, course, scratch);
     fit->inverse = RN_NEW(scratch, double, count *count);
     fit->levels = RN_NEW(scratch, double, count *times);
     if (scratch->failed)
@@ -64,8 +65,8 @@ static int fit_all(const rn_kalman_course *course, const rn_kalman_weights *weig
     for (size_t t = 0; t < times; t++) {
         if (!course->measured[t])
             continue;
-        const double *row = posterior->filled + t * course->gene_count;
-        double offset = posterior->offset[t];
+        const double *row = filled + t * course->gene_count;
+        double offset = smoothed->posterior.offset[t];
         rn_kalman_project(weights, row, totals);
         for (size_t i = 0; i < count; i++)
             right[i * times + t] = totals[sets[i]] - offset * sums[i];
@@ -114,14 +115,13 @@ static void drop_all(least_squares *fit, size_t *places, double *errors)
 }
 
 int rn_kalman_eliminate(const rn_kalman_course *course, const rn_kalman_weights *weights,
-                        const rn_kalman_posterior *posterior, size_t *sets, size_t count,
-                        double *errors)
+                        const rn_kalman_fit *smoothed, size_t *sets, size_t count, double *errors)
 {
     rn_arena scratch = {0};
     least_squares fit = {.count = count, .times = course->time_count};
     size_t *places = RN_NEW(&scratch, size_t, count);
     const size_t *given = RN_COPY(&scratch, size_t, sets, count);
-    int status = fit_all(course, weights, posterior, sets, &fit, &scratch);
+    int status = fit_all(course, weights, smoothed, sets, &fit, &scratch);
     if (status == RN_OK) {
         for (size_t i = 0; i < count; i++)
             places[i] = i;

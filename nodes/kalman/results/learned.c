@@ -87,6 +87,9 @@ static rn_frame *sets_file(const rn_kalman_analysis *a)
         add_field(&text, "\t", a->members.ids[j][0] ? a->members.ids[j] : "NA");
         for (size_t m = a->listed.start[j]; m < a->listed.start[j + 1]; m++)
             add_field(&text, "\t", a->study.genes[a->listed.links[m].gene]);
+        for (size_t m = a->members.start[j]; m < a->members.start[j + 1]; m++)
+            if (a->members.gene[m] >= a->study.gene_count)
+                add_field(&text, "\t", a->genes[a->members.gene[m]]);
         rn_buffer_text(&text, "\n");
     }
     rn_frame *file = text.failed ? NULL : rn_file_frame(a->job, "sets.gmt", text.bytes, text.size);
@@ -117,13 +120,18 @@ static rn_frame *learning_table(const rn_kalman_analysis *a)
     return rn_rows_end(rows, a->job, "table");
 }
 
-static rn_frame *forecast_scores(const rn_kalman_analysis *a, const char *key, const char *method,
-                                 const double *predicted)
+static rn_frame *forecast_scores(const rn_kalman_analysis *a, size_t by)
 {
+    static const char *const methods[] = {[RN_KALMAN_BY_MODEL] = "kalman",
+                                          [RN_KALMAN_BY_INTERPOLATION] = "interpolation",
+                                          [RN_KALMAN_BY_PROCESSES] = "processes alone",
+                                          [RN_KALMAN_BY_AVERAGING] = "averaging"};
+    char key[64];
+    snprintf(key, sizeof key, "time points/%s", methods[by]);
     rn_packer *packer = rn_job_result(a->job, "scores", key);
     rn_pack_text(packer, "task", "time points");
-    rn_pack_text(packer, "method", method);
-    rn_pack_vector(packer, "predicted", predicted, a->forecast.count);
+    rn_pack_text(packer, "method", methods[by]);
+    rn_pack_vector(packer, "predicted", a->forecast.predicted[by], a->forecast.count);
     rn_pack_vector(packer, "observed", a->forecast.observed, a->forecast.count);
     return rn_pack_end(packer);
 }
@@ -140,12 +148,7 @@ int rn_kalman_emit_learned(const rn_kalman_analysis *a)
         status = rn_kalman_emit(a, finals[i](a));
     if (status == RN_OK && a->scores)
         status = rn_kalman_emit(a, learning_table(a));
-    if (status != RN_OK || a->forecast.count == 0)
-        return status;
-    status =
-        rn_kalman_emit(a, forecast_scores(a, "time points/kalman", "kalman", a->forecast.smoothed));
-    if (status == RN_OK)
-        status = rn_kalman_emit(
-            a, forecast_scores(a, "time points/averaging", "averaging", a->forecast.averaged));
+    for (size_t by = 0; status == RN_OK && a->forecast.count > 0 && by < RN_KALMAN_FORECASTS; by++)
+        status = rn_kalman_emit(a, forecast_scores(a, by));
     return status;
 }

@@ -25,8 +25,21 @@ typedef struct reporting {
     series_report *reports; /* for each series of the study; the control arm has verdicts only */
 } reporting;
 
-/* As if the samples had arrived in order of time, but a flag is lifted if the next sample bears the
- * change out. */
+/* The next sample has borne out flagged sample s. If it began a time, the change was real. If it
+ * was the second replicate, the first is the odd one. A later one stays flagged. */
+static void bear_out(const double *times, size_t s, rn_kalman_verdict *verdicts)
+{
+    size_t first = s;
+    while (first > 0 && times[first - 1] == times[s])
+        first--;
+    if (first + 1 == s && times[s + 1] == times[s])
+        verdicts[first] = verdicts[s];
+    else if (first < s)
+        return;
+    verdicts[s].flagged = false;
+}
+
+/* As if the samples had arrived in order of time, but with hindsight. */
 static rn_kalman_verdict *judge_samples(const rn_kalman_analysis *a, size_t place, rn_arena *arena)
 {
     const rn_series *series = &a->study.series[place];
@@ -42,7 +55,7 @@ static rn_kalman_verdict *judge_samples(const rn_kalman_analysis *a, size_t plac
             values[a->study.gene_numbers[place][g]] = series->values[s * series->gene_count + g];
         verdicts[s] = rn_kalman_judge(&watch, series->times[s], values);
         if (s > 0 && verdicts[s].confirms)
-            verdicts[s - 1].flagged = false;
+            bear_out(series->times, s - 1, verdicts);
     }
     return verdicts;
 }
@@ -57,8 +70,8 @@ static int eliminate(const rn_kalman_analysis *a, size_t d, series_report *repor
     report->kept_count = count;
     for (size_t rank = 0; rank < count; rank++)
         report->kept[rank] = report->findings[rank].set;
-    return rn_kalman_eliminate(&a->courses[d], &a->weights, &a->fits[d].posterior, report->kept,
-                               count, report->errors);
+    return rn_kalman_eliminate(&a->courses[d], &a->weights, &a->fits[d], report->kept, count,
+                               report->errors);
 }
 
 static bool eliminates(const rn_kalman_analysis *a)
@@ -148,8 +161,6 @@ static rn_frame *samples_table(const reporting *r)
 {
     const rn_kalman_analysis *a = r->analysis;
     rn_rows *rows = rn_rows_begin("samples", "series id time surprise flagged");
-    size_t flagged = 0;
-    const char *first_id = NULL, *first_series = NULL;
     for (size_t place = 0; place < a->study.series_count; place++) {
         const rn_series *series = &a->study.series[place];
         for (size_t s = 0; s < series->sample_count; s++) {
@@ -159,16 +170,8 @@ static rn_frame *samples_table(const reporting *r)
             rn_rows_number(rows, series->times[s]);
             rn_rows_number(rows, verdict.surprise);
             rn_rows_number(rows, verdict.flagged);
-            if (verdict.flagged && flagged++ == 0) {
-                first_id = series->ids[s];
-                first_series = series->name;
-            }
         }
     }
-    if (flagged > 0)
-        rn_job_note(a->job,
-                    "%zu sample%s flagged as unexpected, first %s of %s; samples.tsv lists them",
-                    flagged, flagged == 1 ? " was" : "s were", first_id, first_series);
     return rn_rows_end(rows, a->job, "table");
 }
 

@@ -28,18 +28,19 @@ static inline rn_kalman_course random_course(const rn_kalman_weights *weights, s
                                              rn_random *random, rn_arena *arena)
 {
     size_t genes = weights->gene_count, n = weights->set_count;
+    double *at = RN_NEW(arena, double, times), *values = RN_NEW(arena, double, times *genes);
     rn_kalman_course course = {.name = "random",
                                .time_count = times,
                                .gene_count = genes,
-                               .times = RN_NEW(arena, double, times),
-                               .values = RN_NEW(arena, double, times *genes),
+                               .times = at,
+                               .values = values,
                                .present = RN_NEW(arena, bool, genes),
                                .measured = RN_NEW(arena, bool, times),
                                .reference = RN_NEW(arena, bool, times)};
     double *x = RN_NEW(arena, double, n);
     for (size_t t = 0; t < times; t++) {
-        double gap = 0.1 + rn_random_uniform(random), *row = course.values + t * genes;
-        course.times[t] = t > 0 ? course.times[t - 1] + gap : 0;
+        double gap = 0.1 + rn_random_uniform(random), *row = values + t * genes;
+        at[t] = t > 0 ? at[t - 1] + gap : 0;
         course.measured[t] = true;
         for (size_t j = 0; j < n; j++) {
             x[j] += sqrt(t > 0 ? gap : 1) * rn_random_normal(random);
@@ -53,6 +54,12 @@ static inline rn_kalman_course random_course(const rn_kalman_weights *weights, s
         }
     }
     return course;
+}
+
+/* The values of a random course, for a test to change. */
+static inline double *values_of(const rn_kalman_course *course)
+{
+    return (double *)(uintptr_t)course->values;
 }
 
 #endif

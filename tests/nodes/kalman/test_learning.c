@@ -133,9 +133,10 @@ static void the_published_em_obeys_its_limit_and_penalties(void **state)
 }
 
 /* Least squares from scratch on the given sets. */
-static double refit_error(const fixture *f, const size_t *sets, size_t count)
+static double refit_error(fixture *f, const size_t *sets, size_t count)
 {
     const rn_kalman_posterior *posterior = &f->fits[0].posterior;
+    const double *filled = rn_kalman_fit_filled(&f->fits[0], &f->courses[0], &f->arena);
     double w[SETS][GENES], gram[SETS * SETS], squares = 0, cells = 0;
     for (size_t c = 0; c < count * GENES; c++)
         w[c / GENES][c % GENES] = weight_of(&f->listed, c % GENES, sets[c / GENES]);
@@ -145,7 +146,7 @@ static double refit_error(const fixture *f, const size_t *sets, size_t count)
     for (size_t t = 0; t < TIMES; t++) {
         double y[GENES], x[SETS];
         for (size_t g = 0; g < GENES; g++)
-            y[g] = posterior->filled[t * GENES + g] - posterior->offset[t];
+            y[g] = filled[t * GENES + g] - posterior->offset[t];
         for (size_t i = 0; i < count; i++)
             x[i] = rn_dot(w[i], y, GENES);
         rn_cholesky_solve(gram, count, x, 1);
@@ -167,9 +168,8 @@ static void elimination_equals_refitting_and_drops_the_cheapest(void **state)
     size_t sets[SETS] = {5, 4, 3, 2, 1, 0};
     double errors[SETS + 1];
     set_up(&f, false);
-    assert_int_equal(
-        rn_kalman_eliminate(&f.courses[0], &f.listed, &f.fits[0].posterior, sets, SETS, errors),
-        RN_OK);
+    assert_int_equal(rn_kalman_eliminate(&f.courses[0], &f.listed, &f.fits[0], sets, SETS, errors),
+                     RN_OK);
     for (size_t kept = 0; kept <= SETS; kept++) {
         assert_close(errors[kept], refit_error(&f, sets, kept), 1e-4);
         for (size_t i = 0; kept < SETS && i < kept; i++) {

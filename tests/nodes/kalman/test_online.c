@@ -62,7 +62,7 @@ static int tear_down(void **state)
 
 static double *row(fixture *f, size_t t)
 {
-    return f->course.values + t * GENES;
+    return values_of(&f->course) + t * GENES;
 }
 
 /* True if the sample was flagged. */
@@ -150,7 +150,7 @@ static void levels_are_measured_from_the_first_time_the_baseline_or_the_control(
     fixture *f = *state;
     f->absolute = true;
     for (size_t c = 0; c < (size_t)TIMES * GENES; c++)
-        f->course.values[c] += (double)(c % GENES % 13);
+        row(f, 0)[c] += (double)(c % GENES % 13);
     send(f, 2, row(f, 2));
     assert_close(f->activity[0], 0, 0);
     send(f, 3, row(f, 3));

@@ -29,11 +29,11 @@ static void random_sets_get_uniform_p_and_a_planted_one_a_small_q(void **state)
     for (size_t g = 0; g < GENES; g++) {
         double own = rn_random_normal(&random) * exp(rn_random_normal(&random) * 0.7);
         for (size_t t = 0; t < TIMES; t++)
-            course.values[t * GENES + g] += (own + 2) * (double)t / TIMES;
+            values_of(&course)[t * GENES + g] += (own + 2) * (double)t / TIMES;
     }
     for (size_t m = 0; m < sets.start[1]; m++)
         for (size_t t = 0; t < TIMES; t++)
-            course.values[t * GENES + sets.links[m].gene] += t < 4 ? 0 : 2;
+            values_of(&course)[t * GENES + sets.links[m].gene] += t < 4 ? 0 : 2;
     assert_int_equal(rn_kalman_test_sets(&course, &sets, p, q), RN_OK);
     size_t below_half = 0, below_twentieth = 0;
     for (size_t j = 1; j < SETS; j++) {

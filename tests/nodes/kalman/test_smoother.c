@@ -27,7 +27,7 @@ static void set_up_unrotated(fixture *f, uint64_t seed, double missing, bool pla
     f->course.measured[UNMEASURED] = false;
     for (size_t t = 0; t < TIMES; t++) {
         double gap = t > 0 ? f->course.times[t] - f->course.times[t - 1] : 1;
-        f->course.values[t * GENES + ABSENT] = NAN;
+        values_of(&f->course)[t * GENES + ABSENT] = NAN;
         f->steps[t] =
             (rn_kalman_step){plain ? 1 : exp(-0.3 * gap), gap, plain ? 0 : exp(-gap),
                              plain ? 0 : 0.2 * gap, 0.1 + 0.2 * rn_random_uniform(&random)};
@@ -156,7 +156,7 @@ static void many_gaps_keep_the_mean_exact_and_the_sd_close(void **state)
         double mean[CELLS], sd[CELLS];
         set_up(&f, seed, 0.1, seed == 0);
         for (size_t m = f.weights.start[0]; m < f.weights.start[1]; m++)
-            f.course.values[(size_t)2 * GENES + f.weights.links[m].gene] = NAN;
+            values_of(&f.course)[(size_t)2 * GENES + f.weights.links[m].gene] = NAN;
         dense_smoother(&f, mean, sd);
         rn_kalman_posterior found = smooth(&f, 0);
         for (size_t c = 0; c < CELLS; c++) {
@@ -227,7 +227,7 @@ static double check_coverage(const rn_kalman_weights *weights, conditions given,
     rn_kalman_course course = random_course(weights, LONG, 1, given.missing, truth, random, arena);
     for (size_t c = 0; c < LONG * weights->gene_count; c++)
         if (rn_kalman_sets_of(weights, c % weights->gene_count) == 0)
-            course.values[c] += given.wildness * rn_random_normal(random);
+            values_of(&course)[c] += given.wildness * rn_random_normal(random);
     rn_kalman_fit fit = {0};
     assert_int_equal(rn_kalman_fit_all(NULL, (rn_kalman_data){&course, 1}, weights, given.plain,
                                        (rn_kalman_accuracy){RN_KALMAN_TOLERANCE, 0}, &fit),
