@@ -223,7 +223,7 @@ def test_too_few_times_are_counted(tmp_path):
     (flat,) = write_series(tmp_path, flat=0 * planted(3))
     done = runnel("activity", short, good, flat, "--sets", sets, "--out", tmp_path / "out")
     assert "series flat differs from its zero" in done.stderr and "left out" in done.stderr
-    rows = table(tmp_path / "out", "activity").query("series == 'short'")
+    rows = table(tmp_path / "out", "activity").query("series != 'good'")
     assert len(rows) == len(SETS) and rows.sd.between(0.02, 0.1).all()
     assert rows.activity.iloc[0] == pytest.approx(PULSE[2], abs=0.15)
 
@@ -257,7 +257,7 @@ def test_a_replicate_from_the_wrong_arm_is_flagged(tmp_path, swapped):
 
 def test_the_model_predicts_hidden_times_better_than_straight_lines(tmp_path):
     own = np.random.default_rng(0).normal(0, 0.25, (len(GENES), len(TIMES))).cumsum(axis=1)
-    series = planted(1) + own
+    series = (planted(1) + own)[80:]  # without the pulses
     errors = scores(analyze(tmp_path, *write_series(tmp_path, a=series)))["time points"][:, "mse"]
     assert errors["kalman"] < errors["interpolation"] < errors["processes alone"]
 
@@ -378,6 +378,8 @@ def test_yeast_peroxide_and_hidden_annotations(data, tmp_path):
     top = table(tmp_path, "processes").query("series == 'gasch-h2o2' and rank <= 3")
     assert top.process.str.contains("response to oxidative stress").any()
     assert scores(tmp_path)["memberships", "runnel", "aupr"] >= 0.13
+    errors = scores(tmp_path)["time points"][:, "mse"]
+    assert errors["kalman"] < 0.95 * errors["interpolation"]
     assert table(tmp_path, "samples").flagged.mean() < 0.04
 
 
