@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "nodes/ledger/digest.h"
+#include "numerics/vectorize.h"
 #include "study/sample.h"
 
 typedef struct field {
@@ -119,23 +120,31 @@ static int check_fields(const rn_frame *frame, const field *fields, uint64_t *di
     return RN_OK;
 }
 
-static int check_values(const rn_sample *sample, const rn_ledger_genes *genes, rn_scale scale,
-                        uint64_t *digest, rn_error *error)
+RN_VECTORIZED static uint64_t digest_values(const double *values, const uint64_t *genes,
+                                            size_t count)
 {
     uint64_t sum = 0;
-    for (size_t g = 0; g < genes->count; g++) {
+#pragma omp simd reduction(+ : sum)
+    for (size_t g = 0; g < count; g++)
+        sum += rn_ledger_digest_number(genes[g], values[g]);
+    return sum;
+}
+
+static int check_values(const rn_sample *sample, const rn_ledger_genes *genes, rn_scale scale,
+                        rn_error *error)
+{
+    bool restricted = scale == RN_SCALE_COUNTS || scale == RN_SCALE_CATEGORIES;
+    for (size_t g = 0; restricted && g < genes->count; g++) {
         double value = sample->values[g];
-        if (isfinite(value) && ((scale == RN_SCALE_COUNTS && value < 0) ||
-                                (scale == RN_SCALE_CATEGORIES && value != floor(fabs(value)))))
+        if ((value < 0 || (scale == RN_SCALE_CATEGORIES && value != floor(value))) &&
+            isfinite(value))
             return rn_remedy(error,
                              rn_fail(error, RN_ERROR_INPUT,
                                      "sample %s of %s is said to hold %s, but %s is %g", sample->id,
                                      sample->series, rn_scale_names[scale],
                                      rn_value_text(rn_value_at(genes->names, g)), value),
                              "give the right --scale, or none");
-        sum += rn_ledger_digest_number(genes->digests[g], value);
     }
-    *digest = rn_ledger_digest(*digest, sum);
     return RN_OK;
 }
 
@@ -150,7 +159,10 @@ int rn_ledger_check_sample(const rn_frame *frame, const rn_ledger_genes *genes, 
     if (status == RN_OK && sample.declared)
         *scale = sample.scale;
     if (status == RN_OK)
-        status = check_values(&sample, genes, *scale, digest, error);
+        status = check_values(&sample, genes, *scale, error);
+    if (status == RN_OK)
+        *digest =
+            rn_ledger_digest(*digest, digest_values(sample.values, genes->digests, genes->count));
     rn_arena_free(&arena);
     return status;
 }

@@ -17,10 +17,11 @@ static inline uint64_t rn_ledger_digest(uint64_t digest, uint64_t bits)
 /* All NaNs are one number, and so are the two zeros. */
 static inline uint64_t rn_ledger_digest_number(uint64_t digest, double number)
 {
-    uint64_t bits;
-    number += 0.0;
-    memcpy(&bits, &number, sizeof bits);
-    return rn_ledger_digest(digest, isnan(number) ? UINT64_MAX : bits);
+    union {
+        double number;
+        uint64_t bits;
+    } plain = {isnan(number) ? NAN : number + 0.0};
+    return rn_ledger_digest(digest, plain.bits);
 }
 
 /* FNV-1a. NULL is the same as "". */

@@ -29,6 +29,8 @@ static int fill_block(void *context, size_t block)
         rn_raw_sample *sample = self->series->samples[i];
         double *row = self->values + i * width;
         rn_scaling_spread(plan, sample, room);
+        if (rn_job_is_last(plan->job) && !sample->given.baseline)
+            rn_scaling_free_values(sample);
         for (size_t g = 0; g < width; g++)
             row[g] = room[self->numbers[g]];
         rn_oddities found = rn_scaling_transform(row, width, sample->verdict, sample->depth);
