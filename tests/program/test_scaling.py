@@ -311,6 +311,12 @@ def test_order_repeats_and_threads_change_nothing(seed):
     assert content(scale(frames, "--threads", 2, *["--live"] * (seed > 0))[0]) == expected
 
 
+def test_samples_may_follow_an_end():
+    frames = study()
+    paused = [*frames[:7], {"type": "end"}, *frames[7:]]
+    assert content(scale(paused)[0]) == content(scale(frames)[0])
+
+
 def test_live_samples_are_forwarded_at_the_first_ones_depth():
     raw = counts(9, 3)
     raw[1] = 4 * raw[0]
