@@ -83,6 +83,9 @@ int cat_command(char **arguments);
 int node_command(char **arguments);
 int serve_command(char **arguments);
 
+/* heap.c */
+void tune_heap(bool live);
+
 /* blas.c */
 void restore_affinity(void);
 

@@ -43,6 +43,7 @@ static void handle_stop_signals(void (*handler)(int))
 
 static int run_to_end(run *current, bool live)
 {
+    tune_heap(live);
     running = current->engine;
     finishes_on_signal = live;
     signal(SIGALRM, die_of_signal);
