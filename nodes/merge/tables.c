@@ -270,8 +270,10 @@ static int stack_following(const rn_merge_parts *parts, const rn_frame *split, s
 {
     const char *name = rn_frame_text(split, "follows");
     const rn_frame *rule = rn_shelf_get(&parts->items[0].content.results, "split", name);
-    if (!rule)
-        return rn_fail(error, RN_ERROR_INPUT, "the table %s is not split", name);
+    if (!rule) {
+        rn_fail(error, RN_ERROR_INPUT, "the table %s is not split", name);
+        return RN_ERROR_INPUT;
+    }
     stack leader = {.job = all->job};
     pairs leading = {0}, own = {0};
     int status = stack_sorted(parts, rule, &leader, error);
