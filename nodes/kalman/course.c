@@ -113,25 +113,34 @@ static int fit_means(design *d, rn_arena *scratch)
     return RN_OK;
 }
 
-/* A gene's value at a time, on the line between its nearest values that are not NaN, or level
- * with the only one. `after` is the first row that is not earlier. */
-static double interpolate(const double *column, size_t stride, const double *times, size_t count,
-                          size_t after, double time)
+/* Fills the NaN of one gene from row `first` up to row `end`, on the line between its values on
+ * either side, or level with the only one. */
+static void bridge_run(double *column, size_t genes, const double *times, size_t count,
+                       size_t first, size_t end)
 {
-    size_t high = after, low = after;
-    while (high < count && isnan(column[high * stride]))
-        high++;
-    if (high < count && times[high] == time)
-        return column[high * stride];
-    while (low > 0 && isnan(column[(low - 1) * stride]))
-        low--;
-    if (low == 0)
-        return high < count ? column[high * stride] : NAN;
-    double earlier = column[(low - 1) * stride];
-    if (high == count)
-        return earlier;
-    double share = (time - times[low - 1]) / (times[high] - times[low - 1]);
-    return earlier + share * (column[high * stride] - earlier);
+    size_t low = first > 0 ? first - 1 : end, high = end < count ? end : low;
+    if (low == count)
+        return;
+    double from = column[low * genes], rise = column[high * genes] - from;
+    for (size_t t = first; t < end; t++)
+        column[t * genes] =
+            from + (low < high ? (times[t] - times[low]) / (times[high] - times[low]) * rise : 0);
+}
+
+/* Only genes without any value stay NaN. */
+static void bridge_gaps(double *values, size_t genes, const double *times, size_t count)
+{
+    for (size_t t = 0; t < count; t++) {
+        for (size_t g = 0; g < genes; g++) {
+            double *column = values + g;
+            if (!isnan(column[t * genes]) || (t + 1 < count && isnan(column[(t + 1) * genes])))
+                continue;
+            size_t first = t;
+            while (first > 0 && isnan(column[(first - 1) * genes]))
+                first--;
+            bridge_run(column, genes, times, count, first, t + 1);
+        }
+    }
 }
 
 /* The variance of a random walk of unit rate at a time, given its values at the others. Beyond them
@@ -165,21 +174,29 @@ static void keep_control_steps(const design *d, rn_kalman_course *course, rn_are
     }
 }
 
-static void subtract_control(const design *d, rn_kalman_course *course, double *values)
+static int subtract_control(const design *d, rn_kalman_course *course, double *values)
 {
-    size_t count = d->cell_count - course->time_count, after = 0;
+    size_t genes = d->genes, count = d->cell_count - course->time_count, after = 0;
     const double *times = d->times + course->time_count;
-    const double *means = d->means + course->time_count * d->genes;
+    rn_arena scratch = {0};
+    double *means = RN_COPY(&scratch, double, d->means + course->time_count * genes, count * genes);
+    if (!means)
+        return RN_ERROR_MEMORY;
+    bridge_gaps(means, genes, times, count);
     for (size_t t = 0; t < course->time_count; t++) {
-        while (after < count && times[after] < course->times[t])
+        double time = course->times[t];
+        while (after < count && times[after] < time)
             after++;
-        course->control_drift.multiples[t] = distance(times, count, after, course->times[t]);
-        course->replicates.multiples[t] +=
-            1 / d->sizes[course->time_count + rn_min(after, count - 1)];
-        for (size_t g = 0; g < d->genes; g++)
-            values[t * d->genes + g] -=
-                interpolate(means + g, d->genes, times, count, after, course->times[t]);
+        size_t high = rn_min(after, count - 1),
+               low = after > 0 && time < times[high] ? after - 1 : high;
+        double earlier = low < high ? (times[high] - time) / (times[high] - times[low]) : 0;
+        course->control_drift.multiples[t] = distance(times, count, after, time);
+        course->replicates.multiples[t] += 1 / d->sizes[course->time_count + high];
+        rn_add_scaled(values + t * genes, earlier - 1, means + high * genes, genes);
+        rn_add_scaled(values + t * genes, -earlier, means + low * genes, genes);
     }
+    rn_arena_free(&scratch);
+    return RN_OK;
 }
 
 static void subtract_first(const design *d, rn_kalman_course *course, double *values)
@@ -243,9 +260,9 @@ static int compare_with_zero(const design *d, const double *given, rn_kalman_cou
         return RN_ERROR_MEMORY;
     for (size_t t = 0; t < count; t++)
         course->replicates.multiples[t] = 1 / d->sizes[t];
-    if (course->zero == RN_KALMAN_CONTROL)
-        subtract_control(d, course, values);
-    else if (course->zero == RN_KALMAN_FIRST_TIME)
+    if (course->zero == RN_KALMAN_CONTROL && subtract_control(d, course, values) != RN_OK)
+        return RN_ERROR_MEMORY;
+    if (course->zero == RN_KALMAN_FIRST_TIME)
         subtract_first(d, course, values);
     mark_measured(course);
     keep_control_steps(d, course, arena);
@@ -296,12 +313,13 @@ double *rn_kalman_course_filled(const rn_kalman_course *course, rn_arena *arena)
     for (size_t t = 0; t < count; t++)
         for (size_t g = 0; !course->measured[t] && g < genes; g++)
             filled[t * genes + g] = NAN;
-    for (size_t t = 0; t < count; t++)
-        for (size_t g = 0; course->measured[t] && g < genes; g++)
-            if (course->present[g] && isnan(filled[t * genes + g]))
-                filled[t * genes + g] =
-                    interpolate(filled + g, genes, course->times, count, t, course->times[t]);
-    for (size_t i = 0; i < count * genes; i++)
-        filled[i] = isnan(filled[i]) ? 0 : filled[i];
+    bridge_gaps(filled, genes, course->times, count);
+    for (size_t t = 0; t < count; t++) {
+        double *row = filled + t * genes;
+        if (course->measured[t])
+            rn_kalman_zero_missing(row, genes, row);
+        else
+            memset(row, 0, genes * sizeof *row);
+    }
     return filled;
 }

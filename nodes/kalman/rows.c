@@ -60,3 +60,15 @@ void rn_kalman_subtract(const double *a, const double *b, size_t count, double *
 {
     subtract(a, b, count, difference);
 }
+
+RN_VECTORIZED static void copy_without_nan(const double *from, size_t count, double *to)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = isnan(from[i]) ? 0.0 : from[i];
+}
+
+void rn_kalman_zero_missing(const double *from, size_t count, double *to)
+{
+    copy_without_nan(from, count, to);
+}

@@ -24,6 +24,8 @@ static inline double rn_kalman_energy(rn_kalman_spread spread)
 
 /* Over the genes that both rows have. */
 rn_kalman_products rn_kalman_products_of(const double *a, const double *b, size_t count);
+/* `to` may be `from`. */
+void rn_kalman_zero_missing(const double *from, size_t count, double *to);
 void rn_kalman_subtract(const double *a, const double *b, size_t count, double *difference);
 
 #endif

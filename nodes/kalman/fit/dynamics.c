@@ -11,10 +11,12 @@ enum { START, DRIFT, RATE, POWER, PARAMETERS, PLAIN_PARAMETERS = RATE };
 
 /* Variances are relative to the processes' scales. */
 #define LEAST_VARIANCE 0.1
+#define LEAST_GAIN 0.05 /* in log likelihood */
 static const double LOWEST[PARAMETERS] = {-4, -6, -8, 0};
 static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
 
 typedef struct search {
+    rn_job *job;
     const rn_kalman_course *course;
     size_t modes;
     const double *loading, *z;
@@ -51,19 +53,20 @@ static double likelihood(const search *s, const double *parameters)
 static bool climb(const search *s, double *parameters, size_t which, double stride, double *best)
 {
     bool moved = false;
-    for (;;) {
+    while (!rn_job_cancelled(s->job)) {
         double before = parameters[which], after = before + stride;
         if (!s->plain && (after < LOWEST[which] || after > HIGHEST[which]))
             return moved;
         parameters[which] = after;
         double score = likelihood(s, parameters);
-        if (!(score > *best + 0.05)) {
+        if (!(score > *best + LEAST_GAIN)) {
             parameters[which] = before;
             return moved;
         }
         *best = score;
         moved = true;
     }
+    return false;
 }
 
 static void maximize(const search *s)
@@ -95,11 +98,12 @@ static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
     }
 }
 
-int rn_kalman_fit_dynamics(const rn_kalman_course *course, size_t modes, const double *loading,
-                           const double *z, bool plain, rn_kalman_step *steps)
+int rn_kalman_fit_dynamics(rn_job *job, const rn_kalman_course *course, size_t modes,
+                           const double *loading, const double *z, bool plain,
+                           rn_kalman_step *steps)
 {
     rn_arena scratch = {0};
-    search s = {course, modes, loading, z, plain, 1, NULL, steps};
+    search s = {job, course, modes, loading, z, plain, 1, NULL, steps};
     s.state = RN_NEW(&scratch, double, modes *RN_KALMAN_STATE_ROWS);
     double *gaps = RN_NEW(&scratch, double, course->time_count);
     int status = scratch.failed ? RN_ERROR_MEMORY : RN_OK;
@@ -112,5 +116,5 @@ int rn_kalman_fit_dynamics(const rn_kalman_course *course, size_t modes, const d
             keep_doubt(course, steps);
     }
     rn_arena_free(&scratch);
-    return status;
+    return rn_job_cancelled(job) ? RN_ERROR_CANCELLED : status;
 }

@@ -118,7 +118,7 @@ static int fit_round(const series_fit *s, bool last)
     if (status == RN_OK)
         status = rn_kalman_noise_steps(s->course, &residuals, f->plain, steps);
     if (status == RN_OK)
-        status = rn_kalman_fit_dynamics(s->course, s->basis.count, s->loading, residuals.z,
+        status = rn_kalman_fit_dynamics(f->job, s->course, s->basis.count, s->loading, residuals.z,
                                         f->plain, steps);
     if (status == RN_OK)
         status = f->plain || !last ? rn_kalman_join_none(s->basis.count, &scratch, &joined)

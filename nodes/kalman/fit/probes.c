@@ -201,8 +201,8 @@ int rn_kalman_probe_regress(rn_job *job, const rn_kalman_basis *basis, rn_kalman
     if (!all)
         return RN_ERROR_MEMORY;
     draw_signs("freedom", 0, sqrt(ridge.noise), all + cells, NOISE_ROWS * genes);
-    for (size_t c = 0; c < cells; c++)
-        all[c] = values[c];
+    if (rows > 0)
+        memcpy(all, values, cells * sizeof *all);
     rn_kalman_solution found;
     int status = rn_kalman_regress(job, basis, ridge, all, rows + NOISE_ROWS, &scratch, &found);
     for (size_t c = 0; c < NOISE_ROWS * genes; c++)

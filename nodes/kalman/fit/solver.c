@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "nodes/kalman/rows.h"
 #include "numerics/linear.h"
 #include "numerics/vectorize.h"
 
@@ -19,13 +20,6 @@ typedef struct solver {
     double *values; /* times x genes */
     double *weighed, *room;
 } solver;
-
-RN_VECTORIZED static void copy_without_nan(const double *from, size_t count, double *to)
-{
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        to[i] = isnan(from[i]) ? 0.0 : from[i];
-}
 
 /* to = kept to + added */
 RN_VECTORIZED static void turn_vector(double *to, double kept, const double *added, size_t count)
@@ -111,6 +105,10 @@ static int iterate(rn_job *job, const solver *s, double tolerance, double *unkno
         double size = product(s, left, loaded);
         if (!isfinite(size))
             return RN_ERROR_INPUT;
+        if (s->basis->modes && s->gaps->count == 0) {
+            memcpy(unknowns, step, length * sizeof *step);
+            break;
+        }
         if (size <= (iteration > 0 ? tolerance * tolerance * (double)s->cells : 0))
             break;
         if (rn_job_cancelled(job))
@@ -138,7 +136,7 @@ static int iterate(rn_job *job, const solver *s, double tolerance, double *unkno
 static void expect_gaps(const solver *s, const double *values, double *filled)
 {
     const rn_kalman_gaps *gaps = s->gaps;
-    copy_without_nan(values, s->times * gaps->gene_count, s->values);
+    rn_kalman_zero_missing(values, s->times * gaps->gene_count, s->values);
     add_solution(s, -1);
     for (size_t i = 0; i < gaps->count; i++)
         filled[gaps->places[i]] = -s->values[gaps->places[i]];
@@ -167,7 +165,7 @@ int rn_kalman_solve(rn_job *job, const rn_kalman_basis *basis, const rn_kalman_g
     double *unknowns = RN_NEW(&scratch, double, length);
     int status = RN_ERROR_MEMORY;
     if (!scratch.failed) {
-        copy_without_nan(values, times * gaps->gene_count, s.values);
+        rn_kalman_zero_missing(values, times * gaps->gene_count, s.values);
         status = iterate(job, &s, tolerance, unknowns, &scratch);
     }
     if (status == RN_OK)

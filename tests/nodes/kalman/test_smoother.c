@@ -297,6 +297,25 @@ static void two_sets_for_every_gene_need_no_offset(void **state)
     rn_arena_free(&arena);
 }
 
+static void gaps_are_first_bridged_by_lines_and_held_level_at_the_ends(void **state)
+{
+    (void)state;
+    rn_arena arena = {0};
+    const double times[] = {0, 1, 2, 4, 5};
+    const double values[][3] = {
+        {NAN, 0, NAN}, {2, NAN, NAN}, {9, 9, NAN}, {5, NAN, NAN}, {NAN, 10, NAN}};
+    const double bridged[][3] = {{2, 0, 0}, {2, 2, 0}, {0, 0, 0}, {5, 8, 0}, {5, 10, 0}};
+    rn_kalman_course course = {.time_count = 5,
+                               .gene_count = 3,
+                               .times = times,
+                               .values = (const double *)values,
+                               .measured = (bool[]){true, true, false, true, true}};
+    const double *filled = rn_kalman_course_filled(&course, &arena);
+    for (size_t c = 0; c < 15; c++)
+        assert_close(filled[c], bridged[c / 3][c % 3], 1e-12);
+    rn_arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,6 +326,7 @@ int main(void)
         cmocka_unit_test(fitted_variances_give_intervals_that_hold),
         cmocka_unit_test(wild_genes_in_no_set_and_many_gaps_leave_the_intervals_true),
         cmocka_unit_test(a_large_collection_gives_intervals_that_hold),
+        cmocka_unit_test(gaps_are_first_bridged_by_lines_and_held_level_at_the_ends),
         cmocka_unit_test(two_sets_for_every_gene_need_no_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
