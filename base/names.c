@@ -89,8 +89,9 @@ static bool grow_slots(rn_names *names)
 {
     size_t count = rn_max(2 * names->slot_count, FIRST_SLOTS);
     struct rn_name_slot *slots = names->count < RN_MOST_NAMES ? calloc(count, sizeof *slots) : NULL;
-    if (!rn_prefer_huge_pages(slots, count * sizeof *slots))
+    if (!slots)
         return false;
+    rn_prefer_huge_pages(slots, count * sizeof *slots);
     for (size_t i = 0; i < names->slot_count; i++) {
         if (names->slots[i].size == 0)
             continue;

@@ -122,7 +122,7 @@ static void sort_words(word *words, size_t count, uint64_t scatter)
     sort_few(words, count);
 }
 
-void rn_sort_words(uint64_t *words, size_t count)
+static void sort_unless_sorted(word *words, size_t count)
 {
     size_t sorted = 1;
     while (sorted < count && words[sorted - 1] <= words[sorted])
@@ -210,7 +210,7 @@ static void order_values(const double *values, size_t *order, size_t count, int 
     uint64_t places = ((uint64_t)1 << place_bits) - 1;
     for (size_t i = 0; i < count; i++)
         order[i] |= falling_key(values[order[i]]) << used_bits & ~places;
-    rn_sort_words(order, count);
+    sort_unless_sorted(order, count);
     used_bits += WORD_BITS - place_bits;
     for (size_t first = 0, tied = 0; first < count; first += tied) {
         tied = take_tied(order + first, count - first, places);
@@ -247,7 +247,7 @@ static void order_texts(const char *const *texts, size_t *order, size_t count, i
     known += shared;
     for (size_t i = 0; i < count; i++)
         order[i] |= text_key(texts[order[i]] + known, bytes);
-    rn_sort_words(order, count);
+    sort_unless_sorted(order, count);
     for (size_t first = 0, tied = 0; first < count; first += tied) {
         tied = take_tied(order + first, count - first, ((uint64_t)1 << place_bits) - 1);
         if (tied > 1 && strnlen(texts[order[first]] + known, bytes) == bytes)

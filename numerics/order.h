@@ -9,7 +9,6 @@
 int rn_compare_doubles(const void *a, const void *b);
 /* Rising, and several times faster than qsort. No NaN. */
 void rn_sort_doubles(double *values, size_t count);
-void rn_sort_words(uint64_t *words, size_t count);
 /* Interpolates between order statistics, in linear time. Reorders the values, which hold no NaN.
  * NaN if there are none. */
 double rn_quantile(double *values, size_t count, double share);
