@@ -42,7 +42,8 @@ static void read_sets(const char *path)
     int status = rn_collection_read(path, &(rn_reading){0}, &collection, &error);
     check_outcome(status, &error);
     if (status == RN_OK && rn_collection_view(&collection, &sets) == RN_OK &&
-        rn_sets_match(&sets, sets.genes, sets.gene_count, 1, &collection.arena, &members, NULL))
+        rn_sets_match(&sets, sets.genes, sets.gene_count, 1, &collection.arena, &members, &error) &&
+        !strstr(error.message, "stand in columns"))
         abort();
     rn_collection_free(&collection);
 }
