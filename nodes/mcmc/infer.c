@@ -147,7 +147,7 @@ static int run_method(const task *self, rn_mcmc_network *network, const rn_mcmc_
         return rn_mcmc_search_parents(model, plan, network->targets);
     if (method == RN_MCMC_SINGLE_EDGES)
         return rn_mcmc_sample_edges(model, plan, network->targets);
-    int status = model->acyclic ? rn_mcmc_sample_orders(model, plan, network->targets) : RN_OK;
+    int status = model->acyclic ? rn_mcmc_sample_acyclic(model, plan, network->targets) : RN_OK;
     return status ? status : rn_mcmc_sample_parents(model, plan, network->targets);
 }
 
@@ -199,7 +199,7 @@ static int infer_network(task *self, rn_mcmc_network *network, bool acyclic,
     plan.states = network->states;
     plan.warm = last && last->targets;
     /* Precision is cheap in a small network, so its chains go on past the tolerance. */
-    plan.tolerance *= fmin((double)model->gene_count / SMALL_NETWORK, 1);
+    plan.aim = plan.tolerance * fmin((double)model->gene_count / SMALL_NETWORK, 1);
     if (!status)
         status = use_prior(self, model, &plan, &arena);
     if (!status)

@@ -96,6 +96,28 @@ double rn_mcmc_log_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
     return sum;
 }
 
+double rn_mcmc_log_posterior(const rn_mcmc_model *model, const void *family,
+                             const rn_mcmc_prior *prior, void *scratch, const rn_mcmc_set *parents)
+{
+    return model->score.evaluate(family, scratch, parents, NULL) +
+           rn_mcmc_log_prior(model, prior, parents);
+}
+
+rn_mcmc_set rn_mcmc_allowed(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
+                            const rn_mcmc_set *wanted)
+{
+    rn_mcmc_set parents = prior->required;
+    for (size_t i = 0; i < wanted->count && parents.count < RN_MCMC_SET_SIZE; i++) {
+        size_t j = wanted->items[i];
+        bool has_room = j >= model->regulator_count ||
+                        rn_mcmc_regulators_in(model, &parents) < model->max_parents;
+        if (has_room && j < model->score.candidate_count &&
+            prior->log_odds[j] > RN_MCMC_NEVER / 2 && rn_mcmc_set_find(&parents, j) == RN_NONE)
+            rn_mcmc_set_add(&parents, j);
+    }
+    return parents;
+}
+
 RN_VECTORIZED static void add_odds(float *gains, const float *log_odds, float shift, size_t count)
 {
 #pragma omp simd
@@ -115,20 +137,4 @@ void rn_mcmc_add_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
              model->score.candidate_count - regulators);
     for (size_t i = 0; i < parents->count; i++)
         gains[parents->items[i]] = RN_MCMC_NEVER;
-}
-
-/* In one loop the compiler would clamp after the exponential, which is slow near underflow. */
-RN_VECTORIZED static void exponentiate(float *weights, float most, size_t count)
-{
-#pragma omp simd
-    for (size_t j = 0; j < count; j++)
-        weights[j] = weights[j] - most > -60 ? weights[j] - most : -60;
-#pragma omp simd simdlen(16)
-    for (size_t j = 0; j < count; j++)
-        weights[j] = expf(weights[j]) * (float)(weights[j] > -60);
-}
-
-void rn_mcmc_exponentiate(float *weights, float most, size_t count)
-{
-    exponentiate(weights, most, count);
 }

@@ -75,6 +75,12 @@ typedef struct rn_mcmc_prior {
 void rn_mcmc_prior_of(const rn_mcmc_model *model, size_t target, rn_mcmc_prior *prior);
 double rn_mcmc_log_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
                          const rn_mcmc_set *parents);
+/* Of a target's parents, up to a constant. */
+double rn_mcmc_log_posterior(const rn_mcmc_model *model, const void *family,
+                             const rn_mcmc_prior *prior, void *scratch, const rn_mcmc_set *parents);
+/* The required parents, and then those of `wanted` that the prior allows. */
+rn_mcmc_set rn_mcmc_allowed(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
+                            const rn_mcmc_set *wanted);
 /* Adds to each gain the change in the prior, and rules out the candidates that cannot be added. */
 void rn_mcmc_add_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
                        const rn_mcmc_set *parents, float *gains);
@@ -84,9 +90,6 @@ rn_mcmc_set rn_mcmc_without_inputs(const rn_mcmc_model *model, const rn_mcmc_set
 double rn_mcmc_usual_rate(size_t regulator_count);
 /* Gives each number of parents the same prior probability. */
 void rn_mcmc_use_sparse_prior(rn_mcmc_model *model);
-
-/* Replaces each log weight with exp(it - most), or with 0 where that is negligible. */
-void rn_mcmc_exponentiate(float *weights, float most, size_t count);
 
 /* The candidate's place in the set, or RN_NONE. */
 static inline size_t rn_mcmc_set_find(const rn_mcmc_set *set, size_t candidate)
@@ -117,6 +120,28 @@ static inline size_t rn_mcmc_set_prefix(const rn_mcmc_set *a, const rn_mcmc_set 
     while (shared < a->count && shared < b->count && a->items[shared] == b->items[shared])
         shared++;
     return shared;
+}
+
+/* A set's hash is the sum of these over its items, and so the same for every order. */
+static inline uint64_t rn_mcmc_hash(uint64_t item)
+{
+    uint64_t bits = (item + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
+    return bits ^ bits >> 29;
+}
+
+/* For caches, in which 0 marks an empty slot. `kind` keeps apart the sets that share one. */
+static inline uint64_t rn_mcmc_set_key(const rn_mcmc_set *set, size_t kind)
+{
+    uint64_t key = rn_mcmc_hash((uint64_t)(kind + 1) << 32);
+    for (size_t i = 0; i < set->count; i++)
+        key += rn_mcmc_hash(set->items[i]);
+    return key;
+}
+
+static inline size_t rn_mcmc_slot(uint64_t key, size_t slots)
+{
+    return (key >> 32) * slots >> 32;
 }
 
 /* Item i of `taken` that are spread evenly over `count`. */

@@ -13,6 +13,7 @@ typedef struct rn_mcmc_plan {
     rn_shard shard;
     size_t chains;
     double tolerance; /* chains agree when no probability has a larger standard error */
+    double aim;       /* at most that: the error to which they go on where it is cheap */
     double effort;    /* scales every budget */
     /* A fixed schedule for single-edge moves, in steps for each gene. NaN: until they agree. */
     double burn_in, keep;
@@ -44,9 +45,9 @@ double rn_mcmc_target_record(rn_mcmc_target *target, size_t regulators, const do
  * that regulate nothing. */
 int rn_mcmc_sample_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                            rn_mcmc_target *targets);
-/* The acyclic network among the regulators, by moves of their order. */
-int rn_mcmc_sample_orders(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
-                          rn_mcmc_target *targets);
+/* The acyclic network among the regulators. */
+int rn_mcmc_sample_acyclic(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
+                           rn_mcmc_target *targets);
 /* The whole network, by adding, removing and reversing single edges. */
 int rn_mcmc_sample_edges(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                          rn_mcmc_target *targets);

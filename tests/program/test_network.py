@@ -132,15 +132,14 @@ def test_a_gene_absent_from_the_static_samples_gets_no_static_edge(tmp_path, ser
 
 
 @pytest.mark.slow
-def test_shortlisted_parents_give_the_posterior_of_all_parents(tmp_path):
+def test_more_regulators_than_a_shortlist_holds_give_the_same_posterior(tmp_path):
     """Single-edge moves have no shortlist, and on weak data they mix well enough to compare."""
     runnel("simulate", "network", "--genes", 18, "--static", 40, "--out", tmp_path / "study")
     given = ["--static", tmp_path / "study" / "static.tsv", "--tolerance", 0]
-    orders = Network(tmp_path / "orders", *given, "--effort", 0.25)
+    sets = Network(tmp_path / "sets", *given, "--effort", 0.1)
     single = Network(tmp_path / "single", *given, "--method", "edges")
-    differences = [abs(orders[edge] - single[edge]) for edge in orders.rows]
-    # The single-edge chains themselves have standard errors of up to 0.035.
-    assert max(differences) < 0.14
+    differences = [abs(sets[edge] - single[edge]) for edge in sets.rows]
+    assert max(differences) < 0.08
     assert sum(differences) / len(differences) < 0.01
 
 

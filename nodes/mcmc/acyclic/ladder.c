@@ -1,5 +1,6 @@
 #include "nodes/mcmc/acyclic/ladder.h"
 
+#include "numerics/order.h"
 #include "numerics/vectorize.h"
 
 #include <string.h>
@@ -9,23 +10,11 @@ enum { LANES = 16 };
 /* A rung's orders have their posterior raised to this power. */
 static const double POWERS[RN_MCMC_RUNGS] = {1, 0.7, 0.45, 0.25};
 
-void rn_mcmc_shortlists_index(rn_mcmc_shortlists *shortlists)
-{
-    size_t count = shortlists->count, *starts = shortlists->starts;
-    memset(starts, 0, (count + 1) * sizeof(size_t));
-    for (size_t child = 0; child < count; child++)
-        for (size_t m = 0; m < shortlists->lists[child].members.count; m++)
-            starts[shortlists->lists[child].members.items[m]]++;
-    for (size_t j = 0; j < count; j++)
-        starts[j + 1] += starts[j];
-    for (size_t child = 0; child < count; child++)
-        for (size_t m = 0; m < shortlists->lists[child].members.count; m++)
-            shortlists->listings[--starts[shortlists->lists[child].members.items[m]]] =
-                (rn_mcmc_listing){(uint32_t)child, 1U << m};
-}
+/* Of moving one regulator, for each regulator that there is. */
+static const double MOVING_WORK = 3;
 
 bool rn_mcmc_ladder_open(rn_mcmc_ladder *ladder, const rn_mcmc_shortlists *shortlists,
-                         const size_t *order, rn_random random, rn_arena *arena)
+                         rn_random random, rn_arena *arena)
 {
     size_t count = shortlists->count;
     *ladder = (rn_mcmc_ladder){.shortlists = shortlists,
@@ -34,6 +23,7 @@ bool rn_mcmc_ladder_open(rn_mcmc_ladder *ladder, const rn_mcmc_shortlists *short
                                .arrivals = RN_NEW(arena, float, count),
                                .weights = RN_NEW(arena, float, count + LANES),
                                .steps = RN_NEW(arena, double, count),
+                               .ranking = RN_NEW(arena, size_t, count),
                                .bits = RN_NEW(arena, uint32_t, count),
                                .undo = RN_NEW(arena, rn_mcmc_undo, count)};
     for (size_t r = 0; r < RN_MCMC_RUNGS; r++) {
@@ -42,10 +32,6 @@ bool rn_mcmc_ladder_open(rn_mcmc_ladder *ladder, const rn_mcmc_shortlists *short
             return false;
         ladder->rungs[r] =
             (rn_mcmc_rung){room, room + count, room + 2 * count, room + 3 * count, 0};
-        for (size_t place = 0; place < count; place++) {
-            ladder->rungs[r].order[place] = (uint32_t)order[place];
-            ladder->rungs[r].places[order[place]] = (uint32_t)place;
-        }
     }
     return true;
 }
@@ -92,16 +78,50 @@ static uint32_t earlier_than(const rn_mcmc_shortlist *list, const rn_mcmc_rung *
     return mask;
 }
 
-void rn_mcmc_ladder_redraw(rn_mcmc_ladder *ladder)
+static rn_mcmc_set parents_on(const rn_mcmc_ladder *ladder, const rn_mcmc_rung *rung, size_t child)
 {
-    for (rn_mcmc_rung *rung = ladder->rungs; rung < ladder->rungs + RN_MCMC_RUNGS; rung++) {
-        for (size_t j = 0; j < ladder->shortlists->count; j++) {
-            const rn_mcmc_shortlist *list = &ladder->shortlists->lists[j];
-            rung->earlier[j] = earlier_than(list, rung, rung->places[j]);
-            rung->parents[j] = rn_mcmc_shortlist_draw(list, rung->earlier[j], &ladder->random);
-        }
-        rung->log_q = log_q(ladder, rung);
+    return rn_mcmc_shortlist_set(&ladder->shortlists->lists[child], rung->parents[child]);
+}
+
+/* Draws an order from q as a race: each regulator waits for its parents, and then for an
+ * exponential time whose rate is its size. */
+static void draw_order(rn_mcmc_ladder *ladder, rn_mcmc_rung *rung, const size_t *sorted)
+{
+    size_t count = ladder->shortlists->count;
+    float *sizes = ladder->sizes;
+    double *leads = ladder->steps; /* minus the times */
+    memset(sizes, 0, count * sizeof(float));
+    for (size_t place = count; place--;) {
+        rn_mcmc_set own = parents_on(ladder, rung, sorted[place]);
+        float size = ++sizes[sorted[place]];
+        for (size_t i = 0; i < own.count; i++)
+            sizes[own.items[i]] += size / (float)own.count;
     }
+    for (size_t place = 0; place < count; place++) {
+        size_t child = sorted[place];
+        rn_mcmc_set own = parents_on(ladder, rung, child);
+        double start = 0;
+        for (size_t i = 0; i < own.count; i++)
+            start = fmin(start, leads[own.items[i]]);
+        double lead = start + log(rn_random_uniform(&ladder->random)) / sizes[child];
+        leads[child] = lead < start ? lead : nextafter(start, -INFINITY);
+    }
+    rn_order_falling(leads, count, ladder->ranking);
+    for (size_t place = 0; place < count; place++)
+        rung->places[rung->order[place] = (uint32_t)ladder->ranking[place]] = (uint32_t)place;
+}
+
+void rn_mcmc_ladder_put(rn_mcmc_ladder *ladder, size_t rung, const rn_mcmc_set *parents,
+                        const size_t *sorted)
+{
+    const rn_mcmc_shortlists *all = ladder->shortlists;
+    rn_mcmc_rung *own = &ladder->rungs[rung];
+    for (size_t j = 0; j < all->count; j++)
+        own->parents[j] = rn_mcmc_shortlist_mask(&all->lists[j], &parents[j]);
+    draw_order(ladder, own, sorted);
+    for (size_t j = 0; j < all->count; j++)
+        own->earlier[j] = earlier_than(&all->lists[j], own, own->places[j]);
+    own->log_q = log_q(ladder, own);
 }
 
 static void move_to(rn_mcmc_rung *rung, size_t from, size_t to)
@@ -220,18 +240,19 @@ static double order_score(const rn_mcmc_ladder *ladder, const rn_mcmc_rung *rung
     return sum;
 }
 
-void rn_mcmc_ladder_sweep(rn_mcmc_ladder *ladder, double power)
+double rn_mcmc_ladder_sweep(rn_job *job, rn_mcmc_ladder *ladder, const size_t *moved, size_t count)
 {
     rn_mcmc_rung *rungs = ladder->rungs;
     for (size_t r = 0; r < RN_MCMC_RUNGS; r++)
-        for (size_t j = 0; j < ladder->shortlists->count; j++)
-            relocate(ladder, &rungs[r], j, power * POWERS[r]);
+        for (size_t j = 0; j < count && !rn_job_cancelled(job); j++)
+            relocate(ladder, &rungs[r], moved[j], POWERS[r]);
     for (size_t r = ladder->sweeps++ % 2; r + 1 < RN_MCMC_RUNGS; r += 2) {
         double gain = order_score(ladder, &rungs[r + 1]) - order_score(ladder, &rungs[r]);
-        if (log(rn_random_uniform(&ladder->random)) < power * (POWERS[r] - POWERS[r + 1]) * gain) {
+        if (log(rn_random_uniform(&ladder->random)) < (POWERS[r] - POWERS[r + 1]) * gain) {
             rn_mcmc_rung colder = rungs[r];
             rungs[r] = rungs[r + 1];
             rungs[r + 1] = colder;
         }
     }
+    return MOVING_WORK * (double)(RN_MCMC_RUNGS * count * (ladder->shortlists->count + 16));
 }

@@ -1,4 +1,5 @@
-/* One chain on acyclic networks: order MCMC without its bias, with parallel tempering.
+/* A chain on the networks that the shortlists allow: order MCMC without its bias, with parallel
+ * tempering. It crosses between modes that are many edges apart.
  *
  * Order MCMC (Friedman and Koller 2003) mixes well, but favours networks that fit many orders. Here
  * the state is a network G and one of its orders, with the target P(G | data) q(order | G), where q
@@ -10,19 +11,6 @@
 #include "nodes/mcmc/acyclic/shortlist.h"
 
 enum { RN_MCMC_RUNGS = 4 };
-
-/* A place on some regulator's shortlist. */
-typedef struct rn_mcmc_listing {
-    uint32_t child, bit;
-} rn_mcmc_listing;
-
-typedef struct rn_mcmc_shortlists {
-    size_t count;
-    rn_mcmc_shortlist *lists;
-    /* Regulator j's listings run from starts[j] to starts[j + 1]. */
-    rn_mcmc_listing *listings;
-    size_t *starts;
-} rn_mcmc_shortlists;
 
 typedef struct rn_mcmc_rung {
     uint32_t *order, *places;
@@ -42,21 +30,21 @@ typedef struct rn_mcmc_ladder {
     /* Scratch, with an entry for each regulator. */
     float *sizes, *arrivals, *weights;
     double *steps;
+    size_t *ranking;
     uint32_t *bits;
     rn_mcmc_undo *undo;
     size_t undo_count;
 } rn_mcmc_ladder;
 
-/* Fills in the listings, after the lists have changed. */
-void rn_mcmc_shortlists_index(rn_mcmc_shortlists *shortlists);
-
-/* Every rung starts from this order, which puts required parents first. False without memory. */
+/* False without memory. Every rung must then be given a network. */
 bool rn_mcmc_ladder_open(rn_mcmc_ladder *ladder, const rn_mcmc_shortlists *shortlists,
-                         const size_t *order, rn_random random, rn_arena *arena);
-/* Draws every parent set anew: at the start, and after the shortlists have changed. */
-void rn_mcmc_ladder_redraw(rn_mcmc_ladder *ladder);
-/* Offers each regulator a new place on each rung, and then neighbouring rungs an exchange. A power
- * below 1 heats the whole ladder, for burn-in. */
-void rn_mcmc_ladder_sweep(rn_mcmc_ladder *ladder, double power);
+                         rn_random random, rn_arena *arena);
+/* Gives a rung the shortlisted edges of a network. `sorted` has its parents before their children.
+ */
+void rn_mcmc_ladder_put(rn_mcmc_ladder *ladder, size_t rung, const rn_mcmc_set *parents,
+                        const size_t *sorted);
+/* Offers some regulators a new place on each rung, and then neighbouring rungs an exchange. Returns
+ * the work done. */
+double rn_mcmc_ladder_sweep(rn_job *job, rn_mcmc_ladder *ladder, const size_t *moved, size_t count);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef RN_MCMC_ACYCLIC_SHORTLIST_H
 #define RN_MCMC_ACYCLIC_SHORTLIST_H
 
-#include "nodes/mcmc/model.h"
-#include "numerics/random.h"
+#include "nodes/mcmc/acyclic/dag.h"
+#include "nodes/mcmc/posterior.h"
 
 enum { RN_MCMC_SHORTLIST_SIZE = 12 };
 
@@ -22,13 +22,30 @@ typedef struct rn_mcmc_shortlist {
     double *sums;
 } rn_mcmc_shortlist;
 
-/* The arena tells of failure. */
-rn_mcmc_shortlist rn_mcmc_shortlist_new(const rn_mcmc_model *model, rn_arena *arena);
-/* Takes the allowed regulators with the most merit, which it overwrites, and scores their sets. */
-void rn_mcmc_shortlist_fill(rn_mcmc_shortlist *list, const rn_mcmc_model *model, const void *family,
-                            const rn_mcmc_prior *prior, void *scratch, float *merits);
+/* A place on some regulator's shortlist. */
+typedef struct rn_mcmc_listing {
+    uint32_t child, bit;
+} rn_mcmc_listing;
+
+typedef struct rn_mcmc_shortlists {
+    size_t size; /* the most members of a list */
+    size_t count;
+    rn_mcmc_shortlist *lists;
+    /* Regulator j's listings run from starts[j] to starts[j + 1]. */
+    rn_mcmc_listing *listings;
+    size_t *starts;
+} rn_mcmc_shortlists;
+
+/* Chooses each list by the targets' probabilities so far, and scores its sets. The shortlists start
+ * with only their size, and may be filled again. */
+int rn_mcmc_shortlists_fill(rn_job *job, rn_mcmc_shortlists *shortlists,
+                            const rn_mcmc_regulators *regulators, const rn_mcmc_target *targets,
+                            rn_arena *arena);
+
 /* Draws a subset of `allowed` by its posterior. */
 uint32_t rn_mcmc_shortlist_draw(const rn_mcmc_shortlist *list, uint32_t allowed, rn_random *random);
 rn_mcmc_set rn_mcmc_shortlist_set(const rn_mcmc_shortlist *list, uint32_t mask);
+/* Of those parents that are on the list. */
+uint32_t rn_mcmc_shortlist_mask(const rn_mcmc_shortlist *list, const rn_mcmc_set *parents);
 
 #endif

@@ -98,8 +98,8 @@ static void list_moves(rn_mcmc_graph *graph)
 static double family_score(rn_mcmc_graph *graph, size_t gene, const rn_mcmc_set *parents)
 {
     const rn_mcmc_space *space = graph->space;
-    return space->model->score.evaluate(space->families[gene], graph->scratch, parents, NULL) +
-           rn_mcmc_log_prior(space->model, &space->priors[gene], parents);
+    return rn_mcmc_log_posterior(space->model, space->families[gene], &space->priors[gene],
+                                 graph->scratch, parents);
 }
 
 static void rescore(rn_mcmc_graph *graph, size_t gene)

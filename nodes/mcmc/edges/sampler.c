@@ -152,7 +152,7 @@ static int run_chains(sampler *self, rn_mcmc_target *targets)
     for (size_t done = 1; !status && done <= batches; done++) {
         rn_job_progress(plan->job, "networks", (done - 1) * batch, batches * batch);
         status = rn_job_parallel(plan->job, plan->chains, run_chain, self);
-        if (record(self, burn_in, done * batch, targets) <= plan->tolerance && plan->chains > 1)
+        if (record(self, burn_in, done * batch, targets) <= plan->aim && plan->chains > 1)
             break;
     }
     return status;

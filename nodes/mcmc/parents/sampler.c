@@ -83,7 +83,7 @@ static rn_mcmc_set first_state(const task *self, rn_mcmc_walker *walker, const r
     rn_mcmc_set wanted = {0};
     for (size_t i = 0; i < 2; i++)
         rn_mcmc_set_add(&wanted, rn_random_below(random, self->model->regulator_count));
-    return rn_mcmc_walker_start(walker, self->plan->warm ? last : &wanted);
+    return rn_mcmc_allowed(self->model, &walker->prior, self->plan->warm ? last : &wanted);
 }
 
 static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena)
@@ -109,7 +109,7 @@ static int sample_target(const task *self, rn_mcmc_walker *walker, size_t gene, 
         target->steps = kept;
         double error =
             rn_mcmc_target_record(target, model->regulator_count, sums, stride, plan->chains, kept);
-        if (status || (plan->chains > 1 && error <= plan->tolerance))
+        if (status || (plan->chains > 1 && error <= plan->aim))
             break;
         if (!chains[0].tempered && error > STUCK_ERROR && walker->work > allowance / 4) {
             for (size_t c = 0; !status && c < plan->chains; c++)

@@ -1,10 +1,8 @@
-/* A Markov chain on one target's parents. A step drops one parent, or none, and then draws one
- * from all candidates, or none: so it adds, removes and swaps, and is never rejected. */
+/* A Markov chain on one target's parents, by the steps of draw.h. */
 #ifndef RN_MCMC_PARENTS_WALKER_H
 #define RN_MCMC_PARENTS_WALKER_H
 
-#include "nodes/mcmc/model.h"
-#include "numerics/random.h"
+#include "nodes/mcmc/draw.h"
 
 enum { RN_MCMC_HEATS = 3 };
 
@@ -13,7 +11,8 @@ typedef struct rn_mcmc_walker {
     const void *family;
     void *scratch;
     rn_mcmc_prior prior;
-    struct rn_mcmc_draw *draws; /* those worked out lately, by the parents they start from */
+    rn_mcmc_draw *draws; /* those worked out lately */
+    uint64_t *keys;      /* of the parents that each starts from, or 0 */
     size_t draw_count;
     size_t heat; /* of the steps being taken: an index of the likelihood's powers */
     double work; /* on this target so far: 1 for a draw worked out, a little for one looked up */
@@ -24,8 +23,6 @@ bool rn_mcmc_walker_open(rn_mcmc_walker *walker, const rn_mcmc_model *model, siz
                          rn_arena *arena);
 /* Turns to a target, or takes up a change in its prior. */
 void rn_mcmc_walker_aim(rn_mcmc_walker *walker, size_t target, const void *family);
-/* The required parents, and then those of `wanted` that the prior allows. */
-rn_mcmc_set rn_mcmc_walker_start(const rn_mcmc_walker *walker, const rn_mcmc_set *wanted);
 /* Each step adds to `sums`, unless NULL, every candidate's chance of being a parent after it. */
 void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *random, size_t steps,
                   double *sums);

@@ -54,7 +54,7 @@ static int walk_block(void *context, size_t index)
         if (rn_job_cancelled(self->plan->job))
             return RN_ERROR_CANCELLED;
         rn_mcmc_walker_aim(&own->walker, gene, own->families[slot]);
-        self->states[i] = rn_mcmc_walker_start(&own->walker, &self->states[i]);
+        self->states[i] = rn_mcmc_allowed(model, &own->walker.prior, &self->states[i]);
         memset(self->sums + i * stride, 0, stride * sizeof(double));
         rn_mcmc_walk(&own->walker, &self->states[i], &own->randoms[slot], STEPS,
                      self->sums + i * stride);

@@ -68,7 +68,7 @@ static int run_trial(void *context, size_t index)
         if (!ready)
             break;
         rn_mcmc_walker_aim(&walker, gene, family);
-        entry->parents[i] = rn_mcmc_walker_start(&walker, &entry->parents[i]);
+        entry->parents[i] = rn_mcmc_allowed(&model, &walker.prior, &entry->parents[i]);
         entry->evidence += rn_mcmc_walker_climb(&walker, &entry->parents[i]);
     }
     rn_arena_free(&arena);

@@ -1,5 +1,5 @@
 /* Samplers and searches against the sum, and the maximum, over all networks. */
-#include "nodes/mcmc/acyclic/paths.h"
+#include "nodes/mcmc/acyclic/chain.h"
 #include "nodes/mcmc/parents/walker.h"
 #include "nodes/mcmc/score/discrete.h"
 #include "tests/nodes/mcmc/small.h"
@@ -180,6 +180,46 @@ static void walks_visit_parent_sets_by_their_posterior(void **state)
     }
 }
 
+/* Networks this small never need a ladder, so a chain is run by hand, on lists that lack most
+ * parents. */
+static void shortlists_do_not_bias_a_chain(void **state)
+{
+    (void)state;
+    enum { GENES = 5, SWEEPS = 20000 };
+    static const rn_mcmc_pair required = {"E", "B", RN_MCMC_REQUIRED, 0};
+    problem self = new_problem(GENES, false, false);
+    self.knowledge = (rn_mcmc_knowledge){.pairs = &required, .pair_count = 1};
+    self.settings.max_parents = 3;
+    solve_exactly(&self);
+    rn_mcmc_chain chain = {0};
+    rn_arena *arena = &chain.arena;
+    rn_mcmc_data data;
+    rn_mcmc_model model = small_model(&self.study, arena, &data);
+    model.max_parents = 3;
+    rn_mcmc_use_pairs(NULL, &model, &self.knowledge, 0.5, arena, NULL);
+    rn_mcmc_use_gaussian_score(&model, &data, &(rn_mcmc_form){0}, arena);
+    rn_mcmc_regulators regulators;
+    rn_mcmc_set states[GENES];
+    rn_mcmc_shortlists shortlists = {.size = 2};
+    rn_mcmc_target *no_merits = rn_mcmc_targets_new(&model, (rn_shard){0, 1}, arena);
+    assert_int_equal(rn_mcmc_regulators_open(NULL, &regulators, &model, arena), RN_OK);
+    assert_int_equal(rn_mcmc_shortlists_fill(NULL, &shortlists, &regulators, no_merits, arena),
+                     RN_OK);
+    assert_true(rn_mcmc_chain_open(&chain, &regulators, &(rn_mcmc_plan){.states = states}, 0));
+    double sums[GENES][GENES] = {{0}};
+    rn_mcmc_doubts doubts = {0, (size_t[]){0, 1, 2, 3, 4}, (bool[GENES]){false}};
+    for (size_t sweep = 0; sweep < SWEEPS; sweep++) {
+        assert_int_equal(rn_mcmc_chain_sweep(&chain, &doubts, sums[0], GENES), RN_OK);
+        assert_true(doubts.count || rn_mcmc_chain_mount(&chain, &shortlists));
+        doubts.count = GENES;
+    }
+    for (size_t g = 0; g < GENES; g++)
+        for (size_t j = 0; j < GENES; j++)
+            assert_close(sums[g][j] / SWEEPS / RN_MCMC_STEPS_A_SWEEP,
+                         self.chances[g][j] / self.total, 0.012);
+    rn_arena_free(arena);
+}
+
 static void knowledge_and_limits_are_part_of_the_prior(void **state)
 {
     (void)state;
@@ -298,6 +338,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(probabilities_equal_the_sum_over_all_networks),
         cmocka_unit_test(walks_visit_parent_sets_by_their_posterior),
+        cmocka_unit_test(shortlists_do_not_bias_a_chain),
         cmocka_unit_test(knowledge_and_limits_are_part_of_the_prior),
         cmocka_unit_test(warm_chains_reach_the_same_answer),
         cmocka_unit_test(searches_find_the_best_network),
