@@ -289,7 +289,7 @@ int rn_kalman_course_new(const rn_study *study, size_t index, size_t control, rn
                 .donor = RN_NEW(&scratch, size_t, samples),
                 .times = RN_NEW(&scratch, double, samples),
                 .sizes = RN_NEW(&scratch, double, samples)};
-    if (!scratch.failed) {
+    if (d.values && !scratch.failed) {
         add_arm(&d, series, &donors, &scratch.failed);
         course->time_count = d.cell_count;
         if (control != RN_NONE)

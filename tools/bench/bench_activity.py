@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 YEAST = DATA / "yeast"
 GO = ["--gaf", YEAST / "go/gene_association.sgd.gz", "--obo", YEAST / "go/gene_ontology.1_2.obo.gz"]
 PEERS = Path(__file__).with_name("activity_peers.R")
+START_SD, STEP_SD, TYPICAL_GAP = 0.5, 0.4, 10  # of `runnel simulate activity`
 STATSMODELS = Path(__file__).with_name("activity_statsmodels.py")
 
 
@@ -39,6 +40,17 @@ def read_study(files: Iterable[Path], gmt: Path) -> tuple[np.ndarray, np.ndarray
     return values.reindex(members.index).fillna(0).to_numpy(), members.fillna(0).to_numpy()
 
 
+def oracle(path: Path, sets: dict[str, list[str]], noise: float) -> np.ndarray:
+    """The posterior mean under the simulation's own model and variances, which nothing can beat."""
+    values = pd.read_csv(path, sep="\t", index_col=0)
+    times = values.columns.str.removesuffix("min").astype(float).to_numpy()
+    members = np.array([values.index.isin(sets[name]) for name in sorted(sets)], float)
+    walk = START_SD**2 + STEP_SD**2 * np.minimum.outer(times, times) / TYPICAL_GAP
+    precision = np.kron(np.eye(len(sets)), noise**2 * np.linalg.inv(walk))
+    precision += np.kron(members @ members.T, np.eye(len(times)))
+    return np.linalg.solve(precision, (members @ values.to_numpy()).ravel()).reshape(len(sets), -1)
+
+
 def simulate_once(bench: Bench, memberships: float, noise: float) -> list[object]:
     folder, out = bench.scratch / "simulated", bench.scratch / "out"
     options = ["--memberships", memberships, "--noise", noise, "--processes", 20, "--seed", 7]
@@ -53,7 +65,8 @@ def simulate_once(bench: Bench, memberships: float, noise: float) -> list[object
         return read(out, "activity").pivot(index="process", columns=["series", "time"])
 
     default, published = fit("anchored"), fit("published")
-    estimates = [default.activity, published.activity, default.average]
+    best = np.hstack([oracle(path, read_gmt(folder / "sets.gmt"), noise) for path in files])
+    estimates = [default.activity, best, published.activity, default.average]
     values, members = read_study(files, folder / "sets.gmt")
     for cluster in baselines.CLUSTERINGS.values():
         estimates.append(baselines.cluster_activity(values, members, cluster(values, 20)))
@@ -66,8 +79,9 @@ def simulation(bench: Bench) -> None:
     bench.table(
         "The paper's simulation",
         "Squared error of the activities, for `runnel simulate activity --processes 20` (800 "
-        "genes, uneven times). Coverage is of the default's 95% intervals.",
-        ["sets a gene", "noise", "coverage, %", "default", "published", "averaging"]
+        "genes, uneven times). Coverage is of the default's 95% intervals. The oracle is given the "
+        "true model and variances.",
+        ["sets a gene", "noise", "coverage, %", "default", "oracle", "published", "averaging"]
         + list(baselines.CLUSTERINGS),
         [simulate_once(bench, m, noise) for m in (1.0, 2.0, 3.0) for noise in (0.5, 1.5)],
     )
@@ -244,6 +258,7 @@ def sizes(bench: Bench) -> None:
         (6000, 125, 28, 140),
         (20000, 2000, 1, 100),
         (20000, 2000, 10, 10),
+        (20000, 10000, 2, 10),
     ):
         folder = bench.scratch / f"size{len(rows)}"
         shape = ["--genes", genes, "--processes", sets, "--series", series, "--times", times]

@@ -130,9 +130,10 @@ static void find_gap_noise(const smoother *s, double *noise, double *lost, doubl
             lost[t * s->n + w->column[e]] += w->value[e] * w->value[e];
         }
     }
-    for (size_t c = 0; c < s->cells; c++)
-        if (noise[c] > 0)
-            noise[c] /= fmax(basis->sizes[c % s->n] - lost[c], 1e-9 * lost[c]);
+    for (size_t t = 0; t < s->times; t++)
+        for (size_t j = 0, c = t * s->n; j < s->n; j++, c++)
+            if (noise[c] > 0)
+                noise[c] /= fmax(basis->sizes[j] - lost[c], 1e-9 * lost[c]);
 }
 
 /* Scales each variance as it would change if its process were the only one. */

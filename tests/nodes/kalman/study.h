@@ -59,7 +59,11 @@ static inline rn_kalman_course random_course(const rn_kalman_weights *weights, s
 /* The values of a random course, for a test to change. */
 static inline double *values_of(const rn_kalman_course *course)
 {
-    return (double *)(uintptr_t)course->values;
+    union {
+        const double *given;
+        double *own;
+    } values = {course->values};
+    return values.own;
 }
 
 #endif

@@ -95,7 +95,7 @@ static void a_third_of_the_candidates_holds_most_neighbours(void **state)
     for (size_t c = 0; c < f.listed * NEIGHBOURS; c++)
         for (size_t k = 0; k < NEIGHBOURS; k++)
             same += all[c].row == some[c - c % NEIGHBOURS + k].row;
-    assert_in_range(100 * same / (f.listed * NEIGHBOURS), 80, 100);
+    assert_true((double)same > 0.8 * (double)f.listed * NEIGHBOURS);
     rn_arena_free(&f.arena);
 }
 
