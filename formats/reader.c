@@ -270,6 +270,14 @@ int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
     return rn_reader_split(reader, &reader->splitter, &record, row, error);
 }
 
+int rn_reader_peek(rn_reader *reader, rn_row *row, rn_error *error)
+{
+    rn_mark start = rn_reader_mark(reader);
+    int status = rn_reader_next(reader, row, error);
+    rn_reader_return(reader, start);
+    return status;
+}
+
 int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_record *record,
                     rn_row *row, rn_error *error)
 {

@@ -35,6 +35,8 @@ void rn_reader_close(rn_reader *reader);
 
 /* The next row that has something in it. row->count is 0 at the end. */
 int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error);
+/* The same, but the row stays unread. */
+int rn_reader_peek(rn_reader *reader, rn_row *row, rn_error *error);
 /* The first row of the table proper, after any title rows, which are noted. It may be a header
  * behind a #, or in a file without a header the first data row. No row at all is an error. */
 int rn_reader_header(rn_reader *reader, rn_row *row, rn_error *error);

@@ -60,10 +60,8 @@ int rn_read_bare_counts(rn_intake *intake, size_t width)
 {
     rn_matrix *matrix = intake->matrix;
     rn_row first;
-    rn_mark start = rn_reader_mark(intake->reader);
-    int status = rn_reader_next(intake->reader, &first, intake->error);
+    int status = rn_reader_peek(intake->reader, &first, intake->error);
     bool by_star = width == STAR_COLUMNS && strcmp(rn_cell(&first, 0), "N_unmapped") == 0;
-    rn_reader_return(intake->reader, start);
     if (!status && width > 2 && !by_star) {
         rn_fail_at(intake->error, matrix->path, first.line,
                    "the table has no header: its first row looks like a gene and its values");

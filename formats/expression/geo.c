@@ -108,10 +108,8 @@ static int read_preamble(rn_intake *intake, preamble *above)
 static int check_not_empty(rn_intake *intake)
 {
     rn_row row;
-    rn_mark start = rn_reader_mark(intake->reader);
-    int status = rn_reader_next(intake->reader, &row, intake->error);
+    int status = rn_reader_peek(intake->reader, &row, intake->error);
     bool is_empty = rn_cell(&row, 0)[0] == '!' || intake->header.count < 2;
-    rn_reader_return(intake->reader, start);
     if (status || !is_empty)
         return status;
     rn_fail_at(intake->error, intake->matrix->path, intake->header.line,

@@ -82,10 +82,8 @@ static bool has_cell(const rn_row *row, size_t first, rn_spelling spelling)
 /* A lasting copy of the next row, which stays unread. */
 static int peek(rn_intake *intake, rn_row *row)
 {
-    rn_mark start = rn_reader_mark(intake->reader);
-    int status = rn_reader_next(intake->reader, row, intake->error);
+    int status = rn_reader_peek(intake->reader, row, intake->error);
     *row = rn_row_copy(row, &intake->matrix->arena);
-    rn_reader_return(intake->reader, start);
     return intake->matrix->arena.failed ? RN_ERROR_MEMORY : status;
 }
 

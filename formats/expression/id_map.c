@@ -92,11 +92,9 @@ static int choose_columns(const rn_id_map *map, const rn_row *header, const char
 static int read_map_header(rn_reader *reader, rn_row *row, rn_error *error)
 {
     for (;;) {
-        rn_mark start = rn_reader_mark(reader);
-        int status = rn_reader_next(reader, row, error);
+        int status = rn_reader_peek(reader, row, error);
         bool is_preamble =
             !status && row->count > 0 && row->cells[0][0] && strchr("^!", row->cells[0][0]);
-        rn_reader_return(reader, start);
         if (!is_preamble)
             return status ? status : rn_reader_header(reader, row, error);
         if ((status = rn_reader_skip_to(reader, row->line + 1, error)))
@@ -108,7 +106,8 @@ int rn_id_map_read(const char *path, const rn_hints *hints, rn_job *job, rn_id_m
                    rn_error *error)
 {
     map->path = path;
-    rn_reading reading = {.encoding = hints->encoding, .decimal = RN_DECIMAL_POINT, .job = job};
+    rn_reading reading = {
+        .encoding = hints->text.encoding, .decimal = RN_DECIMAL_POINT, .job = job};
     rn_reader *reader = NULL;
     rn_row row = {0};
     size_t source = 0;

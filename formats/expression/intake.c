@@ -159,10 +159,8 @@ int rn_matrix_read(const char *path, rn_purpose purpose, const rn_hints *hints, 
     matrix->stem = rn_path_stem(path, &matrix->arena);
     if (matrix->arena.failed)
         return RN_ERROR_MEMORY;
-    rn_reading reading = {.encoding = hints->encoding,
-                          .decimal = (rn_decimal)hints->decimal,
-                          .job = job,
-                          .notes = &matrix->notes};
+    rn_reading reading = rn_reading_of(&hints->text, job);
+    reading.notes = &matrix->notes;
     rn_intake intake = {.hints = hints, .matrix = matrix, .error = error};
     int status = rn_reader_open(path, &reading, &intake.reader, error);
     if (!status) {

@@ -3,14 +3,14 @@
 #define RN_FORMATS_EXPRESSION_MATRIX_H
 
 #include "formats/grid.h"
+#include "formats/text_options.h"
 #include "study/units.h"
 
 typedef enum rn_purpose { RN_FOR_SERIES, RN_FOR_STATIC, RN_FOR_KNOCKOUTS } rn_purpose;
 
 /* What the user has said about the files. Texts are NULL when not given. */
 typedef struct rn_hints {
-    const char *encoding;
-    int decimal; /* an rn_decimal */
+    rn_text_options text;
     const char *id_column, *map_column, *time_column, *condition_column;
     const char *times;     /* of the columns, parted by commas, or "order" */
     const char *time_unit; /* of times that name none */

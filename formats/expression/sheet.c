@@ -266,10 +266,8 @@ int rn_sheet_read(const char *path, const rn_hints *hints, rn_job *job, rn_sheet
 {
     if (!(sheet->path = rn_arena_text(&sheet->arena, path)))
         return RN_ERROR_MEMORY;
-    rn_reading reading = {.encoding = hints->encoding,
-                          .decimal = (rn_decimal)hints->decimal,
-                          .job = job,
-                          .notes = &sheet->notes};
+    rn_reading reading = rn_reading_of(&hints->text, job);
+    reading.notes = &sheet->notes;
     rn_reader *reader = NULL;
     rn_row *rows = NULL;
     rn_fields fields = {0};
