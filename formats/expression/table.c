@@ -79,10 +79,10 @@ static bool may_be_gene(const rn_intake *intake, const rn_row *header, const fir
 {
     const char *corner = header->cells[0];
     const char *second = rn_cell(header, 1);
-    if (seen->like_corner == 0 || seen->looks[0].fractions > 0 || seen->looks[1].numbers == 0 ||
-        intake->hints->id_column || intake->matrix->purpose != RN_FOR_SERIES || !corner[0] ||
-        rn_is_gene_heading(corner) || rn_is_sample_heading(corner) ||
-        rn_is_time_heading(corner, &(rn_unit){0}))
+    if (header->width < 2 || seen->like_corner == 0 || seen->looks[0].fractions > 0 ||
+        seen->looks[1].numbers == 0 || intake->hints->id_column ||
+        intake->matrix->purpose != RN_FOR_SERIES || !corner[0] || rn_is_gene_heading(corner) ||
+        rn_is_sample_heading(corner) || rn_is_time_heading(corner, &(rn_unit){0}))
         return false;
     if (header->width == 2 && !rn_is_number(second))
         return !rn_word_in(second, RN_VALUE_WORDS " v2") && !strstr(second, intake->matrix->stem) &&

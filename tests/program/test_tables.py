@@ -224,3 +224,26 @@ def test_input_past_a_limit_is_refused_within_little_memory_and_work(tmp_path, m
 
     path = write(tmp_path / "t.tsv", PAST_LIMITS[message]())
     assert message in runnel("inspect", path, "--threads", 2, status=1, preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize("form", ["plain", "gzipped"])
+def test_rows_are_whole_across_batches(tmp_path, form):
+    """Several megabytes, so that line ends and quoted cells meet the borders of reads."""
+    ends = ["\n", "\r\n", "\r", "\n\n"]
+    notes = ["x" * 97, '"a, ""b""\nc"', "", '5" disc', "y" * 211]
+    count = 40_000
+    rows = [
+        f'"G{i}",{i},{notes[i % 5]},{i / 8 if i % 9 else "NA"}{ends[i % 4]}' for i in range(count)
+    ]
+    text = "gene,0,note,5\n" + "".join(rows)
+
+    def save(content):
+        data = content.encode()
+        return write(tmp_path / "t.csv", gzip.compress(data, 1) if form == "gzipped" else data)
+
+    first, second = load(save(text), "--threads", 3)
+    assert first["genes"] == [f"G{i}" for i in range(count)]
+    assert first["values"] == list(range(count))
+    assert second["values"] == [i / 8 if i % 9 else None for i in range(count)]
+    line = len(text.splitlines()) + 1
+    assert f't.csv:{line}: "x" in column 4' in refusal(save(text + "A,1,,x\nB,1\n"))
