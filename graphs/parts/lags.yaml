@@ -5,7 +5,7 @@ parameters:
   pairs: {to: asked.files, help: Pairs to score. Each gets a row.}
   regulators:
     to: screened.files
-    placeholder: LIST
+    placeholder: FILE
     help: Regulators to screen against all genes. By default, those of the known pairs.
   best: lag.best
   encoding: [known.encoding, asked.encoding, screened.encoding]
@@ -19,6 +19,7 @@ nodes:
 edges:
   - scaling -> spline -> lag
   - known.pairs -> ledger -> lag
+  - scaling.dropped -> lag
   - asked.pairs -> lag
   - screened.regulators -> lag
   - lag.results -> results

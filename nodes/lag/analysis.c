@@ -52,20 +52,28 @@ static int read_curves(rn_job *job, rn_lag_analysis *analysis, rn_curves *curves
                    RN_LAG_FEWEST_TIMES, longest);
 }
 
-static void note_limits(rn_job *job, const rn_lag_model *model)
+static void note_limits(rn_job *job, const rn_lag_request *request, const rn_lag_model *model)
 {
-    if (model->targets.known_count == 0)
-        rn_job_note(job, "with no known pair, the curves are all the evidence there is: a match "
-                         "counts only as far as other genes do not share it");
-    if (model->found_count > 0)
+    size_t count = request->brief.regulator_count;
+    if (request->movers && count < model->shapes.gene_count)
         rn_job_note(job,
-                    "known pairs are few (%zu), so timescales are learned from the %zu pairs "
+                    "with no known pair or regulator, the %zu genes that move most are tried as "
+                    "regulators, and their curves are all the evidence",
+                    count);
+    else if (request->movers)
+        rn_job_note(job, "with no known pair or regulator, all genes are tried as regulators, and "
+                         "their curves are all the evidence");
+    else if (model->targets.known_count == 0)
+        rn_job_note(job, "with no known pair, the curves are all the evidence");
+    else if (model->found_count > 0)
+        rn_job_note(job,
+                    "known pairs are few (%zu), so timescales are also learned from the %zu pairs "
                     "whose curves match best",
                     model->targets.known_count, model->found_count);
     size_t undetermined = 0;
     for (size_t s = 0; s < model->shapes.series_count; s++)
         undetermined += !model->timescales[s].determined && !isnan(model->timescales[s].low);
-    if (undetermined > 0)
+    if (undetermined > 0 && model->shapes.series_count > 1)
         rn_job_note(job, "%zu of %zu series do not determine their timescale: see timescales.tsv",
                     undetermined, model->shapes.series_count);
 }
@@ -90,7 +98,7 @@ int rn_lag_analysis_fit(rn_job *job, rn_lag_analysis *analysis, const rn_lag_set
     if (status == RN_OK)
         status = rn_lag_model_fit(job, &request->brief, arena, model);
     if (status == RN_OK)
-        note_limits(job, model);
+        note_limits(job, request, model);
     return status;
 }
 
@@ -177,9 +185,8 @@ int rn_lag_analysis_report(rn_job *job, const rn_lag_analysis *analysis, size_t 
 rn_frame *rn_lag_analysis_answer(const rn_lag_analysis *analysis, const rn_frame *pair)
 {
     rn_arena arena = {0};
-    rn_lag_answer answer =
-        rn_lag_question(&analysis->model.shapes, analysis->request.index,
-                        rn_frame_text(pair, "regulator"), rn_frame_text(pair, "target"));
+    rn_lag_answer answer = rn_lag_question(&analysis->request, rn_frame_text(pair, "regulator"),
+                                           rn_frame_text(pair, "target"));
     int status = rn_lag_answer_all(NULL, &analysis->model, &answer, 1, &arena);
     rn_arena_free(&arena);
     return status == RN_OK ? rn_lag_answer_frame(pair, &answer) : NULL;

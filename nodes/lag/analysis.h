@@ -7,7 +7,7 @@
 
 typedef struct rn_lag_analysis {
     rn_arena arena;
-    rn_shelf shelf; /* curves and regulators */
+    rn_shelf shelf; /* curves, regulators and dropped genes */
     rn_lag_entry *entries;
     size_t entry_count;
     rn_lag_request request;

@@ -132,7 +132,8 @@ static int answer_run(const answering *a, clerk *d, rn_lag_answer *answer, const
         rn_lag_answer *batch[RN_LANES];
         size_t count = 0, regulator = answer->pair.regulator;
         for (; answer < end && count < RN_LANES && answer->pair.regulator == regulator; answer++) {
-            const char *obstacle = rn_lag_obstacle(&a->model->shapes, answer->pair);
+            const char *obstacle =
+                answer->basis ? answer->basis : rn_lag_obstacle(&a->model->shapes, answer->pair);
             answer->scored = !obstacle;
             if (obstacle)
                 rn_lag_decline(answer, obstacle, rn_lag_asked_prior(&a->model->settings));

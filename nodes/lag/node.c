@@ -2,11 +2,13 @@
 #include <stdlib.h>
 
 #include "nodes/lag/analysis.h"
+#include "nodes/lag/outlook.h"
 #include "nodes/lag/tables.h"
 
 typedef struct question {
     rn_frame *pair;
     uint64_t sender;
+    bool declined; /* it has been told that there is too little data so far */
 } question;
 
 typedef struct lag {
@@ -16,6 +18,7 @@ typedef struct lag {
     rn_shard shard;
     rn_shelf shelf;
     rn_lag_book book;
+    rn_lag_outlook outlook;
     rn_lag_analysis *working, *newest;
     bool final, fitted; /* of the work in hand */
     question *waiting;  /* for the first model */
@@ -27,6 +30,14 @@ static int start(rn_node *node, void *state, rn_error *error)
     lag *self = state;
     self->settings.seed = rn_node_seed(node);
     return rn_shard_parse(self->shard_text, &self->shard, error);
+}
+
+static rn_frame *too_little_data(const lag *self, const rn_frame *pair)
+{
+    rn_lag_answer none = {0};
+    rn_lag_decline(&none, "not scored: too little data for a model",
+                   rn_lag_asked_prior(&self->settings));
+    return rn_lag_answer_frame(pair, &none);
 }
 
 static int receive_pair(rn_node *node, lag *self, const rn_input *input, rn_error *error)
@@ -41,8 +52,10 @@ static int receive_pair(rn_node *node, lag *self, const rn_input *input, rn_erro
         return rn_emit(node, RN_LAG_ANSWERS, rn_lag_analysis_answer(self->newest, input->frame));
     if (!RN_GROW(self->waiting, self->waiting_capacity, self->waiting_count + 1))
         return RN_ERROR_MEMORY;
-    self->waiting[self->waiting_count++] = (question){rn_frame_retain(input->frame), input->sender};
-    return RN_OK;
+    bool declined = !input->from_files && !rn_lag_outlook_is_good(&self->outlook);
+    self->waiting[self->waiting_count++] =
+        (question){rn_frame_retain(input->frame), input->sender, declined};
+    return declined ? rn_emit(node, RN_LAG_ANSWERS, too_little_data(self, input->frame)) : RN_OK;
 }
 
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
@@ -50,6 +63,9 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     lag *self = state;
     if (rn_frame_is(input->frame, "pair"))
         return receive_pair(node, self, input, error);
+    int status = rn_lag_outlook_add(&self->outlook, input->frame);
+    if (status != RN_OK || rn_frame_is(input->frame, "sample"))
+        return status;
     rn_node_request_work(node);
     return rn_shelf_put(&self->shelf, input->frame);
 }
@@ -79,15 +95,12 @@ static int work(rn_job *job, void *state, rn_error *error)
 
 static int answer_waiting(rn_node *node, lag *self)
 {
-    rn_lag_answer none = {0};
-    rn_lag_decline(&none, "not scored: too little data for a model",
-                   rn_lag_asked_prior(&self->settings));
     int status = RN_OK;
     for (question *q = self->waiting; q < self->waiting + self->waiting_count; q++) {
-        if (status == RN_OK)
+        if (status == RN_OK && (self->newest || !q->declined))
             status = rn_emit_for(node, RN_LAG_ANSWERS,
                                  self->newest ? rn_lag_analysis_answer(self->newest, q->pair)
-                                              : rn_lag_answer_frame(q->pair, &none),
+                                              : too_little_data(self, q->pair),
                                  q->sender);
         rn_frame_release(q->pair);
     }
@@ -100,7 +113,9 @@ static int collect(rn_node *node, void *state, int status, rn_error *error)
     lag *self = state;
     (void)error;
     /* Only a live run has questions to come. Otherwise the tables can use the room. */
-    bool keep = self->fitted && rn_node_is_live(node);
+    bool live = rn_node_is_live(node), keep = self->fitted && live;
+    if (!live)
+        rn_shelf_free(&self->shelf);
     rn_lag_analysis_free(keep ? self->newest : self->working);
     self->newest = keep ? self->working : self->newest;
     self->working = NULL;
@@ -117,6 +132,7 @@ static void destroy(void *state)
     free(self->waiting);
     rn_lag_analysis_free(self->working);
     rn_lag_analysis_free(self->newest);
+    rn_lag_outlook_free(&self->outlook);
     rn_lag_book_free(&self->book);
     rn_shelf_free(&self->shelf);
 }
@@ -125,6 +141,12 @@ static const rn_port inputs[] = {
     {.name = "curves", .types = "curves", .help = "The splines of each time course."},
     {.name = "pairs", .types = "pair", .help = "Known pairs to learn from, and pairs to score."},
     {.name = "regulators", .types = "regulators", .help = "Genes to screen against all others."},
+    {.name = "dropped",
+     .types = "dropped",
+     .help = "Genes that were measured, but are in no series."},
+    {.name = "samples",
+     .types = "sample",
+     .help = "In a live run, tell whether a model is on its way."},
     {0},
 };
 

@@ -148,14 +148,20 @@ static rn_frame *pair_curves_frame(rn_job *job, const rn_lag_shapes *shapes,
         return NULL;
     rn_rows *rows = rn_rows_begin("pair_curves", "regulator target series confidence sign lag time "
                                                  "regulator_level target_level");
-    for (size_t rank = 0; rank < rn_min(count, LEADING_PAIRS); rank++) {
+    for (size_t rank = 0, shown = 0; rank < count && shown < LEADING_PAIRS; rank++) {
         const rn_lag_answer *answer = &answers[order[rank]];
-        for (size_t s = 0; s < shapes->series_count; s++)
-            confidences[s] = answer->scored ? answer->confidences[s] : NAN;
+        /* Until the screen, a live run may have only known pairs to show. */
+        if (!answer->scored || (answer->known > 0 && rn_job_is_final(job)))
+            continue;
+        for (size_t s = 0; s < shapes->series_count; s++) {
+            bool tried = answer->lags[s] <= shapes->reach * shapes->series[s].duration;
+            confidences[s] = tried ? answer->confidences[s] : NAN;
+        }
         rn_order_falling(confidences, shapes->series_count, best);
         for (size_t i = 0; i < rn_min(shapes->series_count, LEADING_SERIES); i++)
             if (!isnan(confidences[best[i]]))
                 add_curves(rows, &shapes->series[best[i]], best[i], answer);
+        shown += isnan(confidences[best[0]]) ? 0 : 1;
     }
     return rn_rows_end(rows, job, "table");
 }

@@ -4,7 +4,9 @@
 
 #include "study/values.h"
 
-enum { MOVERS = 100 };
+enum { MOVERS = 100, FEWEST_TO_DOUBT = 100, MOST_REGULATORS_PER_TARGET = 4 };
+
+#define DROPPED "constant, faint or without values"
 
 typedef struct reading {
     rn_job *job;
@@ -17,18 +19,31 @@ typedef struct reading {
 
 /* Pairs that cannot be scored. */
 typedef struct faults {
-    size_t all, unknown, selves, unmeasured;
+    size_t all, unknown, dropped, selves, unmeasured;
     const char *example; /* the first unknown name, by bytes */
 } faults;
 
-rn_lag_answer rn_lag_question(const rn_lag_shapes *shapes, const rn_gene_index *index,
-                              const char *regulator, const char *target)
+static bool was_dropped(const rn_lag_request *request, const char *name, size_t gene)
 {
-    rn_lag_pair pair = {rn_gene_find(index, regulator, NULL), rn_gene_find(index, target, NULL), 0};
+    return gene == RN_NONE && rn_gene_find(request->dropped, name, NULL) != RN_NONE;
+}
+
+rn_lag_answer rn_lag_question(const rn_lag_request *request, const char *regulator,
+                              const char *target)
+{
+    const rn_lag_shapes *shapes = request->shapes;
+    rn_lag_pair pair = {rn_gene_find(request->index, regulator, NULL),
+                        rn_gene_find(request->index, target, NULL), 0};
+    const char *basis = NULL;
+    if (was_dropped(request, regulator, pair.regulator))
+        basis = "not scored: the regulator is " DROPPED;
+    else if (was_dropped(request, target, pair.target))
+        basis = "not scored: the target is " DROPPED;
     return (rn_lag_answer){
         .regulator = pair.regulator == RN_NONE ? regulator : shapes->genes[pair.regulator],
         .target = pair.target == RN_NONE ? target : shapes->genes[pair.target],
         .pair = pair,
+        .basis = basis,
     };
 }
 
@@ -70,7 +85,9 @@ static bool check_pair(const rn_lag_shapes *shapes, const rn_lag_answer *questio
     f->all++;
     if (!rn_lag_obstacle(shapes, pair))
         return true;
-    if (pair.regulator == RN_NONE || pair.target == RN_NONE)
+    if (question->basis)
+        f->dropped++;
+    else if (pair.regulator == RN_NONE || pair.target == RN_NONE)
         name_unknown(f, pair.regulator == RN_NONE ? question->regulator : question->target);
     else if (pair.regulator == pair.target)
         f->selves++;
@@ -90,6 +107,9 @@ static void note_faults(const reading *r, const faults *f, size_t repeats, const
             2 * f->unknown > f->all
                 ? rn_genes_describe(r->shapes->genes, r->shapes->gene_count, ids, sizeof ids)
                 : "");
+    if (f->dropped > 0)
+        rn_job_note(r->job, "%zu of %zu %s pairs name a gene that is " DROPPED ", and %s",
+                    f->dropped, f->all, kind, fate);
     if (f->selves > 0)
         rn_job_note(r->job, "%zu of %zu %s pairs join a gene to itself, and %s", f->selves, f->all,
                     kind, fate);
@@ -131,14 +151,34 @@ static int refuse_strangers(const reading *r, const faults *f, const char *kind,
                      rn_genes_describe(r->shapes->genes, r->shapes->gene_count, ids, sizeof ids));
 }
 
+/* Regulators have many targets, so a list with far fewer targets is likely the wrong way round. */
+static int doubt_order(const reading *r)
+{
+    const rn_lag_brief *brief = &r->request->brief;
+    bool *seen = RN_NEW(r->arena, bool, r->shapes->gene_count);
+    if (!seen)
+        return RN_ERROR_MEMORY;
+    size_t regulators = 0, targets = 0;
+    for (size_t p = 0; p < brief->known_count; p++) {
+        regulators += p == 0 || brief->known[p].regulator != brief->known[p - 1].regulator;
+        targets += !seen[brief->known[p].target];
+        seen[brief->known[p].target] = true;
+    }
+    if (regulators >= FEWEST_TO_DOUBT && regulators > MOST_REGULATORS_PER_TARGET * targets)
+        rn_job_note(
+            r->job,
+            "the known pairs have %zu regulators and only %zu targets: are their columns swapped?",
+            regulators, targets);
+    return RN_OK;
+}
+
 static int read_pairs(const reading *r, rn_error *error)
 {
     rn_lag_request *request = r->request;
     faults known = {0}, asked = {0};
     size_t known_count = 0, asked_count = 0;
     for (const rn_lag_entry *entry = r->entries; entry < r->entries + r->count; entry++) {
-        rn_lag_answer question =
-            rn_lag_question(r->shapes, request->index, entry->regulator, entry->target);
+        rn_lag_answer question = rn_lag_question(request, entry->regulator, entry->target);
         if (entry->asked) {
             check_pair(r->shapes, &question, &asked);
             request->asked[asked_count++] = question;
@@ -157,7 +197,7 @@ static int read_pairs(const reading *r, rn_error *error)
     note_faults(r, &known, known_count - request->brief.known_count, "known", "are left out");
     note_faults(r, &asked, asked_count - request->asked_count, "asked",
                 "keep the prior probability");
-    return RN_OK;
+    return doubt_order(r);
 }
 
 static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_error *error)
@@ -172,7 +212,9 @@ static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_
             return rn_fail_key(error, r->arena, shelf->frames[i], "genes");
         for (size_t n = 0; n < rn_value_count(list); n++, f.all++) {
             size_t gene = rn_gene_find(r->request->index, names[n], NULL);
-            if (gene == RN_NONE)
+            if (was_dropped(r->request, names[n], gene))
+                f.dropped++;
+            else if (gene == RN_NONE)
                 name_unknown(&f, names[n]);
             else
                 marks[gene] = true;
@@ -190,6 +232,9 @@ static int mark_listed(const reading *r, const rn_shelf *shelf, bool *marks, rn_
     if (f.unknown > 0)
         rn_job_note(r->job, "%zu of %zu regulators are unknown genes, such as %s, and are left out",
                     f.unknown, f.all, f.example);
+    if (f.dropped > 0)
+        rn_job_note(r->job, "%zu of %zu regulators are " DROPPED ", and are left out", f.dropped,
+                    f.all);
     return RN_OK;
 }
 
@@ -201,8 +246,7 @@ static int mark_movers(const reading *r, bool *marks)
         return RN_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
         marks[order[i]] = true;
-    rn_job_note(r->job, "no regulator is named, so the %zu genes that move most are tried as such",
-                count);
+    r->request->movers = true;
     return RN_OK;
 }
 
@@ -221,11 +265,23 @@ static int mark_regulators(const reading *r, const rn_shelf *shelf, bool *marks,
     return request->brief.screen && request->brief.known_count == 0 ? mark_movers(r, marks) : RN_OK;
 }
 
+static int index_dropped(const reading *r, const rn_shelf *shelf, rn_error *error)
+{
+    const rn_frame *frame = rn_shelf_get(shelf, "dropped", NULL);
+    const rn_value *list = frame ? rn_frame_get(frame, "genes") : NULL;
+    const char **names = frame ? rn_texts_of(list, r->arena) : NULL;
+    if (frame && !names)
+        return rn_fail_key(error, r->arena, frame, "genes");
+    r->request->dropped = rn_gene_index_new(names, rn_value_count(list), r->arena);
+    return r->request->dropped ? RN_OK : RN_ERROR_MEMORY;
+}
+
 int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_entry *entries,
                         size_t count, const rn_shelf *shelf, rn_arena *arena,
                         rn_lag_request *request, rn_error *error)
 {
     *request = (rn_lag_request){
+        .shapes = shapes,
         .index = rn_gene_index_new(shapes->genes, shapes->gene_count, arena),
         .brief.known = RN_NEW(arena, rn_lag_pair, count),
         .asked = RN_NEW(arena, rn_lag_answer, count),
@@ -235,7 +291,9 @@ int rn_lag_request_read(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_e
     if (arena->failed || !request->index)
         return RN_ERROR_MEMORY;
     reading r = {job, shapes, entries, count, arena, request};
-    int status = read_pairs(&r, error);
+    int status = index_dropped(&r, shelf, error);
+    if (status == RN_OK)
+        status = read_pairs(&r, error);
     if (status == RN_OK)
         status = mark_regulators(&r, shelf, marks, error);
     for (size_t g = 0; g < shapes->gene_count; g++)

@@ -18,23 +18,30 @@ typedef struct rn_lag_sheet {
 RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, const rn_lag_response *response)
 {
     float focus = response->focus, offset = response->offset, scale = 1 / response->slope;
-    for (size_t sign = 0; sign < RN_SIGNS; sign++) {
-        rn_lanes *rows = sheet->of[sign], base, steepness;
+    rn_lanes bases[RN_SIGNS], steepness[RN_SIGNS];
+    /* Both signs' chains of steps are begun before either is needed. */
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
         RN_EACH_LANE (i) {
-            float top = rows[0].at[i];
-#pragma GCC unroll 24
-            for (size_t l = 1; l < RN_LAGS; l++)
-                top = rows[l].at[i] > top ? rows[l].at[i] : top;
-            float r = (top - offset) * scale;
-            r = r < 0 ? 0 : r > 1 ? 1 : r;
-            steepness.at[i] = 1 + focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
-            base.at[i] = rn_lag_log(steepness.at[i]) / 2 + (1 - steepness.at[i]) * top;
+            const rn_lanes *rows = sheet->of[sign];
+            float even = rows[0].at[i], odd = rows[1].at[i];
+#pragma GCC unroll 12
+            for (size_t l = 2; l < RN_LAGS; l += 2) {
+                even = rows[l].at[i] > even ? rows[l].at[i] : even;
+                odd = rows[l + 1].at[i] > odd ? rows[l + 1].at[i] : odd;
+            }
+            float top = even > odd ? even : odd, r = (top - offset) * scale;
+            r = r < 0 ? 0 : r;
+            r = r > 1 ? 1 : r;
+            float steep = 1 + focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
+            bases[sign].at[i] = rn_lag_log(steep) / 2 + (1 - steep) * top;
+            steepness[sign].at[i] = steep;
         }
+    for (size_t sign = 0; sign < RN_SIGNS; sign++)
         RN_EACH_LANE (i)
 #pragma GCC unroll 24
             for (size_t l = 0; l < RN_LAGS; l++)
-                rows[l].at[i] = rn_lag_exp(base.at[i] + steepness.at[i] * rows[l].at[i]);
-    }
+                sheet->of[sign][l].at[i] = rn_lag_exp(
+                    bases[sign].at[i] + steepness[sign].at[i] * sheet->of[sign][l].at[i]);
 }
 
 /* For each sign and canonical lag, the mean of `ratios` over the lags that lie on the grid. */

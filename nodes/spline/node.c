@@ -31,27 +31,35 @@ static int fit_series(rn_job *job, const spline *self, const rn_frame *frame, rn
     return status;
 }
 
+/* A series is let go as soon as its curves stand in for it, if no work can follow. */
 static int work(rn_job *job, void *state, rn_error *error)
 {
-    const spline *self = state;
+    spline *self = state;
+    rn_shelf *taken = &self->shelves.taken;
+    bool last = rn_job_is_last(job);
+    if (last)
+        rn_shelf_free(&self->shelves.received);
     int status = RN_OK;
-    for (size_t s = 0; status == RN_OK && s < self->shelves.taken.count; s++) {
-        const rn_frame *frame = self->shelves.taken.frames[s];
+    for (size_t s = 0; status == RN_OK && s < taken->count; s++) {
+        const rn_frame *frame = taken->frames[s];
         bool changed = rn_shelf_get(&self->fitted, "series", rn_frame_text(frame, "key")) != frame;
         if (changed || rn_job_is_final(job))
             status = fit_series(job, self, frame, error);
+        if (last) {
+            rn_frame_release(taken->frames[s]);
+            taken->frames[s] = NULL;
+        }
     }
+    if (last)
+        rn_shelf_free(taken);
     return status;
 }
 
 static int collect(rn_node *node, void *state, int status, rn_error *error)
 {
     spline *self = state;
-    (void)error;
-    if (rn_node_is_live(node))
-        return status == RN_OK ? rn_shelf_copy(&self->shelves.taken, &self->fitted) : RN_OK;
-    rn_shelves_destroy(&self->shelves);
-    return RN_OK;
+    (void)node, (void)error;
+    return status == RN_OK ? rn_shelf_copy(&self->shelves.taken, &self->fitted) : RN_OK;
 }
 
 static void destroy(void *state)

@@ -30,7 +30,8 @@ static void the_ridge_holds_separable_labels(void **state)
 static rn_logistic_row doubled_row(const void *context, size_t row, const double *coefficients)
 {
     const double *ones = context;
-    return (rn_logistic_row){row < 400 ? ones : NULL, row % 4 > 0, 2 * (coefficients[0] + coefficients[1]), 2};
+    return (rn_logistic_row){row < 400 ? ones : NULL, row % 4 > 0,
+                             2 * (coefficients[0] + coefficients[1]), 2};
 }
 
 static void a_bound_holds_and_the_rest_make_up_for_it(void **state)
@@ -39,7 +40,8 @@ static void a_bound_holds_and_the_rest_make_up_for_it(void **state)
     const double ones[] = {1, 1}, centres[] = {0, 0}, precisions[] = {1e-6, 1}, least[] = {-9, 2};
     double coefficients[] = {0, 3};
     rn_logistic_model model = {401, 2, doubled_row, ones, centres, precisions, least};
-    assert_close(rn_logistic_climb(&model, coefficients), 300 * log(0.75) + 100 * log(0.25) - 2, 1e-4);
+    assert_close(rn_logistic_climb(&model, coefficients), 300 * log(0.75) + 100 * log(0.25) - 2,
+                 1e-4);
     assert_close(coefficients[0], log(3) / 2 - 2, 1e-4);
     assert_close(coefficients[1], 2, 0);
 }

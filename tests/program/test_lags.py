@@ -9,6 +9,7 @@ import statistics
 
 import pytest
 from program import read_folder, read_table, runnel
+from server import Server, samples_of
 
 TABLES = ["pairs.tsv", "pair_series.tsv", "pair_curves.tsv", "timescales.tsv", "calibration.tsv"]
 
@@ -122,6 +123,71 @@ def test_genes_that_all_cycle_are_not_taken_for_pairs(tmp_path):
     rows, _ = lags(tmp_path, tmp_path / "out", "--pairs", asked)
     assert statistics.median(float(row["log_bayes_factor"]) for row in rows) > 2
     assert max(float(row["probability"]) for row in rows) < 0.2
+
+
+def test_a_screen_without_known_pairs_expects_as_many_as_it_finds(study, tmp_path):
+    rows, _ = lags(study, tmp_path, "--regulators", study / "regulators.txt")
+    truth = true_pairs(study).keys() | map(name, read_table(study / "known.tsv"))
+    true = [float(row["probability"]) for row in rows if name(row) in truth]
+    assert sum(float(row["probability"]) for row in rows) == pytest.approx(len(truth), rel=0.1)
+    assert statistics.mean(true) > 0.9
+
+
+def test_genes_that_share_a_cause_are_not_taken_for_pairs(tmp_path):
+    """A tenth of the genes follow one hidden course, each after its own delay."""
+    generator, times = random.Random(3), range(0, 200, 10)
+    delays = [generator.uniform(0, 30) for _ in range(60)]
+    for number in range(6):
+        lines = ["gene" + "".join(f"\t{time}min" for time in times)]
+        for gene in range(600):
+            if gene == 0 or gene >= len(delays):
+                waves = [(generator.uniform(10, 30), generator.uniform(0, 7)) for _ in range(3)]
+            delay = delays[gene] if gene < len(delays) else 0
+            levels = [sum(math.sin((t - delay) / a + b) for a, b in waves) for t in times]
+            lines.append(f"g{gene}" + "".join(f"\t{generator.gauss(x, 0.3):.3f}" for x in levels))
+        (tmp_path / f"series{number}.tsv").write_text("\n".join(lines) + "\n")
+    (tmp_path / "list.txt").write_text("".join(f"g{gene}\n" for gene in range(60)))
+    rows, _ = lags(tmp_path, tmp_path / "out", "--regulators", tmp_path / "list.txt")
+    assert max(float(row["log_bayes_factor"]) for row in rows) > 12
+    assert max(float(row["probability"]) for row in rows) < 0.5
+
+
+def test_a_constant_gene_is_not_called_unknown(study, tmp_path):
+    first = series(study)[0].read_text()
+    flat = "FLAT" + "\t0" * first.splitlines()[0].count("\t")
+    (tmp_path / "series.tsv").write_text(f"{first}{flat}\n")
+    asked = write_pairs(tmp_path / "asked.tsv", [("TF01", "FLAT"), ("FLAT", "TF01")])
+    rows, notes = lags(tmp_path, tmp_path / "out", "--pairs", asked)
+    assert "regulator is constant" in rows[0]["basis"] and "target is constant" in rows[1]["basis"]
+    assert "2 of 2 asked pairs name a gene that is constant" in notes and "unknown" not in notes
+
+
+def test_swapped_columns_are_doubted(study, tmp_path):
+    known = [name(row)[::-1] for row in read_table(study / "known.tsv")]
+    asked = write_pairs(tmp_path / "asked.tsv", known[:1])
+    swapped = write_pairs(tmp_path / "known.tsv", known)
+    assert "swapped" in lags(study, tmp_path / "out", "--known", swapped, "--pairs", asked)[1]
+
+
+def test_the_curves_shown_are_new_pairs_at_lags_that_were_tried(study, tmp_path):
+    rows, _ = lags(study, tmp_path, "--known", study / "known.tsv", "--longest-lag", 0.1)
+    durations = {row["series"]: row["duration"] for row in read_table(tmp_path / "timescales.tsv")}
+    shown = read_table(tmp_path / "pair_curves.tsv")
+    assert len({name(row) for row in shown}) == 12
+    assert not {name(row) for row in shown} & {name(row) for row in rows if row["known"] == "1"}
+    assert all(float(row["lag"]) <= 0.1001 * float(durations[row["series"]]) for row in shown)
+
+
+def test_a_live_pair_waits_only_for_a_model_that_is_on_its_way(study, tmp_path):
+    samples = samples_of(series(study)[0])
+    pair = {"type": "pair", "regulator": "TF01", "target": "TF02"}
+    with Server("--graph", "lags", "--state", tmp_path / "state", "--out", tmp_path) as server:
+        early, late = server.connect(), server.connect()
+        early.send(*samples[:3], pair)
+        assert "too little data" in early.until("lag")[-1]["basis"]
+        late.send(*samples[3:], pair)
+        assert late.until("lag")[-1]["basis"] == "curves only"
+        assert early.until("lag")[-1]["basis"] == "curves only"
 
 
 def test_bad_pairs_are_counted_and_change_nothing_else(study, tmp_path):

@@ -53,8 +53,10 @@ static void every_pair_is_answered_while_the_run_goes_on(void **state)
     rn_test_run run;
     start(&run);
     push_pair(&run, "g000", "g121", false);
+    assert_non_null(strstr(rn_frame_text(rn_test_await(&run, "lag", 0), "basis"), "too little"));
     push_series(&run, &study.series[0]);
-    const rn_frame *early = await_text(&run, "lag", "id", "g121");
+    const rn_frame *early = await_text(&run, "lag", "basis", "curves only");
+    assert_string_equal(rn_frame_text(early, "id"), "g121");
     assert_close(rn_frame_number(early, "sign"), planted_sign(1), 0);
 
     push_pair(&run, "G000", "nobody", false);
