@@ -1,10 +1,9 @@
 #include "numerics/bins.h"
 
-#include "numerics/statistics.h"
+#include "numerics/order.h"
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
 /* How many sorted values are below this one, or also equal to it. */
 static size_t rank_of(const double *sorted, size_t count, double value, bool with_equals)
@@ -26,7 +25,7 @@ void rn_bin_equally(double *values, size_t count, size_t bins, double *scratch)
     for (size_t i = 0; i < count; i++)
         if (!isnan(values[i]))
             scratch[known++] = values[i];
-    qsort(scratch, known, sizeof *scratch, rn_compare_doubles);
+    rn_sort_doubles(scratch, known);
     for (size_t i = 0; known && i < count; i++) {
         if (isnan(values[i]))
             continue;

@@ -151,6 +151,19 @@ static int run_method(const task *self, rn_mcmc_network *network, const rn_mcmc_
     return status ? status : rn_mcmc_sample_parents(model, plan, network->targets);
 }
 
+/* A knockout or a known edge tells apart two directions that the samples alone cannot. */
+static void decide_hinted(rn_mcmc_network *network)
+{
+    const rn_mcmc_model *model = &network->model;
+    for (const rn_mcmc_hint *hint = model->hints; hint < model->hints + model->hint_count; hint++) {
+        size_t own = model->regulator_of[hint->target];
+        if (own == RN_NONE)
+            continue;
+        network->targets[hint->target].undecided[hint->candidate] = 0;
+        network->targets[model->regulators[hint->candidate]].undecided[own] = 0;
+    }
+}
+
 static int add_signs(const task *self, const rn_mcmc_network *network, rn_arena *arena)
 {
     rn_mcmc_model model = network->model;
@@ -204,10 +217,13 @@ static int infer_network(task *self, rn_mcmc_network *network, bool acyclic,
         status = use_prior(self, model, &plan, &arena);
     if (!status)
         status = use_score(self, network, &plan, &arena);
-    if (!status && self->settings->prior == RN_MCMC_AUTO_PRIOR && !acyclic)
-        status = rn_mcmc_learn_rates(model, &plan, &arena);
+    if (!status && self->settings->prior == RN_MCMC_AUTO_PRIOR)
+        status = acyclic ? rn_mcmc_learn_sparsity(model, plan.job)
+                         : rn_mcmc_learn_rates(model, &plan, &arena);
     if (!status)
         status = run_method(self, network, &plan);
+    if (!status && acyclic)
+        decide_hinted(network);
     if (!status)
         status = add_signs(self, network, &arena);
     if (!status && network->form.kinetic && model->regulator_count <= MOST_FORECAST_REGULATORS)

@@ -153,8 +153,8 @@ static const rn_option options[] = {
      .offset = SETTING(prior),
      .choices = "auto sparse uniform",
      .initial = "auto",
-     .help = "auto learns each regulator's edge rate from time series; sparse makes all numbers of "
-             "parents equally likely, uniform all networks."},
+     .help = "auto learns how common edges are; sparse makes all numbers of parents equally "
+             "likely, uniform all networks."},
     {.name = "method",
      .type = RN_OPTION_CHOICE,
      .offset = SETTING(method),

@@ -165,6 +165,36 @@ def test_values_that_lie_close_by_chance_do_not_make_a_knockout_effect(tmp_path)
     assert Network(tmp_path / "out", "--knockouts", knockouts)["A", "B"] < 0.5
 
 
+@pytest.mark.parametrize("genes", [6, 10, 20])
+def test_knockouts_without_effects_seldom_give_a_likely_edge(tmp_path, genes):
+    rng, likely = random.Random(genes), 0
+    for screen in range(6):
+        lines = ["\t".join(f"g{gene}" for gene in range(genes))]
+        for lost in range(genes):
+            lines.append("\t".join(f"{rng.gauss(1, 0.1) * (g != lost):.3f}" for g in range(genes)))
+        knockouts = text_file(tmp_path / "knockouts.tsv", "\n".join(lines))
+        likely += len(Network(tmp_path / str(screen), "--knockouts", knockouts).likely())
+    assert likely <= 2
+
+
+def test_few_static_samples_of_noise_give_a_sparse_network(tmp_path):
+    rng = random.Random(6)
+    lines = ["\t".join(f"g{gene}" for gene in range(50))]
+    lines += ["\t".join(f"{rng.gauss(0, 1):.3f}" for _ in range(50)) for _ in range(20)]
+    network = Network(tmp_path / "out", "--static", text_file(tmp_path / "s.tsv", "\n".join(lines)))
+    assert len(network.likely()) <= 1
+
+
+def test_one_forbidden_edge_does_not_decide_the_others(tmp_path):
+    given = ["--static", write_static(tmp_path / "s.tsv"), "--method", "greedy"]
+    forbidden = text_file(tmp_path / "forbid.tsv", "A\tB\n")
+    network = Network(tmp_path / "out", *given, "--forbid", forbidden)
+    assert network.rows["D", "E"]["direction"] == "undecided"
+    required = text_file(tmp_path / "require.tsv", "D\tE\n")
+    network = Network(tmp_path / "fixed", *given, "--require", required)
+    assert network.rows["D", "E"]["direction"] == "decided"
+
+
 def test_lists_and_known_edges_shape_the_network(tmp_path, series):
     network = Network(
         tmp_path / "out",

@@ -10,9 +10,13 @@
 /* Deleting a regulator shifts this share of its targets, by about so many noise units. Both the
  * shifts and the noise have the heavy tails of Student's t. */
 static const double SHIFTED_SHARE = 0.7, SHIFT = 5, SHIFT_DEGREES = 3, NOISE_DEGREES = 8;
+static const double LARGEST_CHANGE = 100; /* in noise units */
 static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
-/* A few values can lie close by chance, so all genes' noise counts as this many more. */
-static const double POOLED_VALUES = 10;
+/* The variances of a median and of the log of a median deviation, times the number of values. */
+static const double MEDIAN_VARIANCE = 1.57, LOG_DEVIATION_VARIANCE = 1.36;
+/* How the log of the noise varies between genes is learned, beside so many genes with this
+ * variance. */
+static const double PRIOR_GENES = 4, PRIOR_VARIANCE = 0.15;
 enum { FEWEST_REFERENCES = 5, BLOCK = 16, LINKS = 12, BURN_IN = 32, STEPS = 192 };
 
 /* Roots even out the noise, and unlike ranks keep the size of a knockout's effect. */
@@ -21,17 +25,27 @@ static rn_mcmc_transform transform_of(const rn_mcmc_data *data)
     return data->amounts ? RN_MCMC_ROOT : RN_MCMC_AS_GIVEN;
 }
 
-static double t_density(double x, double degrees)
+/* Student's t, with its density at 0. */
+typedef struct student {
+    double scale, degrees, peak;
+} student;
+
+static student student_of(double scale, double degrees)
 {
-    return exp(rn_log_gamma((degrees + 1) / 2) - rn_log_gamma(degrees / 2)) / sqrt(degrees * M_PI) *
-           pow(1 + x * x / degrees, -(degrees + 1) / 2);
+    double ratio = exp(rn_log_gamma((degrees + 1) / 2) - rn_log_gamma(degrees / 2));
+    return (student){scale, degrees, ratio / sqrt(degrees * M_PI) / scale};
 }
 
-/* The Bayes factor for an edge, given the target's z-score when the regulator is deleted. */
-static float knockout_log_odds(double z)
+static double density(student t, double x)
 {
-    z = fmin(fabs(z), 100);
-    double ratio = t_density(z / SHIFT, SHIFT_DEGREES) / SHIFT / t_density(z, NOISE_DEGREES);
+    return t.peak * pow(1 + x * x / (t.scale * t.scale * t.degrees), -(t.degrees + 1) / 2);
+}
+
+/* The Bayes factor for an edge, given how far the target moves when the regulator is deleted. */
+static float knockout_log_odds(student noise, student shift, double change)
+{
+    change = fmin(fabs(change), LARGEST_CHANGE * noise.scale);
+    double ratio = density(shift, change) / density(noise, change);
     return (float)log(1 - SHIFTED_SHARE + SHIFTED_SHARE * ratio);
 }
 
@@ -54,8 +68,8 @@ typedef struct baseline {
     double centre, sd, count;
 } baseline;
 
-/* `values` has room for twice the samples, and for the genes. Returns the median noise. */
-static double find_baselines(const rn_mcmc_data *data, baseline *baselines, double *values)
+/* `values` has room for twice the samples. */
+static void find_baselines(const rn_mcmc_data *data, baseline *baselines, double *values)
 {
     double *references = values + data->sample_count;
     for (size_t g = 0; g < data->gene_count; g++) {
@@ -69,22 +83,48 @@ static double find_baselines(const rn_mcmc_data *data, baseline *baselines, doub
         double sd = SD_PER_MEDIAN_DEVIATION * rn_quantile(references, count, 0.5);
         baselines[g] = (baseline){centre, sd, (double)count};
     }
-    size_t noisy = 0;
-    for (size_t g = 0; g < data->gene_count; g++)
-        if (baselines[g].sd > 0)
-            values[noisy++] = baselines[g].sd;
-    return rn_quantile(values, noisy, 0.5);
+}
+
+/* The mean and the variance of the log of the genes' true noise. */
+typedef struct population {
+    double mean, variance;
+} population;
+
+static population pool_noise(const baseline *baselines, size_t count)
+{
+    double noisy = 0, sum = 0, squares = 0, chance = 0;
+    for (const baseline *own = baselines; own < baselines + count; own++)
+        if (own->sd > 0) {
+            noisy++;
+            sum += log(own->sd);
+            squares += log(own->sd) * log(own->sd);
+            chance += LOG_DEVIATION_VARIANCE / own->count;
+        }
+    double mean = sum / fmax(noisy, 1), excess = fmax(squares - sum * mean - chance, 0);
+    return (population){mean, (excess + PRIOR_GENES * PRIOR_VARIANCE) / (noisy + PRIOR_GENES)};
+}
+
+/* A few values can lie close by chance. So a gene's noise is drawn toward the population's, and
+ * what doubt remains makes its tails heavier. */
+static student noise_of(baseline own, population all)
+{
+    double chance = LOG_DEVIATION_VARIANCE / own.count,
+           trust = all.variance / (all.variance + chance);
+    double sd = exp(trust * log(own.sd) + (1 - trust) * all.mean);
+    return student_of(sd * sqrt(1 + MEDIAN_VARIANCE / own.count),
+                      1 / (1 / NOISE_DEGREES + 2 * trust * chance));
 }
 
 static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcmc_hint *hints,
                           baseline *baselines, double *values)
 {
-    double usual_sd = find_baselines(data, baselines, values);
+    find_baselines(data, baselines, values);
+    population all = pool_noise(baselines, data->gene_count);
     for (size_t g = 0; g < data->gene_count; g++) {
         baseline own = baselines[g];
         if (own.sd == 0)
             continue;
-        double sd = own.sd * pow(usual_sd / own.sd, POOLED_VALUES / (POOLED_VALUES + own.count));
+        student noise = noise_of(own, all), shift = student_of(SHIFT * noise.scale, SHIFT_DEGREES);
         rn_mcmc_transform_gene(data, g, transform_of(data), values, values + data->sample_count);
         for (size_t i = 0; i < data->sample_count; i++) {
             size_t deleted = data->knockouts[i];
@@ -92,7 +132,7 @@ static void add_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, rn_mcm
                 rn_mcmc_is_observed(data, g, i))
                 hints[model->hint_count++] =
                     (rn_mcmc_hint){(uint32_t)g, (uint32_t)model->regulator_of[deleted],
-                                   knockout_log_odds((values[i] - own.centre) / sd)};
+                                   knockout_log_odds(noise, shift, values[i] - own.centre)};
         }
     }
 }
@@ -106,7 +146,7 @@ int rn_mcmc_hint_from_knockouts(rn_mcmc_model *model, const rn_mcmc_data *data, 
     if (!knockouts)
         return RN_OK;
     rn_mcmc_hint *hints = rn_mcmc_grow_hints(model, knockouts * data->gene_count, arena);
-    double *values = RN_NEW(arena, double, 2 * data->sample_count + data->gene_count);
+    double *values = RN_NEW(arena, double, 2 * data->sample_count);
     baseline *baselines = RN_NEW(arena, baseline, data->gene_count);
     if (arena->failed)
         return RN_ERROR_MEMORY;

@@ -54,8 +54,7 @@ static bool is_undecided(const rn_mcmc_network *network, size_t gene, size_t j)
     const rn_mcmc_target *from = &network->targets[model->regulators[j]];
     double either = to->probability[j] + from->probability[own];
     double weaker = fminf(to->probability[j], from->probability[own]);
-    /* Knockouts and known edges tell apart networks that the samples alone cannot. */
-    bool equivalent = !model->hint_count && to->undecided[j] + from->undecided[own] > either / 2;
+    bool equivalent = to->undecided[j] + from->undecided[own] > either / 2;
     return equivalent || weaker > OPEN_SHARE * either;
 }
 

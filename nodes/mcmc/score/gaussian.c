@@ -8,6 +8,8 @@
 
 /* The BGe prior with alpha_mu = 1 and alpha_w = n + 2 (Kuipers, Moffa and Heckerman 2014). */
 static const double BGE_SQUARES = 0.5, BGE_DEGREES = 3;
+/* A few ranks often agree perfectly by chance, so their prior expects more to stay unexplained. */
+static const double RANK_SQUARES = 2;
 static const double KINETIC_SQUARES = 0.05, KINETIC_DEGREES = 1;
 /* Prior variances of the kinetic model, against that of a regulator's effect. */
 static const double INPUT_VARIANCE = 5, OWN_VARIANCE = 0.1;
@@ -85,13 +87,16 @@ static double standardize(const rn_mcmc_design *design, size_t gene, double *sco
         score_ranks(design, gene, scores, log_slopes);
     else
         rn_mcmc_transform_gene(data, gene, transform, scores, log_slopes);
-    const double *scaled = scores + design->first_scaled;
-    double count = (double)design->scaled_count, mean = 0, squares = 0;
-    for (size_t i = 0; i < design->scaled_count; i++)
-        mean += scaled[i];
-    mean /= count;
-    for (size_t i = 0; i < design->scaled_count; i++)
-        squares += (scaled[i] - mean) * (scaled[i] - mean);
+    /* Where the gene was deleted, its value is no draw from its distribution. */
+    size_t first = design->first_scaled, end = first + design->scaled_count;
+    double count = 0, mean = 0, squares = 0;
+    for (size_t i = first; i < end; i++) {
+        count += data->knockouts[i] != gene;
+        mean += data->knockouts[i] != gene ? scores[i] : 0;
+    }
+    mean /= fmax(count, 1);
+    for (size_t i = first; i < end; i++)
+        squares += data->knockouts[i] != gene ? (scores[i] - mean) * (scores[i] - mean) : 0;
     double sd = sqrt(squares / fmax(count - 1, 1));
     double inverse = sd > 1e-12 * fabs(mean) ? 1 / sd : 0;
     for (size_t i = 0; i < data->sample_count; i++)
@@ -276,7 +281,7 @@ static double prior_variance(const rn_mcmc_design *design, double sd, double usu
     if (sd == 0)
         return 0;
     if (!design->form.kinetic)
-        return 1 / BGE_SQUARES;
+        return 1 / design->regression.prior_squares;
     double ratio = fmin(fmax(sd / usual_sd, 1.0 / 3), 3);
     return design->form.parts[RN_MCMC_SPREAD] * ratio * ratio;
 }
@@ -393,6 +398,13 @@ static void *open_scratch(const void *shared, rn_arena *arena)
     return rn_mcmc_regression_scratch(&((const rn_mcmc_design *)shared)->regression, arena);
 }
 
+static double prior_squares_of(const rn_mcmc_form *form)
+{
+    if (form->kinetic)
+        return KINETIC_SQUARES;
+    return form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES ? RANK_SQUARES : BGE_SQUARES;
+}
+
 rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_data *data,
                                            const rn_mcmc_form *form, rn_arena *arena)
 {
@@ -413,7 +425,7 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
         .regression = {.candidate_count = model->regulator_count + inputs,
                        .regulator_count = model->regulator_count,
                        .terms = form->parts[RN_MCMC_BEND] > 0 ? 2 : 1,
-                       .prior_squares = form->kinetic ? KINETIC_SQUARES : BGE_SQUARES,
+                       .prior_squares = prior_squares_of(form),
                        .prior_degrees =
                            form->kinetic ? KINETIC_DEGREES : BGE_DEGREES + with_own_past,
                        .degrees_per_parent = !form->kinetic,
