@@ -91,17 +91,22 @@ RN_INLINE uint64_t take_exponent(uint64_t *words, size_t count, uint64_t *length
     return found & choose(mask_if(sign == '-'), size, -size);
 }
 
+/* The digits' values in one of a cell's words, with 0 before the cell. */
+RN_INLINE uint64_t digits_in(uint64_t word, size_t number, uint64_t length)
+{
+    int64_t outside = (int64_t)(WORD * (number + 1) - length);
+    uint64_t inside = mask_if(outside < WORD) << (8 * (outside > 0 ? outside : 0) & 63);
+    return (word ^ EACH_BYTE('0')) & inside;
+}
+
 /* The cell without its sign is the last `length` bytes of `count` words. A zero word follows. */
 RN_INLINE double parse_cell(uint64_t *words, size_t count, uint64_t length, uint64_t mark)
 {
     uint64_t misfit = mask_if(length > WORD * count);
     uint64_t places = count > 1 ? take_exponent(words, count, &length) : 0;
 #pragma GCC unroll 3
-    for (size_t i = 0; i < count; i++) {
-        int64_t outside = (int64_t)(WORD * (i + 1) - length);
-        uint64_t inside = mask_if(outside < WORD) << (8 * (outside > 0 ? outside : 0) & 63);
-        words[i] = (words[i] ^ EACH_BYTE('0')) & inside;
-    }
+    for (size_t i = 0; i < count; i++)
+        words[i] = digits_in(words[i], i, length);
     /* The digits before the mark move up by one, and so close its gap. */
     uint64_t marked = 0;
     uint64_t decimals = 0;
@@ -132,19 +137,38 @@ RN_INLINE uint64_t load_word(const char *end, size_t number)
     return le64toh(word);
 }
 
+/* Counts need no more than their digits joined. False unless all the cells are such. */
+RN_INLINE bool parse_counts(const uint64_t *words, const uint64_t *lengths, size_t count,
+                            double *values)
+{
+    uint64_t misfit = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t digits = digits_in(words[i], 0, lengths[i]);
+        misfit |= non_digits(digits) | mask_if(lengths[i] == 0);
+        values[i] = to_double(join_digits(digits));
+    }
+    return !misfit;
+}
+
 RN_INLINE size_t parse_in_words(size_t word_count, const char *text, const uint32_t *starts,
                                 size_t count, uint64_t mark, double *values)
 {
     uint64_t loaded[MOST_WORDS][CHUNK];
-    uint64_t firsts[CHUNK];
     for (size_t i = 0; i < count; i++) {
-        firsts[i] = (uint8_t)text[starts[i]];
         for (size_t word = 0; word < word_count; word++)
             loaded[word][i] = load_word(text + starts[i + 1] - 1, word);
     }
     uint64_t lengths[CHUNK];
     for (size_t i = 0; i < count; i++)
         lengths[i] = starts[i + 1] - starts[i] - 1;
+    uint64_t first_cell =
+        digits_in(load_word(text + starts[1] - 1, 0), 0, starts[1] - starts[0] - 1);
+    if (word_count == 1 && !non_digits(first_cell) &&
+        parse_counts(loaded[0], lengths, count, values))
+        return 0;
+    uint64_t firsts[CHUNK];
+    for (size_t i = 0; i < count; i++)
+        firsts[i] = (uint8_t)text[starts[i]];
     for (size_t i = 0; i < count; i++) {
         uint64_t words[] = {loaded[0][i], word_count > 1 ? loaded[1][i] : 0,
                             word_count > 2 ? loaded[2][i] : 0, 0};

@@ -83,6 +83,30 @@ static void plain_numbers_get_the_bits_of_strtod(void **state)
     assert_true(parsed > ROUNDS * CELLS * 2 / 3);
 }
 
+static void a_run_of_counts_may_hold_one_other_cell(void **state)
+{
+    (void)state;
+    const char *others[] = {"99999999", "", "-7", "2.5", "1e3", "NA", "7:"};
+    const double expected[] = {99999999, NAN, -7, 2.5, NAN, NAN, NAN};
+    for (size_t k = 0; k < sizeof others / sizeof *others; k++) {
+        char text[RN_LONGEST_PLAIN + CELLS * LONGEST_CELL] = "";
+        uint32_t starts[CELLS + 1] = {RN_LONGEST_PLAIN};
+        size_t odd = 1 + 41 * k;
+        for (size_t i = 0; i < CELLS; i++) {
+            char *cell = text + starts[i];
+            int size = i == odd ? snprintf(cell, LONGEST_CELL, "%s", others[k])
+                                : snprintf(cell, LONGEST_CELL, "%zu", i * i * i);
+            starts[i + 1] = starts[i] + (uint32_t)size + 1;
+        }
+        double values[CELLS];
+        assert_int_equal(rn_digits_parse(text, starts, CELLS, '.', values),
+                         isnan(expected[k]) ? 1 : 0);
+        for (size_t i = 0; i < CELLS; i++)
+            if (!isnan(values[i]))
+                assert_close(values[i], i == odd ? expected[k] : (double)(i * i * i), 0);
+    }
+}
+
 static void numbers_between_two_doubles_round_to_even(void **state)
 {
     (void)state;
@@ -153,6 +177,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plain_numbers_get_the_bits_of_strtod),
+        cmocka_unit_test(a_run_of_counts_may_hold_one_other_cell),
         cmocka_unit_test(numbers_between_two_doubles_round_to_even),
         cmocka_unit_test(numbers_are_read_in_each_spelling),
         cmocka_unit_test(other_cells_are_told_apart),
