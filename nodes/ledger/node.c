@@ -37,6 +37,9 @@ typedef struct ledger {
     rn_names keys;
     entry *entries; /* by the number of the key */
     size_t entry_capacity;
+    rn_names origins;
+    size_t *origin_keys; /* the key that each was first taken under */
+    size_t origin_capacity;
     ack *acks;
     size_t ack_count, ack_capacity;
     size_t syncing; /* how many of the acks the running sync covers */
@@ -101,6 +104,35 @@ static int pass_on(ledger *self, const arrival *new)
     return rn_emit(self->node, new->genes ? SAMPLES : PAIRS, rn_frame_retain(new->frame));
 }
 
+/* Nothing can be taken back, so a sample that comes again under another key would count twice. */
+static int check_origin(const ledger *self, const rn_frame *frame, size_t key, rn_error *error)
+{
+    const char *origin = rn_frame_text(frame, "origin");
+    size_t number = origin ? rn_names_find(&self->origins, origin) : RN_NONE;
+    if (number == RN_NONE || self->origin_keys[number] == key)
+        return RN_OK;
+    rn_fail(
+        error, RN_ERROR_INPUT,
+        "the sample %s was taken into another series than %s, or under another name, and stays so",
+        rn_frame_text(frame, "id"), rn_frame_text(frame, "series"));
+    return rn_remedy(error, RN_ERROR_INPUT,
+                     "to change that, start again with a new --state folder");
+}
+
+static int remember_origin(ledger *self, const rn_frame *frame, size_t key)
+{
+    const char *origin = rn_frame_text(frame, "origin");
+    if (!origin)
+        return RN_OK;
+    if (!RN_GROW(self->origin_keys, self->origin_capacity, self->origins.count + 1))
+        return RN_ERROR_MEMORY;
+    size_t number = rn_names_add(&self->origins, origin);
+    if (number == RN_NONE)
+        return RN_ERROR_MEMORY;
+    self->origin_keys[number] = key;
+    return RN_OK;
+}
+
 static int enter(ledger *self, const arrival *new, rn_error *error)
 {
     const char *first = rn_frame_text(new->frame, new->genes ? "series" : "regulator");
@@ -115,9 +147,10 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
 
     const rn_ledger_role *old = number == RN_NONE ? NULL : &self->entries[number].role;
     rn_ledger_role role = {0};
-    int status = new->genes ? rn_ledger_cast(&self->design, new->frame,
-                                             new->scale == RN_SCALE_CATEGORIES, old, &role, error)
-                            : RN_OK;
+    int status = new->genes ? check_origin(self, new->frame, number, error) : RN_OK;
+    if (status == RN_OK && new->genes)
+        status = rn_ledger_cast(&self->design, new->frame, new->scale == RN_SCALE_CATEGORIES, old,
+                                &role, error);
     bool for_journal = is_for_journal(self, new->input);
     bool was_stored =
         new->input->sender == journal_sender || (repeat && self->entries[number].stored);
@@ -131,7 +164,8 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
     if (number == RN_NONE || !RN_GROW(self->entries, self->entry_capacity, number + 1))
         return RN_ERROR_MEMORY;
     self->entries[number] = (entry){new->digest, was_stored || for_journal, role};
-    if (!repeat)
+    status = new->genes ? remember_origin(self, new->frame, number) : RN_OK;
+    if (status == RN_OK && !repeat)
         status = pass_on(self, new);
     return status == RN_OK && for_journal ? acknowledge_later(self, new->input) : status;
 }
@@ -234,6 +268,8 @@ static void destroy(void *state)
     rn_ledger_design_free(&self->design);
     rn_names_free(&self->keys);
     free(self->entries);
+    rn_names_free(&self->origins);
+    free(self->origin_keys);
     for (size_t i = 0; i < self->ack_count; i++)
         rn_frame_release(self->acks[i].frame);
     free(self->acks);

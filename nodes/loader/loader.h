@@ -58,9 +58,10 @@ int rn_loader_read(rn_job *job, rn_loader_stock *stock, rn_error *error);
 int rn_loader_design(rn_loader_stock *stock, bool complete, rn_error *error);
 void rn_loader_stock_free(rn_loader_stock *stock);
 
-/* The frame of one sample, or NULL without memory. Adds to the file's count of missing values. */
+/* The frame of one sample, or NULL without memory. Adds to the file's count of missing values.
+ * A watched sample has an origin, and replaces the one sent before. */
 rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_file *file,
-                                 const rn_sample *sample, bool with_genes, bool replace);
+                                 const rn_sample *sample, bool with_genes, const char *origin);
 /* The table "inputs", and the fact of that name. They begin with the rows of another loader's
  * table, unless that is NULL. They are never provisional, since no "end" reaches a watched folder.
  */

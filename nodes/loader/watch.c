@@ -94,26 +94,25 @@ static int tell_outcome(const turn *now, size_t number, const rn_error *fault)
     return state->sent_error == told ? RN_OK : emit_error(now->job, path, fault);
 }
 
-/* The number of a sample's key, or RN_NONE without memory. `first` is that of the key under which
- * its column was first sent. */
-static size_t number_sample(rn_loader_watch *watch, size_t file, const rn_sample *sample,
-                            size_t *first)
+/* The number of a sample's key, or RN_NONE without memory. Also numbers its origin. */
+static size_t number_sample(const turn *now, size_t file, const rn_sample *sample, size_t *origin)
 {
+    rn_loader_watch *watch = now->watch;
     rn_arena arena = {0};
     const char *key =
         rn_arena_format(&arena, "\"%s\" of the series %s", sample->key, sample->series);
-    const char *column = rn_arena_format(&arena, "%zu %zu %s", file, sample->place, sample->id);
+    const char *column = rn_arena_format(&arena, "%s %zu %s", now->stock->paths.items[file],
+                                         sample->place, sample->id);
     size_t known = watch->origins.count;
     size_t number = arena.failed ? RN_NONE : rn_names_add(&watch->keys, key);
-    size_t origin = arena.failed ? RN_NONE : rn_names_add(&watch->origins, column);
+    *origin = arena.failed ? RN_NONE : rn_names_add(&watch->origins, column);
     rn_arena_free(&arena);
-    if (number == RN_NONE || origin == RN_NONE ||
+    if (number == RN_NONE || *origin == RN_NONE ||
         !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count) ||
         !RN_GROW(watch->origin_keys, watch->origin_capacity, watch->origins.count))
         return RN_NONE;
-    if (origin == known)
-        watch->origin_keys[origin] = number;
-    *first = watch->origin_keys[origin];
+    if (*origin == known)
+        watch->origin_keys[*origin] = number;
     return number;
 }
 
@@ -132,18 +131,21 @@ static int send_sample(const turn *now, size_t number, const rn_sample *sample, 
 {
     rn_loader_watch *watch = now->watch;
     rn_loader_file *file = now->stock->files[number];
-    size_t first = 0;
-    size_t key = number_sample(watch, number, sample, &first);
+    size_t origin = 0;
+    size_t key = number_sample(now, number, sample, &origin);
     if (key == RN_NONE)
         return RN_ERROR_MEMORY;
+    size_t first = watch->origin_keys[origin];
     if (key != first && watch->sent[first].file == number)
         return RN_OK;
-    rn_frame *frame = rn_loader_sample_frame(now->stock->options, file, sample, true, true);
+    rn_frame *frame = rn_loader_sample_frame(now->stock->options, file, sample, true,
+                                             watch->origins.items[origin]);
     if (!frame)
         return RN_ERROR_MEMORY;
     size_t size = 0;
-    const void *bytes = rn_frame_bytes(frame, &size);
-    sent latest = {number, watch->states[number].sendings, add_to_sum(1, bytes, size)};
+    const void *bytes = rn_value_bytes(rn_frame_get(frame, "values"), &size);
+    sent latest = {number, watch->states[number].sendings,
+                   add_to_sum(add_to_sum(1, bytes, size), &sample->time, sizeof sample->time)};
     sent *before = &watch->sent[key];
     const char *rival = before->sending > 0 && before->file != number
                             ? now->stock->files[before->file]->path

@@ -170,3 +170,17 @@ def test_inputs_lists_the_named_and_the_watched_files(small_study, folder, tmp_p
         await_times(subscriber, len(small_study.samples))
     rows = (tmp_path / "out/inputs.tsv").read_text().splitlines()[1:]
     assert [row.split("\t")[0] for row in rows] == [str(named), str(folder / watched.name)]
+
+
+def test_a_restart_does_not_double_a_sample_whose_series_was_renamed(small_study, folder, tmp_path):
+    path = small_study.files[0]
+    arrive(folder, path.name, path.read_text())
+    sheet = tmp_path / "sheet.tsv"
+    for series in ("haet", "heat"):
+        sheet.write_text(f"sample\tcondition\n{path.stem}\t{series}\n")
+        arguments = [*small_study.sets, "--state", tmp_path / "state", "--out", tmp_path / "out"]
+        arguments += ["--watch", folder, "--quiet-time", 0, "--samples", sheet]
+        with Server("--graph", "activity", *arguments):
+            pass
+    rows = (tmp_path / "out/activity.tsv").read_text().splitlines()[1:]
+    assert {row.split("\t")[0] for row in rows} == {"haet"}
