@@ -53,7 +53,9 @@ static char *make_room(rn_splitter *splitter, size_t size)
 /* No-break spaces come with text pasted from the web. */
 static size_t blank_at(const char *text, size_t size, bool at_end)
 {
-    char letter = size > 0 ? text[at_end ? size - 1 : 0] : '\0';
+    if (size == 0)
+        return 0;
+    char letter = text[at_end ? size - 1 : 0];
     if (letter == ' ' || letter == '\t')
         return 1;
     return size > 1 && !memcmp(text + (at_end ? size - 2 : 0), "\xC2\xA0", 2) ? 2 : 0;

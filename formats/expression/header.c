@@ -151,7 +151,7 @@ static int find_header(rn_intake *intake, rn_row *header, rn_row *above)
     if (above->line + 1 != header->line || (above->width == 2 && above->cells[0][0]))
         *above = (rn_row){0};
     /* Merged cells leave a header so empty that it passes for a title. */
-    if (rn_row_filled(above) > 2 && is_heading(above->cells[0]) && header->cells[0][0] &&
+    if (rn_row_filled(above) > 2 && is_heading(rn_cell(above, 0)) && header->cells[0][0] &&
         !is_heading(header->cells[0]) && has_cell(header, 1, RN_SPELLS_NUMBER)) {
         *header = *above;
         *above = (rn_row){0};

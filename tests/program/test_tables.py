@@ -43,7 +43,8 @@ TWINS = {
     'B2|0.125||-7.5|1|5" disc\nC3|2|1.5|4|1|\n',
     "stray quote beside a quoted cell": 'gene,0,10,20,a,b\nA1,1234.5,-0.25,3,"x, y",5" disc\n'
     '"B2",0.125,,-7.5,"x" y,""\nC3,2,"1.5",4,z,z\n',
-    "aligned with spaces": '  gene  0 10   20\n"A1"  1234.5 -0.25 3 \n B2 0.125 "" -7.5\nC3 2 1.5   4\n',
+    "aligned with spaces": '  gene  0 10   20\n"A1"  1234.5 -0.25 3 \n'
+    ' B2 0.125 "" -7.5\nC3 2 1.5   4\n',
     "total": CLEAN + "Total|1236.625|1.25|-0.5\n",
     "rows of summaries": CLEAN + "Mean|412.2|0.6|-0.2\nSD|712|1.2|6.4\nMax|1234.5|1.5|4\n",
     "header repeated": CLEAN.replace("C3", "gene|0|10|20\nC3"),
