@@ -14,6 +14,7 @@ nodes:
   lag: {when: known}
 edges:
   - scaling.series -> spline -> lag
+  - scaling.dropped -> lag
   - known.pairs -> lag
   - lag.results -> network.lags
   - lag.results -> results

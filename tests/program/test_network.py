@@ -274,6 +274,45 @@ def test_unrelated_waves_are_explained_by_their_own_momentum(tmp_path):
     assert max(network[edge] for edge in network.rows) < 0.8
 
 
+def write_smooth(path, times, unevenness):
+    """Twelve series of 60 unrelated smooth genes, each with its own amplitude in each series."""
+    rng = random.Random(7)
+    lines = ["\t".join(["Time", *(f"g{gene}" for gene in range(60))])]
+    for _ in range(12):
+        genes = [
+            (
+                rng.lognormvariate(0, unevenness),
+                [(rng.gauss(0, 4), rng.uniform(0, math.tau)) for _ in range(4)],
+            )
+            for _ in range(60)
+        ]
+        lines.append("")
+        for time in times:
+            values = (
+                size
+                * sum(
+                    math.sin(rate * time / times[-1] + phase) + rng.gauss(0, 0.05)
+                    for rate, phase in waves
+                )
+                for size, waves in genes
+            )
+            lines.append("\t".join([str(time), *(f"{value:.4f}" for value in values)]))
+    return text_file(path, "\n".join(lines))
+
+
+def test_unrelated_genes_that_move_far_in_one_series_get_no_edge(tmp_path):
+    network = Network(tmp_path / "out", write_smooth(tmp_path / "s.tsv", range(10), 1))
+    assert "an amplitude for each gene" in network.run["network"]["model"]
+    assert len(network.likely()) <= 1
+
+
+def test_momentum_does_not_overshoot_when_gaps_grow(tmp_path):
+    times = (0, 2, 4, 6, 10, 15, 20, 30, 45, 60)
+    network = Network(tmp_path / "out", write_smooth(tmp_path / "s.tsv", times, 0))
+    errors = metrics(network.out, "network time points", "mse")
+    assert errors["network"] < errors["last value"]
+
+
 def test_chains_that_differ_are_reported(tmp_path, series):
     network = Network(tmp_path / "out", series, "--method", "edges", "--set", "network.keep=5")
     verdict = network.run["convergence"]

@@ -52,8 +52,8 @@ static void add_errors(const rn_mcmc_design *design, const rn_mcmc_response *res
     for (size_t t = 0, end = 0; t < design->data->track_count; t++) {
         end += design->data->tracks[t].count - 1;
         read_row(regression, response, parents, end - 1, row);
-        errors[t] +=
-            (outcomes[end - 1] - rn_dot(row, slopes, count)) / design->rows[end - 1].weight / DRAWS;
+        errors[t] += (outcomes[end - 1] - rn_dot(row, slopes, count)) /
+                     design->rows[end - 1].weight / response->weights[end - 1] / DRAWS;
     }
 }
 
@@ -111,6 +111,7 @@ int rn_mcmc_forecast_last_steps(const rn_mcmc_model *model, const rn_mcmc_data *
     /* Smoothing would look ahead, and the rates have seen the hidden values. */
     rn_mcmc_form causal = *form;
     causal.parts[RN_MCMC_SMOOTHING] = 0;
+    causal.hides_last_steps = true;
     if (model->rates) {
         self.model.rates = NULL;
         rn_mcmc_use_sparse_prior(&self.model);
@@ -119,7 +120,6 @@ int rn_mcmc_forecast_last_steps(const rn_mcmc_model *model, const rn_mcmc_data *
     rn_mcmc_design *design = rn_mcmc_use_gaussian_score(&self.model, data, &causal, &brief);
     int status = design ? RN_OK : RN_ERROR_MEMORY;
     if (!status) {
-        design->hides_last_steps = true;
         self.design = design;
         status = rn_job_parallel(plan->job, self.gene_count, forecast_block, &self);
     }

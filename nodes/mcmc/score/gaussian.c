@@ -4,6 +4,7 @@
 #include "numerics/statistics.h"
 #include "numerics/vectorize.h"
 
+#include <float.h>
 #include <string.h>
 
 /* The BGe prior with alpha_mu = 1 and alpha_w = n + 2 (Kuipers, Moffa and Heckerman 2014). */
@@ -180,6 +181,24 @@ static void fill_outcome(const rn_mcmc_design *design, const double *scores, dou
     whiten(design, column);
 }
 
+static bool is_hidden(const rn_mcmc_design *design, const rn_mcmc_row *row)
+{
+    const rn_mcmc_track *tracks = design->data->tracks;
+    return design->form.hides_last_steps &&
+           row->to + 1 == tracks[row->track].first + tracks[row->track].count;
+}
+
+/* How many rows, from this one on, are of its series. */
+static size_t rows_of_series(const rn_mcmc_design *design, size_t first)
+{
+    const rn_mcmc_track *track = &design->data->tracks[design->rows[first].track];
+    const rn_mcmc_track *end = design->data->tracks + design->data->track_count;
+    size_t count = 0;
+    for (size_t series = track->series; track < end && track->series == series; track++)
+        count += track->count - 1;
+    return count;
+}
+
 /* Weights each series by the regulators' pooled noise in it. */
 static void weigh_series(rn_mcmc_design *design, const double *scores, size_t regulators,
                          double *column, double *sums)
@@ -201,6 +220,55 @@ static void weigh_series(rn_mcmc_design *design, const double *scores, size_t re
         size_t series = data->tracks[design->rows[r].track].series;
         design->rows[r].weight /= sqrt(LEAST_NOISE + sums[series] / counts[series] / mean);
     }
+}
+
+/* Of the outcomes in a series that are not hidden. */
+typedef struct spread {
+    double squares, count;
+} spread;
+
+static spread spread_of(const rn_mcmc_design *design, const double *outcomes, size_t first,
+                        size_t count)
+{
+    spread result = {0};
+    for (size_t r = first; r < first + count; r++)
+        if (!is_hidden(design, &design->rows[r])) {
+            result.squares += outcomes[r] * outcomes[r];
+            result.count++;
+        }
+    return result;
+}
+
+/* Fills in each row's weight for one gene: 1 over its amplitude in the row's series. Without that,
+ * two unrelated genes that move far in the same series would outweigh all other series. Returns the
+ * log evidence that fitting the amplitudes costs, by Laplace's method. */
+static double weigh_amplitudes(const rn_mcmc_design *design, const double *scores, double *weights)
+{
+    size_t rows = design->regression.row_count;
+    if (design->form.parts[RN_MCMC_NOISE] != RN_MCMC_AMPLITUDES) {
+        for (size_t r = 0; r < rows; r++)
+            weights[r] = 1;
+        return 0;
+    }
+    fill_outcome(design, scores, weights);
+    spread all = spread_of(design, weights, 0, rows);
+    double least = LEAST_NOISE * all.squares / fmax(all.count, 1) + DBL_MIN, logs = 0, cost = 0;
+    for (size_t first = 0, count; first < rows; first += count) {
+        count = rows_of_series(design, first);
+        spread own = spread_of(design, weights, first, count);
+        logs += log(least + own.squares / fmax(own.count, 1));
+    }
+    /* Against this, a squared amplitude is inverse gamma with 2 degrees of freedom. */
+    double usual = exp(logs / (double)design->data->series_count);
+    for (size_t first = 0, count; first < rows; first += count) {
+        count = rows_of_series(design, first);
+        spread own = spread_of(design, weights, first, count);
+        double degrees = own.count + 2, variance = (own.squares / usual + 2) / degrees;
+        cost += 1 / variance + log(variance * sqrt(degrees / (4 * M_PI)));
+        for (size_t r = first; r < first + count; r++)
+            weights[r] = 1 / sqrt(variance);
+    }
+    return cost;
 }
 
 /* Minimizes |x - scores|^2 + penalty * sum of (difference^2 / gap) along each track. */
@@ -239,7 +307,8 @@ static void add_regulator(rn_mcmc_design *design, size_t place, double variance,
 {
     const double *parts = design->form.parts;
     size_t rows = design->regression.row_count;
-    double *bent = column + rows, saturation = parts[RN_MCMC_SATURATION];
+    double *bent = column + rows, *weights = bent + rows, saturation = parts[RN_MCMC_SATURATION];
+    weigh_amplitudes(design, scores, weights);
     if (parts[RN_MCMC_SMOOTHING] > 0)
         smooth(design, scores, column);
     for (size_t r = 0; r < rows; r++) {
@@ -249,8 +318,8 @@ static void add_regulator(rn_mcmc_design *design, size_t place, double variance,
             x += parts[RN_MCMC_DELAY] * (scores[row[-1].from] - x);
         if (saturation > 0)
             x *= (1 + saturation / 2) / sqrt(1 + saturation * x * x);
-        column[r] = x * row->reach;
-        bent[r] = (fabs(x) - MEAN_OF_ABS_Z) * row->reach;
+        column[r] = x * row->reach * weights[r];
+        bent[r] = (fabs(x) - MEAN_OF_ABS_Z) * row->reach * weights[r];
     }
     store(design, place, variance, column);
     if (design->regression.terms == 2)
@@ -302,7 +371,7 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
                 sds[regulators + moving++] = sds[j];
         }
         double usual_sd = rn_quantile(sds + regulators, moving, 0.5);
-        if (design->form.parts[RN_MCMC_WEIGHTED] > 0)
+        if (design->form.parts[RN_MCMC_NOISE] != RN_MCMC_ONE_NOISE)
             weigh_series(design, scores, regulators, column, sums);
         for (size_t j = 0; j < regulators; j++)
             add_regulator(design, j, prior_variance(design, sds[j], usual_sd), scores + j * samples,
@@ -315,27 +384,26 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
     return status;
 }
 
-static bool is_dropped(const rn_mcmc_design *design, size_t gene, const rn_mcmc_row *row)
-{
-    const rn_mcmc_data *data = design->data;
-    if (design->hides_last_steps &&
-        row->to + 1 == data->tracks[row->track].first + data->tracks[row->track].count)
-        return true;
-    return !rn_mcmc_is_observed(data, gene, row->to);
-}
-
 /* How far a gene is from a fading mean of its past. A smooth curve goes on as it went, and without
- * this term any gene in step with it would seem to be the cause. */
+ * this term any gene in step with it would seem to be the cause. The distance is scaled to the age
+ * that the mean would have after usual steps, so that a long gap is not taken for speed. */
 static void fill_momentum(const rn_mcmc_design *design, const double *scores, double *column)
 {
     const double *parts = design->form.parts;
-    double scale = sqrt(parts[RN_MCMC_MOMENTUM] * parts[RN_MCMC_SPREAD]), past = 0;
+    double scale = sqrt(parts[RN_MCMC_MOMENTUM] * parts[RN_MCMC_SPREAD]);
+    double past = 0, age = 0, usual_age = 0;
     for (size_t r = 0; r < design->regression.row_count; r++) {
         const rn_mcmc_row *row = &design->rows[r];
-        if (!r || row->track != row[-1].track)
+        if (!r || row->track != row[-1].track) {
             past = scores[row->from];
-        column[r] = (scores[row->from] - past) * row->reach * scale;
-        past += (scores[row->from] - past) * (1 - pow(FADING, row->gap));
+            age = usual_age = 0;
+        }
+        double distance = scores[row->from] - past,
+               left = row->gap == 1 ? FADING : pow(FADING, row->gap);
+        column[r] = age > 0 ? distance * usual_age / age * row->reach * scale : 0;
+        past += distance * (1 - left);
+        age = age * left + row->gap;
+        usual_age = usual_age * FADING + 1;
     }
 }
 
@@ -345,26 +413,28 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
     size_t rows = design->regression.row_count, samples = design->data->sample_count;
     const double *parts = design->form.parts;
     size_t fixed = parts[RN_MCMC_MOMENTUM] > 0 ? 3 : 1U + design->with_own_past;
-    double *z = *scores = RN_NEW(arena, double, 2 * samples);
+    double *z = *scores = RN_NEW(arena, double, 3 * samples);
     *response = (rn_mcmc_response){RN_NEW(arena, double, (fixed + 1) * rows), fixed,
-                                   RN_NEW(arena, bool, rows), 0};
+                                   RN_NEW(arena, bool, rows), 0, NULL};
     if (arena->failed)
         return RN_ERROR_MEMORY;
     double sd = standardize(design, gene, z, z + samples), *columns = response->columns;
     double own_scale =
         sqrt(design->form.kinetic ? OWN_VARIANCE * parts[RN_MCMC_SPREAD] : 1 / BGE_SQUARES);
-    double slopes = 1;
+    double slopes = 1, *weights = z + 2 * samples;
+    response->log_jacobian = -weigh_amplitudes(design, z, weights);
     for (size_t r = 0; r < rows; r++) {
         const rn_mcmc_row *row = &design->rows[r];
 
         columns[r] = row->reach;
         if (design->with_own_past)
             columns[rows + r] = z[row->from] * row->reach * own_scale;
-        response->dropped[r] = sd == 0 || is_dropped(design, gene, row);
+        response->dropped[r] =
+            sd == 0 || is_hidden(design, row) || !rn_mcmc_is_observed(design->data, gene, row->to);
         if (response->dropped[r])
             continue;
         response->log_jacobian += z[samples + row->to];
-        slopes *= row->weight / sd;
+        slopes *= weights[r] * row->weight / sd;
         if (slopes < 1e-100 || slopes > 1e100) {
             response->log_jacobian += log(slopes);
             slopes = 1;
@@ -376,6 +446,10 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
     for (size_t c = 0; c < fixed; c++)
         whiten(design, columns + c * rows);
     fill_outcome(design, z, columns + fixed * rows);
+    for (size_t c = 0; c <= fixed; c++)
+        for (size_t r = 0; r < rows; r++)
+            columns[c * rows + r] *= weights[r];
+    response->weights = weights;
     return RN_OK;
 }
 
@@ -410,7 +484,7 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
 {
     rn_mcmc_design *design = RN_NEW(arena, rn_mcmc_design, 1);
     rn_mcmc_row *rows = RN_NEW(arena, rn_mcmc_row, data->sample_count);
-    double *column = RN_NEW(arena, double, 2 * data->sample_count);
+    double *column = RN_NEW(arena, double, 3 * data->sample_count);
     if (arena->failed)
         return NULL;
     bool with_own_past = !model->acyclic && !model->self_is_candidate;

@@ -1,5 +1,5 @@
-/* Turns the data into the regressions behind the Gaussian scores. docs/networks.md has the model.
- */
+/* Turns the data into the design matrix and the responses of the Gaussian scores: BGe, and the
+ * kinetic model of docs/networks.md. */
 #ifndef RN_MCMC_SCORE_GAUSSIAN_H
 #define RN_MCMC_SCORE_GAUSSIAN_H
 
@@ -20,6 +20,12 @@ typedef enum rn_mcmc_clock {
     RN_MCMC_ONE_CLOCK,
 } rn_mcmc_clock;
 
+typedef enum rn_mcmc_noise {
+    RN_MCMC_ONE_NOISE,
+    RN_MCMC_SERIES_NOISE,
+    RN_MCMC_AMPLITUDES, /* each gene has its own in each series, and effects are relative to them */
+} rn_mcmc_noise;
+
 /* The parts of the kinetic model that the evidence sets. At 0 a part is off. */
 typedef enum rn_mcmc_part {
     RN_MCMC_INPUT_END, /* the share of each series for which unknown perturbations act */
@@ -27,7 +33,7 @@ typedef enum rn_mcmc_part {
     RN_MCMC_MOMENTUM,  /* the prior variance for a gene's own recent change, against an effect's */
     RN_MCMC_SPREAD,    /* the prior variance of an effect, against the noise */
     RN_MCMC_CLOCK,     /* an rn_mcmc_clock */
-    RN_MCMC_WEIGHTED,  /* each series has its own noise level */
+    RN_MCMC_NOISE,     /* an rn_mcmc_noise */
     RN_MCMC_BEND,      /* the prior variance of the term |x|, against that of x */
     RN_MCMC_SMOOTHING, /* of the regulators: the penalty on their first differences */
     RN_MCMC_MEASUREMENT, /* the variance of a measurement, against that of a usual step */
@@ -43,6 +49,7 @@ typedef struct rn_mcmc_form {
     bool kinetic;
     double misfit; /* these two as in rn_mcmc_regression */
     bool discounts_rows;
+    bool hides_last_steps; /* of each track, from the fit */
 } rn_mcmc_form;
 
 /* A transition, or a static sample, whose `from` is its `to`. */
@@ -63,7 +70,6 @@ typedef struct rn_mcmc_design {
     double *quantiles;                 /* the normal score of each half rank */
     size_t first_scaled, scaled_count; /* the samples that z-scores are measured on */
     bool with_own_past;
-    bool hides_last_steps; /* of each track, from the families */
 } rn_mcmc_design;
 
 /* Sets the model's score. An acyclic model gets the static samples; any other the transitions.

@@ -19,7 +19,7 @@ static const struct {
     [RN_MCMC_MOMENTUM] = {2, {0, 0.5}},
     [RN_MCMC_SPREAD] = {4, {0.4, 1.5, 6, 24}},
     [RN_MCMC_CLOCK] = {3, {RN_MCMC_EQUAL_STEPS, RN_MCMC_OWN_CLOCKS, RN_MCMC_ONE_CLOCK}},
-    [RN_MCMC_WEIGHTED] = {2, {0, 1}},
+    [RN_MCMC_NOISE] = {3, {RN_MCMC_ONE_NOISE, RN_MCMC_SERIES_NOISE, RN_MCMC_AMPLITUDES}},
     [RN_MCMC_BEND] = {3, {0, 0.1, 0.4}},
     [RN_MCMC_SMOOTHING] = {2, {0, 0.3}},
     [RN_MCMC_MEASUREMENT] = {3, {0, 0.6, 3}},
@@ -92,7 +92,7 @@ static bool can_vary(const rn_mcmc_data *data, rn_mcmc_part part)
     switch (part) {
     case RN_MCMC_TRANSFORM: return data->amounts;
     case RN_MCMC_CLOCK: return !has_even_gaps(data);
-    case RN_MCMC_WEIGHTED: return data->series_count > 1;
+    case RN_MCMC_NOISE: return data->series_count > 1;
     default: return true;
     }
 }
@@ -179,6 +179,8 @@ const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena)
                                              ", logs", " among normal scores of ranks"};
     static const char *const clocks[] = {", equal steps", ", real gaps within each series",
                                          ", real gaps"};
+    static const char *const noises[] = {"", ", a noise level for each series",
+                                         ", an amplitude for each gene in each series"};
     const double *parts = form->parts;
     const char *transform = transforms[(size_t)parts[RN_MCMC_TRANSFORM]];
     if (!form->kinetic)
@@ -190,13 +192,12 @@ const char *rn_mcmc_describe_form(const rn_mcmc_form *form, rn_arena *arena)
             : "";
     if (!inputs)
         return NULL;
-    return rn_arena_format(arena, "%s%s%s effects%s%s%s%s%s%s%s",
-                           parts[RN_MCMC_DELAY] > 0 ? "delayed " : "",
-                           parts[RN_MCMC_SATURATION] > 0 ? "saturating " : "",
-                           parts[RN_MCMC_BEND] > 0 ? "bent" : "straight", transform,
-                           clocks[(size_t)parts[RN_MCMC_CLOCK]], inputs,
-                           parts[RN_MCMC_MOMENTUM] > 0 ? ", momentum" : "",
-                           parts[RN_MCMC_WEIGHTED] > 0 ? ", a noise level for each series" : "",
-                           parts[RN_MCMC_SMOOTHING] > 0 ? ", smoothed regulators" : "",
-                           parts[RN_MCMC_MEASUREMENT] > 0 ? ", measurement noise" : "");
+    return rn_arena_format(
+        arena, "%s%s%s effects%s%s%s%s%s%s%s", parts[RN_MCMC_DELAY] > 0 ? "delayed " : "",
+        parts[RN_MCMC_SATURATION] > 0 ? "saturating " : "",
+        parts[RN_MCMC_BEND] > 0 ? "bent" : "straight", transform,
+        clocks[(size_t)parts[RN_MCMC_CLOCK]], inputs,
+        parts[RN_MCMC_MOMENTUM] > 0 ? ", momentum" : "", noises[(size_t)parts[RN_MCMC_NOISE]],
+        parts[RN_MCMC_SMOOTHING] > 0 ? ", smoothed regulators" : "",
+        parts[RN_MCMC_MEASUREMENT] > 0 ? ", measurement noise" : "");
 }

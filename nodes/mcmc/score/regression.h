@@ -29,9 +29,10 @@ typedef struct rn_mcmc_regression {
 /* Columns of row_count numbers, one after another: the covariates that are always in, then y. */
 typedef struct rn_mcmc_response {
     double *columns;
-    size_t fixed_count;  /* from 1 to RN_MCMC_MOST_FIXED */
-    bool *dropped;       /* rows that say nothing of this target; their columns are ignored */
-    double log_jacobian; /* of the change from the data to y */
+    size_t fixed_count;    /* from 1 to RN_MCMC_MOST_FIXED */
+    bool *dropped;         /* rows that say nothing of this target; their columns are ignored */
+    double log_jacobian;   /* of the change from the data to y */
+    const double *weights; /* by which each row was multiplied */
 } rn_mcmc_response;
 
 /* Allocates zeroed features, for the caller to fill, once the sizes and terms are set. */

@@ -123,7 +123,7 @@ static double gain_in_runs(size_t length, bool discounts_rows)
                                      .prior_degrees = 1,
                                      .discounts_rows = discounts_rows};
     rn_mcmc_response response = {RN_NEW(&arena, double, 2 * (size_t)ROWS), 1,
-                                 RN_NEW(&arena, bool, ROWS), 0};
+                                 RN_NEW(&arena, bool, ROWS), 0, NULL};
     rn_mcmc_regression_begin(&regression, &arena);
     for (size_t r = 0; r < ROWS; r++) {
         double y = response.columns[ROWS + r] = r / length % 2 ? 1 : -1;
