@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* Replaces each value with its bin, from 0 for the lowest to bins - 1. Equal values share the bin
- * of their middle rank, and NaN stays. `scratch` has room for `count` numbers. */
-void rn_bin_equally(double *values, size_t count, size_t bins, double *scratch);
+ * of their middle rank, and NaN stays. `scratch` has room for `count` doubles. */
+void rn_bin_equally(double *values, size_t count, size_t bins, void *scratch);
 
 #endif

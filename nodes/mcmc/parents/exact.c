@@ -44,8 +44,9 @@ static void count_set(enumeration *self, const rn_mcmc_set *parents, double scor
         self->sums[parents->items[i]] += weight;
 }
 
-/* Counts the sets that add candidates from `first` on to these parents. */
-static int count_supersets(enumeration *self, rn_mcmc_set *parents, size_t first)
+/* Counts the sets that add candidates from `first` on to these parents. Scores are against that of
+ * the required parents. */
+static int count_supersets(enumeration *self, rn_mcmc_set *parents, double score, size_t first)
 {
     const rn_mcmc_walker *walker = self->walker;
     const rn_mcmc_model *model = walker->model;
@@ -57,8 +58,7 @@ static int count_supersets(enumeration *self, rn_mcmc_set *parents, size_t first
     if (rn_job_cancelled(self->job))
         return RN_ERROR_CANCELLED;
     float *gains = self->gains + parents->count * count;
-    double score = model->score.evaluate(walker->family, walker->scratch, parents, gains) +
-                   rn_mcmc_log_prior(model, &walker->prior, parents);
+    model->score.evaluate(walker->family, walker->scratch, parents, gains);
     rn_mcmc_add_prior(model, &walker->prior, parents, gains);
     int status = RN_OK;
     for (size_t j = first; !status && j < count; j++) {
@@ -66,7 +66,7 @@ static int count_supersets(enumeration *self, rn_mcmc_set *parents, size_t first
             continue;
         rn_mcmc_set_add(parents, j);
         count_set(self, parents, score + gains[j]);
-        status = count_supersets(self, parents, j + 1);
+        status = count_supersets(self, parents, score + gains[j], j + 1);
         parents->count--;
     }
     return status;
@@ -85,8 +85,8 @@ int rn_mcmc_enumerate(rn_job *job, const rn_mcmc_walker *walker, rn_arena *arena
     if (arena->failed)
         return RN_ERROR_MEMORY;
     rn_mcmc_set parents = walker->prior.required;
-    count_set(&self, &parents, rn_mcmc_walker_score(walker, &parents));
-    int status = count_supersets(&self, &parents, 0);
+    count_set(&self, &parents, 0);
+    int status = count_supersets(&self, &parents, 0, 0);
     for (size_t j = 0; j < count; j++)
         probabilities[j] = self.sums[j] / self.total;
     *best = self.best;

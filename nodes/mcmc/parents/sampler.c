@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = 4, WORK_BETWEEN_CHECKS = 200000 };
+/* A block has several targets only where that leaves enough blocks to share out. */
+enum { LARGEST_BLOCK = 4, ENOUGH_BLOCKS = 16, WORK_BETWEEN_CHECKS = 200000 };
 
 /* A chain's share of the work, in a small network and in a large one, and the bounds on its draws
  * for each target. */
@@ -23,6 +24,7 @@ typedef struct task {
     const rn_mcmc_model *model;
     const rn_mcmc_plan *plan;
     rn_mcmc_target *targets;
+    size_t block;
     int (*solve)(const struct task *self, rn_mcmc_walker *walker, size_t gene, rn_arena *arena);
 } task;
 
@@ -156,9 +158,9 @@ static int solve_block(void *context, size_t block)
     rn_shard shard = self->plan->shard;
     rn_arena arena = {0};
     rn_mcmc_walker walker;
-    int status =
-        rn_mcmc_walker_open(&walker, model, step_budget(self), &arena) ? RN_OK : RN_ERROR_MEMORY;
-    for (size_t i = block * BLOCK; !status && i < (block + 1) * BLOCK; i++) {
+    size_t draws = self->solve == sample_target ? step_budget(self) : 1;
+    int status = rn_mcmc_walker_open(&walker, model, draws, &arena) ? RN_OK : RN_ERROR_MEMORY;
+    for (size_t i = block * self->block; !status && i < (block + 1) * self->block; i++) {
         size_t gene = i * shard.count + shard.index;
         if (gene >= model->gene_count || (model->acyclic && model->regulator_of[gene] != RN_NONE))
             continue;
@@ -175,13 +177,14 @@ static int solve_block(void *context, size_t block)
 static int solve_all(task *self)
 {
     size_t owned = rn_blocks(self->model->gene_count, self->plan->shard.count);
-    return rn_job_parallel(self->plan->job, rn_blocks(owned, BLOCK), solve_block, self);
+    self->block = rn_min(rn_blocks(owned, ENOUGH_BLOCKS), LARGEST_BLOCK);
+    return rn_job_parallel(self->plan->job, rn_blocks(owned, self->block), solve_block, self);
 }
 
 int rn_mcmc_sample_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                            rn_mcmc_target *targets)
 {
-    task self = {model, plan, targets, sample_target};
+    task self = {model, plan, targets, .solve = sample_target};
     /* A step scores about as many sets as there are candidates. */
     if (rn_mcmc_set_count(model, model->max_parents - 1) <= (double)step_budget(&self))
         self.solve = sum_target;
@@ -191,5 +194,5 @@ int rn_mcmc_sample_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
 int rn_mcmc_search_parents(const rn_mcmc_model *model, const rn_mcmc_plan *plan,
                            rn_mcmc_target *targets)
 {
-    return solve_all(&(task){model, plan, targets, search_target});
+    return solve_all(&(task){model, plan, targets, .solve = search_target});
 }

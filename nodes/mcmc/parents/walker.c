@@ -93,7 +93,7 @@ void rn_mcmc_walk_tempered(rn_mcmc_walker *walker, rn_mcmc_set parents[RN_MCMC_H
     }
 }
 
-double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *parents)
+static double score_of(const rn_mcmc_walker *walker, const rn_mcmc_set *parents)
 {
     return rn_mcmc_log_posterior(walker->model, walker->family, &walker->prior, walker->scratch,
                                  parents);
@@ -103,11 +103,11 @@ double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *par
  * others add to the sum. */
 static double prune(rn_mcmc_walker *walker, rn_mcmc_set *parents)
 {
-    double score = rn_mcmc_walker_score(walker, parents), factor = 1;
+    double score = score_of(walker, parents), factor = 1;
     for (size_t place = parents->count; place-- > walker->prior.required.count;) {
         rn_mcmc_set fewer = *parents;
         rn_mcmc_set_remove(&fewer, place);
-        double without = rn_mcmc_walker_score(walker, &fewer);
+        double without = score_of(walker, &fewer);
         if (without > score) {
             *parents = fewer;
             score = without;

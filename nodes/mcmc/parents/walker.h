@@ -30,8 +30,6 @@ void rn_mcmc_walk(rn_mcmc_walker *walker, rn_mcmc_set *parents, rn_random *rando
  * own state, and the others are theirs. Slower, but it crosses between distant modes. */
 void rn_mcmc_walk_tempered(rn_mcmc_walker *walker, rn_mcmc_set parents[RN_MCMC_HEATS],
                            rn_random *random, size_t steps, double *sums);
-/* The log posterior, up to a constant. */
-double rn_mcmc_walker_score(const rn_mcmc_walker *walker, const rn_mcmc_set *parents);
 /* Climbs to a best set nearby, and estimates from there the log of the sum over all sets. */
 double rn_mcmc_walker_climb(rn_mcmc_walker *walker, rn_mcmc_set *parents);
 

@@ -42,7 +42,7 @@ typedef struct scratch {
     rn_mcmc_set parents;
     leftover after[RN_MCMC_SET_SIZE]; /* each of those parents */
     double *factor;                   /* MOST_COLUMNS x width */
-    float *gains;
+    float *gains;                     /* and as much room again */
 } scratch;
 
 void rn_mcmc_regression_begin(rn_mcmc_regression *regression, rn_arena *arena)
@@ -245,7 +245,7 @@ void *rn_mcmc_regression_scratch(const rn_mcmc_regression *regression, rn_arena 
     for (size_t d = 0; d < depth; d++)
         self->after[d] = new_leftover(regression, arena);
     self->factor = RN_NEW(arena, double, depth * regression->terms * regression->width);
-    self->gains = RN_NEW(arena, float, regression->stride);
+    self->gains = RN_NEW(arena, float, 2 * regression->stride);
     return arena->failed ? NULL : self;
 }
 
@@ -254,7 +254,7 @@ static double log_likelihood(const family *self, size_t parents, double log_dete
 {
     double floor = self->regression->prior_squares / 2;
     return self->constant[parents] - log_determinant / 2 -
-           (self->rows + degrees(self, parents)) / 2 * log(fmax(residual, floor));
+           (self->rows + degrees(self, parents)) / 2 * log(residual > floor ? residual : floor);
 }
 
 /* A term that the design left empty. */
@@ -286,7 +286,7 @@ static double evaluate_narrow(const family *self, const rn_mcmc_set *parents)
             pivot -= lower[a][b] * lower[a][b];
             cross -= lower[a][b] * fitted[b];
         }
-        inverse[a] = 1 / sqrt(fmax(pivot, 1));
+        inverse[a] = 1 / sqrt(pivot > 1 ? pivot : 1);
         fitted[a] = cross * inverse[a];
         residual -= fitted[a] * fitted[a];
         root /= inverse[a];
@@ -349,26 +349,31 @@ RN_VECTORIZED static void fill_gains(const rn_mcmc_regression *regression, const
     size_t stride = regression->stride;
     double inverse = 1 / fmax(left->residual, regression->prior_squares / 2);
     float least = (float)(regression->prior_squares / 2 * inverse);
+    float *determinants = gains + stride;
     if (regression->terms == 1) {
 #pragma omp simd simdlen(LANES)
         for (size_t j = 0; j < stride; j++) {
             double determinant = squares[j] > 1 ? squares[j] : 1;
             float share = (float)(1 - cross[j] * cross[j] * inverse / determinant);
-            gains[j] =
-                shift - logf((float)determinant) / 2 - power * logf(share > least ? share : least);
+            determinants[j] = (float)determinant;
+            gains[j] = share > least ? share : least;
         }
-        return;
-    }
+    } else {
 #pragma omp simd simdlen(LANES)
-    for (size_t j = 0; j < stride; j++) {
-        double a = squares[j], b = between[j], c = squares[stride + j];
-        double u = cross[j], v = cross[stride + j];
-        double determinant = a * c - b * b > 1 ? a * c - b * b : 1;
-        double explained = (c * u * u - 2 * b * u * v + a * v * v) * inverse;
-        float share = (float)(determinant - explained) / (float)determinant;
-        gains[j] =
-            shift - logf((float)determinant) / 2 - power * logf(share > least ? share : least);
+        for (size_t j = 0; j < stride; j++) {
+            double a = squares[j], b = between[j], c = squares[stride + j];
+            double u = cross[j], v = cross[stride + j];
+            double determinant = a * c - b * b > 1 ? a * c - b * b : 1;
+            double explained = (c * u * u - 2 * b * u * v + a * v * v) * inverse;
+            float share = (float)(determinant - explained) / (float)determinant;
+            determinants[j] = (float)determinant;
+            gains[j] = share > least ? share : least;
+        }
     }
+    /* In one loop the compiler would clamp after the log, which is slow below 0. */
+#pragma omp simd simdlen(LANES)
+    for (size_t j = 0; j < stride; j++)
+        gains[j] = shift - logf(determinants[j]) / 2 - power * logf(gains[j]);
 }
 
 double rn_mcmc_regression_evaluate(const void *opened, void *room, const rn_mcmc_set *parents,
