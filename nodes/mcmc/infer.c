@@ -110,8 +110,8 @@ static int use_score(task *self, rn_mcmc_network *network, const rn_mcmc_plan *p
     if (status)
         return status;
     network->description = rn_mcmc_describe_form(&network->form, &self->inference->arena);
-    return network->description && rn_mcmc_use_gaussian_score(model, data, &network->form, arena)
-               ? RN_OK
+    return network->description
+               ? rn_mcmc_use_gaussian_score(plan->job, model, data, &network->form, arena)
                : RN_ERROR_MEMORY;
 }
 
@@ -169,10 +169,11 @@ static int add_signs(const task *self, const rn_mcmc_network *network, rn_arena 
     rn_mcmc_model model = network->model;
     if (self->inference->data.categories && !self->inference->data.ordered)
         return RN_OK;
-    if (is_discrete(self) &&
-        !rn_mcmc_use_gaussian_score(&model, &self->inference->data, &network->form, arena))
-        return RN_ERROR_MEMORY;
-    return rn_mcmc_find_signs(&model, &self->plan, network->targets);
+    int status = is_discrete(self)
+                     ? rn_mcmc_use_gaussian_score(self->plan.job, &model, &self->inference->data,
+                                                  &network->form, arena)
+                     : RN_OK;
+    return status ? status : rn_mcmc_find_signs(&model, &self->plan, network->targets);
 }
 
 /* Sets up everything of a network that outlives its score. */

@@ -235,28 +235,63 @@ def simulations(bench: Bench) -> None:
     )
 
 
+def grown(bench: Bench, kind: str, genes: int, regulators: int, rows: int) -> list[object]:
+    """One row of the table of growth. A series has 20 steps."""
+    series, static = (0 if kind == "static" else rows // 20), (0 if "dynamic" in kind else rows)
+    options = f"--genes {genes} --regulators {regulators} --series {series} --static {static}"
+    folder = simulate(bench, f"{options} --times 21", 101)
+    given: list[object] = [*sorted(folder.glob("series*.tsv"))]
+    given += ["--static", folder / "static.tsv"] if static else []
+    given += ["--score", "bdeu"] if "bdeu" in kind else []
+    edges, timing, converged = infer(bench, *given, "--regulators", folder / "regulators.txt")
+    true = read_truth(folder / "truth_edges.tsv")
+    found = sum(edges.get(edge, 0) > 0.5 for edge in true) / len(true)
+    return [timing.seconds, timing.megabytes, found, "yes" if converged else "no"]
+
+
 def sizes(bench: Bench) -> None:
-    rows = []
-    for genes, regulators, series in (
-        (600, 200, 10),
-        (6000, 200, 10),
-        (600, 200, 100),
-        (2000, 2000, 10),
-    ):
-        options = (
-            f"--genes {genes} --regulators {regulators} --series {series} --times 21 --static 0"
-        )
-        folder = simulate(bench, options, 101)
-        given = [*sorted(folder.glob("series*.tsv")), "--regulators", folder / "regulators.txt"]
-        edges, timing, converged = infer(bench, *given)
-        true = read_truth(folder / "truth_edges.tsv")
-        found = sum(edges.get(edge, 0) > 0.5 for edge in true) / len(true)
-        verdict = "yes" if converged else "no"
-        rows.append([genes, regulators, series, timing.seconds, timing.megabytes, found, verdict])
+    cases = [("dynamic", *size) for size in ((600, 200, 200), (6000, 200, 200), (600, 200, 2000))]
+    cases.append(("dynamic", 2000, 2000, 200))
+    tenfold = ((300, 30, 200), (3000, 30, 200), (300, 300, 200), (300, 30, 2000))
+    cases += [(kind, *size) for kind in ("static", "mixed", "dynamic, bdeu") for size in tenfold]
     bench.table(
         "Networks as they grow",
-        "`runnel network FILE... --regulators LIST` on simulated series of 21 times.",
-        ["genes", "regulators", "series", "seconds", "MB", "true edges above 0.5", "converged"],
+        "`runnel network FILE... --static FILE --regulators LIST` on simulated data. A row is a"
+        " step in time or a static sample; a mixed network has that many of each.",
+        [
+            "network",
+            "genes",
+            "regulators",
+            "rows",
+            "seconds",
+            "MB",
+            "true edges above 0.5",
+            "converged",
+        ],
+        [[*case, *grown(bench, *case)] for case in cases],
+    )
+
+
+def unrelated_series(bench: Bench) -> None:
+    """Smooth curves from a Gaussian process, sampled at growing gaps."""
+    times = np.array([0, 5, 10, 15, 20, 30, 45, 60, 90, 120])
+    factor = np.linalg.cholesky(
+        np.exp(-(((times[:, None] - times) / 30) ** 2) / 2) + np.eye(len(times)) / 400
+    )
+    rng, rows, path = np.random.default_rng(101), [], bench.scratch / "unrelated.tsv"
+    for name, unevenness in (("equal", 0), ("log-normal, for each gene and series", 1)):
+        curves = [
+            factor @ rng.normal(size=(len(times), 100)) * rng.lognormal(0, unevenness, 100)
+            for _ in range(20)
+        ]
+        table = pd.concat(pd.DataFrame(one, index=times).add_prefix("g") for one in curves)
+        table.to_csv(path, sep="\t", index_label="Time")
+        chances = np.array(list(infer(bench, path)[0].values()))
+        rows.append([name, len(chances), int(sum(chances > 0.5)), int(sum(chances > 0.9))])
+    bench.table(
+        "Networks where there is none",
+        "`runnel network FILE` on 20 series of 100 independent smooth genes: no edge is true.",
+        ["amplitudes", "possible edges", "above 0.5", "above 0.9"],
         rows,
     )
 
@@ -267,4 +302,5 @@ def main(bench: Bench) -> None:
         steady_states(bench)
         static_samples(bench)
     simulations(bench)
+    unrelated_series(bench)
     sizes(bench)

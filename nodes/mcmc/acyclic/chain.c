@@ -137,7 +137,7 @@ static void visit_doubts(rn_mcmc_chain *chain, const rn_mcmc_doubts *doubts)
     redeal_among(chain, doubts->items, doubts->count, doubts->marks);
     double smallness = LADDER_SIZE / (double)model_of(chain)->regulator_count;
     chain->owed += fmin(smallness * smallness, MOST_LADDER_SWEEPS);
-    if (chain->owed < 1)
+    if (chain->owed < 1 || !chain->ladder.shortlists)
         return;
     while (chain->owed >= 1) {
         chain->dag.work +=

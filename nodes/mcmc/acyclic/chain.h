@@ -30,7 +30,7 @@ typedef struct rn_mcmc_chain {
 /* These two are false without memory. The chain starts as {0}, and its arena must be freed. */
 bool rn_mcmc_chain_open(rn_mcmc_chain *chain, const rn_mcmc_regulators *regulators,
                         const rn_mcmc_plan *plan, size_t index);
-/* Starts the ladder from the network. Needed before any doubts, and after the shortlists change. */
+/* Starts the ladder from the network. Needed again after the shortlists change. */
 bool rn_mcmc_chain_mount(rn_mcmc_chain *chain, const rn_mcmc_shortlists *shortlists);
 /* Adds regulator j's estimates at sums + j * stride. */
 int rn_mcmc_chain_sweep(rn_mcmc_chain *chain, const rn_mcmc_doubts *doubts, double *sums,

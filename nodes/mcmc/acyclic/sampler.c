@@ -8,7 +8,7 @@ enum { BURN_IN_BATCHES = 2, FEWEST_BATCHES = 2 };
 
 /* For one chain: its work in all and in a batch, and the bounds on a batch's sweeps. */
 static const double BUDGET = 3e8, BATCH_WORK = 2e7, FEWEST_SWEEPS = 8, MOST_SWEEPS = 64;
-/* Past so many regulators, the budget grows with their number. */
+/* Past so many regulators, the budget grows with their number, and ladders are of no use. */
 static const double MANY_REGULATORS = 400;
 /* Chains get help if, to agree, they would need more batches than this, and more work. */
 static const double PATIENT_BATCHES = 24, PATIENT_WORK = 1.5e7;
@@ -49,11 +49,13 @@ static int burn_in(sampler *self, size_t batches)
     int status = RN_OK;
     for (size_t done = 0; !status && done < batches; done++)
         status = rn_job_parallel(self->plan->job, self->plan->chains, run_chain, self);
+    if (status)
+        return status;
     memset(self->sums, 0, self->plan->chains * pairs * sizeof(double));
     for (size_t c = 0; c < self->plan->chains; c++)
         memset(self->chains[c].reversible, 0, pairs * sizeof(float));
     self->kept = 0;
-    return status;
+    return RN_OK;
 }
 
 static rn_mcmc_target *target_of(const sampler *self, size_t regulator)
@@ -84,6 +86,15 @@ static double work_of_a_chain(const sampler *self)
     return work / (double)self->plan->chains;
 }
 
+static int mount_ladders(sampler *self, rn_arena *arena)
+{
+    int status = rn_mcmc_shortlists_fill(self->plan->job, &self->shortlists, &self->regulators,
+                                         self->targets, arena);
+    for (size_t c = 0; !status && c < self->plan->chains; c++)
+        status = rn_mcmc_chain_mount(&self->chains[c], &self->shortlists) ? RN_OK : RN_ERROR_MEMORY;
+    return status;
+}
+
 /* Turns the chains to where they differ. A restart also renews the shortlists from what they have
  * found, and drops the sweeps from before they had help. */
 static int help(sampler *self, double largest_error, bool restart, rn_arena *arena)
@@ -98,10 +109,9 @@ static int help(sampler *self, double largest_error, bool restart, rn_arena *are
     }
     if (!first && !restart)
         return RN_OK;
-    int status = rn_mcmc_shortlists_fill(self->plan->job, &self->shortlists, &self->regulators,
-                                         self->targets, arena);
-    for (size_t c = 0; !status && c < self->plan->chains; c++)
-        status = rn_mcmc_chain_mount(&self->chains[c], &self->shortlists) ? RN_OK : RN_ERROR_MEMORY;
+    int status = (double)self->model->regulator_count <= MANY_REGULATORS
+                     ? mount_ladders(self, arena)
+                     : RN_OK;
     return status || !restart ? status : burn_in(self, first);
 }
 

@@ -214,8 +214,7 @@ int rn_mcmc_hint_from_links(rn_mcmc_model *model, const rn_mcmc_data *data,
     rn_mcmc_use_sparse_prior(&self.model);
     rn_arena brief = {0};
     rn_mcmc_form form = {.parts[RN_MCMC_TRANSFORM] = transform_of(data)};
-    int status =
-        rn_mcmc_use_gaussian_score(&self.model, data, &form, &brief) ? RN_OK : RN_ERROR_MEMORY;
+    int status = rn_mcmc_use_gaussian_score(plan->job, &self.model, data, &form, &brief);
     if (!status)
         status = rn_job_parallel(plan->job, rn_blocks(model->gene_count, BLOCK), link_block, &self);
     rn_arena_free(&brief);

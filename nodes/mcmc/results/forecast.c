@@ -117,12 +117,10 @@ int rn_mcmc_forecast_last_steps(const rn_mcmc_model *model, const rn_mcmc_data *
         rn_mcmc_use_sparse_prior(&self.model);
     }
     rn_arena brief = {0};
-    rn_mcmc_design *design = rn_mcmc_use_gaussian_score(&self.model, data, &causal, &brief);
-    int status = design ? RN_OK : RN_ERROR_MEMORY;
-    if (!status) {
-        self.design = design;
+    int status = rn_mcmc_use_gaussian_score(plan->job, &self.model, data, &causal, &brief);
+    self.design = self.model.score.data;
+    if (!status)
         status = rn_job_parallel(plan->job, self.gene_count, forecast_block, &self);
-    }
     for (size_t i = 0; !status && i < count; i++) {
         forecast->observed[forecast->count] = forecast->observed[i];
         forecast->predicted[forecast->count] = forecast->predicted[i];

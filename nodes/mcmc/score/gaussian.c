@@ -355,7 +355,8 @@ static double prior_variance(const rn_mcmc_design *design, double sd, double usu
     return design->form.parts[RN_MCMC_SPREAD] * ratio * ratio;
 }
 
-static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, double *column)
+static int fill_features(rn_job *job, rn_mcmc_design *design, const rn_mcmc_model *model,
+                         double *column)
 {
     size_t samples = design->data->sample_count, regulators = model->regulator_count;
     rn_arena arena = {0};
@@ -365,7 +366,7 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     if (!status) {
         size_t moving = 0;
-        for (size_t j = 0; j < regulators; j++) {
+        for (size_t j = 0; j < regulators && !rn_job_cancelled(job); j++) {
             sds[j] = standardize(design, model->regulators[j], scores + j * samples, column);
             if (sds[j] > 0)
                 sds[regulators + moving++] = sds[j];
@@ -373,12 +374,12 @@ static int fill_features(rn_mcmc_design *design, const rn_mcmc_model *model, dou
         double usual_sd = rn_quantile(sds + regulators, moving, 0.5);
         if (design->form.parts[RN_MCMC_NOISE] != RN_MCMC_ONE_NOISE)
             weigh_series(design, scores, regulators, column, sums);
-        for (size_t j = 0; j < regulators; j++)
+        for (size_t j = 0; j < regulators && !rn_job_cancelled(job); j++)
             add_regulator(design, j, prior_variance(design, sds[j], usual_sd), scores + j * samples,
                           column);
         for (size_t j = regulators; j < design->regression.candidate_count; j++)
             add_input(design, j, j - regulators, column);
-        rn_mcmc_regression_end(&design->regression);
+        status = rn_mcmc_regression_end(job, &design->regression);
     }
     rn_arena_free(&arena);
     return status;
@@ -479,14 +480,14 @@ static double prior_squares_of(const rn_mcmc_form *form)
     return form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES ? RANK_SQUARES : BGE_SQUARES;
 }
 
-rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_data *data,
-                                           const rn_mcmc_form *form, rn_arena *arena)
+int rn_mcmc_use_gaussian_score(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                               const rn_mcmc_form *form, rn_arena *arena)
 {
     rn_mcmc_design *design = RN_NEW(arena, rn_mcmc_design, 1);
     rn_mcmc_row *rows = RN_NEW(arena, rn_mcmc_row, data->sample_count);
     double *column = RN_NEW(arena, double, 3 * data->sample_count);
     if (arena->failed)
-        return NULL;
+        return RN_ERROR_MEMORY;
     bool with_own_past = !model->acyclic && !model->self_is_candidate;
     size_t inputs = form->parts[RN_MCMC_INPUT_END] > 0 ? data->series_count : 0;
     *design = (rn_mcmc_design){
@@ -513,9 +514,7 @@ rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_d
     }
     lay_out_rows(design, model->acyclic, column);
     rn_mcmc_regression_begin(&design->regression, arena);
-    if (arena->failed || fill_features(design, model, column) != RN_OK)
-        return NULL;
     model->score = (rn_mcmc_score){design,       design->regression.candidate_count, 1, open_family,
                                    open_scratch, rn_mcmc_regression_evaluate};
-    return design;
+    return arena->failed ? RN_ERROR_MEMORY : fill_features(job, design, model, column);
 }

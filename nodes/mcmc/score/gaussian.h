@@ -72,10 +72,10 @@ typedef struct rn_mcmc_design {
     bool with_own_past;
 } rn_mcmc_design;
 
-/* Sets the model's score. An acyclic model gets the static samples; any other the transitions.
- * NULL without memory. */
-rn_mcmc_design *rn_mcmc_use_gaussian_score(rn_mcmc_model *model, const rn_mcmc_data *data,
-                                           const rn_mcmc_form *form, rn_arena *arena);
+/* Sets the model's score, whose data is then an rn_mcmc_design. An acyclic model gets the static
+ * samples; any other the transitions. */
+int rn_mcmc_use_gaussian_score(rn_job *job, rn_mcmc_model *model, const rn_mcmc_data *data,
+                               const rn_mcmc_form *form, rn_arena *arena);
 
 /* One gene's columns of the regression. `scores` gets its z-score in each sample. */
 int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena *arena,

@@ -57,22 +57,24 @@ static int run_trial(void *context, size_t index)
     rn_mcmc_model model = self->model;
     rn_arena arena = {0};
     rn_mcmc_walker walker;
-    bool ready = rn_mcmc_use_gaussian_score(&model, self->data, &entry->form, &arena) &&
-                 rn_mcmc_walker_open(&walker, &model, 1, &arena);
+    int status = rn_mcmc_use_gaussian_score(self->job, &model, self->data, &entry->form, &arena);
+    if (!status && !rn_mcmc_walker_open(&walker, &model, 1, &arena))
+        status = RN_ERROR_MEMORY;
     size_t count = rn_min(MOST_TARGETS, model.gene_count);
     entry->evidence = 0;
-    for (size_t i = 0; ready && i < count && !rn_job_cancelled(self->job); i++) {
+    for (size_t i = 0; !status && i < count && !rn_job_cancelled(self->job); i++) {
         size_t gene = rn_mcmc_spread(i, count, model.gene_count);
         const void *family = model.score.family(model.score.data, gene, &arena);
-        ready = family != NULL;
-        if (!ready)
+        if (!family) {
+            status = RN_ERROR_MEMORY;
             break;
+        }
         rn_mcmc_walker_aim(&walker, gene, family);
         entry->parents[i] = rn_mcmc_allowed(&model, &walker.prior, &entry->parents[i]);
         entry->evidence += rn_mcmc_walker_climb(&walker, &entry->parents[i]);
     }
     rn_arena_free(&arena);
-    return ready ? RN_OK : RN_ERROR_MEMORY;
+    return status;
 }
 
 static bool has_even_gaps(const rn_mcmc_data *data)

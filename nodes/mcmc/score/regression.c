@@ -12,6 +12,7 @@
 enum {
     LANES = 16,
     GROUP = 4,
+    PANEL = 64,
     OWN_COLUMNS = RN_MCMC_MOST_FIXED + 1,
     MOST_COLUMNS = 2 * RN_MCMC_SET_SIZE
 };
@@ -53,13 +54,25 @@ void rn_mcmc_regression_begin(rn_mcmc_regression *regression, rn_arena *arena)
     regression->gram = RN_NEW(arena, double, regression->width * regression->width);
 }
 
-void rn_mcmc_regression_end(rn_mcmc_regression *regression)
+/* A panel of rows up to the diagonal, and its mirror image. */
+static int multiply_panel(void *context, size_t panel)
 {
-    size_t width = regression->width;
-    rn_multiply(RN_AtB, width, width, regression->row_count, 1, regression->features, width,
-                regression->features, width, 0, regression->gram, width);
-    for (size_t j = 0; j < width; j++)
-        regression->gram[j * width + j] += 1;
+    const rn_mcmc_regression *regression = context;
+    size_t width = regression->width, first = panel * PANEL, end = rn_min(first + PANEL, width);
+    double *gram = regression->gram;
+    rn_multiply(RN_AtB, end - first, end, regression->row_count, 1, regression->features + first,
+                width, regression->features, width, 0, gram + first * width, width);
+    for (size_t j = 0; j < first; j++)
+        for (size_t i = first; i < end; i++)
+            gram[j * width + i] = gram[i * width + j];
+    for (size_t i = first; i < end; i++)
+        gram[i * width + i] += 1;
+    return RN_OK;
+}
+
+int rn_mcmc_regression_end(rn_job *job, rn_mcmc_regression *regression)
+{
+    return rn_job_parallel(job, rn_blocks(regression->width, PANEL), multiply_panel, regression);
 }
 
 static leftover new_leftover(const rn_mcmc_regression *regression, rn_arena *arena)

@@ -6,6 +6,7 @@
 #define RN_MCMC_SCORE_REGRESSION_H
 
 #include "nodes/mcmc/model.h"
+#include "runnel_node.h"
 
 enum { RN_MCMC_MOST_FIXED = 3 };
 
@@ -37,7 +38,8 @@ typedef struct rn_mcmc_response {
 
 /* Allocates zeroed features, for the caller to fill, once the sizes and terms are set. */
 void rn_mcmc_regression_begin(rn_mcmc_regression *regression, rn_arena *arena);
-void rn_mcmc_regression_end(rn_mcmc_regression *regression);
+/* Makes the Gram matrix of the filled features. */
+int rn_mcmc_regression_end(rn_job *job, rn_mcmc_regression *regression);
 
 /* The three functions of an rn_mcmc_score. */
 const void *rn_mcmc_regression_family(const rn_mcmc_regression *regression,

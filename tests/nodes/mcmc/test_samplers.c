@@ -163,7 +163,7 @@ static void walks_visit_parent_sets_by_their_posterior(void **state)
         if (categories)
             rn_mcmc_use_discrete_score(&model, &data, self.settings.ess, &arena);
         else
-            rn_mcmc_use_gaussian_score(&model, &data, &(rn_mcmc_form){0}, &arena);
+            rn_mcmc_use_gaussian_score(NULL, &model, &data, &(rn_mcmc_form){0}, &arena);
         assert_true(rn_mcmc_walker_open(&walker, &model, 40, &arena));
         for (size_t g = 0; g < 5; g++) {
             rn_mcmc_walker_aim(&walker, g, model.score.family(model.score.data, g, &arena));
@@ -197,7 +197,7 @@ static void shortlists_do_not_bias_a_chain(void **state)
     rn_mcmc_model model = small_model(&self.study, arena, &data);
     model.max_parents = 3;
     rn_mcmc_use_pairs(NULL, &model, &self.knowledge, 0.5, arena, NULL);
-    rn_mcmc_use_gaussian_score(&model, &data, &(rn_mcmc_form){0}, arena);
+    rn_mcmc_use_gaussian_score(NULL, &model, &data, &(rn_mcmc_form){0}, arena);
     rn_mcmc_regulators regulators;
     rn_mcmc_set states[GENES];
     rn_mcmc_shortlists shortlists = {.size = 2};

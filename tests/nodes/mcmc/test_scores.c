@@ -39,7 +39,8 @@ static void scores_equal_the_textbook_formulas(void **state)
         if (study.categories)
             assert_int_equal(rn_mcmc_use_discrete_score(&model, &data, ess, &arena), RN_OK);
         else
-            assert_non_null(rn_mcmc_use_gaussian_score(&model, &data, &(rn_mcmc_form){0}, &arena));
+            assert_int_equal(
+                rn_mcmc_use_gaussian_score(NULL, &model, &data, &(rn_mcmc_form){0}, &arena), RN_OK);
         check_every_family(&study, &model, ess, &arena);
         rn_arena_free(&arena);
     }
@@ -89,7 +90,8 @@ static void kinetic_score_equals_a_dense_density(void **state)
         0.5;
     form.parts[RN_MCMC_BEND] = form.parts[RN_MCMC_MEASUREMENT] = form.parts[RN_MCMC_SMOOTHING] =
         0.3;
-    const rn_mcmc_design *design = rn_mcmc_use_gaussian_score(&model, &data, &form, &arena);
+    assert_int_equal(rn_mcmc_use_gaussian_score(NULL, &model, &data, &form, &arena), RN_OK);
+    const rn_mcmc_design *design = model.score.data;
     rn_mcmc_response response;
     double *scores;
     assert_int_equal(rn_mcmc_design_response(design, 2, &arena, &response, &scores), RN_OK);
@@ -129,7 +131,7 @@ static double gain_in_runs(size_t length, bool discounts_rows)
         double y = response.columns[ROWS + r] = r / length % 2 ? 1 : -1;
         regression.features[r * regression.width] = r / length % 4 ? y : -y;
     }
-    rn_mcmc_regression_end(&regression);
+    rn_mcmc_regression_end(NULL, &regression);
     float gain;
     rn_mcmc_regression_evaluate(rn_mcmc_regression_family(&regression, &response, &arena),
                                 rn_mcmc_regression_scratch(&regression, &arena), &(rn_mcmc_set){0},
@@ -163,7 +165,7 @@ static void evidence_is_in_the_units_of_the_data(void **state)
             rn_mcmc_model model = small_model(&study, &arena, &data);
             rn_mcmc_form form = rn_mcmc_plain_kinetic_form();
             form.parts[RN_MCMC_TRANSFORM] = transform;
-            rn_mcmc_use_gaussian_score(&model, &data, &form, &arena);
+            rn_mcmc_use_gaussian_score(NULL, &model, &data, &form, &arena);
             rn_mcmc_set parents = set_of(1);
             scores[scaled] =
                 model.score.evaluate(model.score.family(model.score.data, 1, &arena),
