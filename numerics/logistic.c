@@ -9,7 +9,7 @@
 enum { MOST_TRIES = 100, WIDEST = RN_LOGISTIC_WIDEST };
 
 /* Of the log posterior. */
-#define LEAST_GAIN 1e-4
+#define LEAST_GAIN 1e-3
 
 /* The log posterior near some coefficients. `bend` is the lower triangle of the information. */
 typedef struct quadratic {

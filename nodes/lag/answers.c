@@ -46,28 +46,28 @@ const char *rn_lag_obstacle(const rn_lag_shapes *shapes, rn_lag_pair pair)
     return NULL;
 }
 
-static void sample_pair(const clerk *d, const rn_lag_answer *answer, size_t lane,
+static void sample_pair(const clerk *c, const rn_lag_answer *answer, size_t lane,
                         rn_lag_finding *finding)
 {
-    const rn_lag_model *model = d->model;
+    const rn_lag_model *model = c->model;
     rn_random random =
         rn_random_stream(model->settings.seed, answer->regulator, answer->pair.target);
-    rn_lag_match_lane(&model->shapes, &d->desk, lane);
-    rn_lag_gibbs_explain(&model->timing, d->desk.matches, &random, d->draws, finding);
+    rn_lag_match_lane(&model->shapes, &c->desk, lane);
+    rn_lag_gibbs_explain(&model->timing, c->desk.matches, &random, c->draws, finding);
 }
 
-static void weigh_pair(const clerk *d, double log_bayes_factor, rn_lag_answer *answer)
+static void weigh_pair(const clerk *c, double log_bayes_factor, rn_lag_answer *answer)
 {
-    const rn_lag_model *model = d->model;
+    const rn_lag_model *model = c->model;
     rn_lag_pair pair = answer->pair;
     rn_lag_regulon others;
-    const rn_lag_regulon *regulon = &d->regulon;
+    const rn_lag_regulon *regulon = &c->regulon;
     if (rn_lag_is_known(&model->targets, pair.regulator, pair.target)) {
         answer->known = 1;
         rn_lag_regulon_of(&model->targets, pair.regulator, pair.target, &others);
         regulon = &others;
     }
-    rn_lag_clues clues = rn_lag_model_clues(model, regulon, d->bar, pair.target, log_bayes_factor);
+    rn_lag_clues clues = rn_lag_model_clues(model, regulon, c->bar, pair.target, log_bayes_factor);
     double joined = rn_lag_joined_evidence(&model->odds, &clues);
     answer->prior = answer->screened && isnan(model->settings.prior)
                         ? rn_lag_hidden_share(model, regulon->count)
@@ -96,14 +96,14 @@ static void time_pair(const rn_lag_model *model, const rn_lag_finding *finding,
 }
 
 /* Up to RN_LANES answers with one regulator. */
-static void answer_tile(clerk *d, rn_lag_answer **answers, size_t count)
+static void answer_tile(clerk *c, rn_lag_answer **answers, size_t count)
 {
-    const rn_lag_model *model = d->model;
+    const rn_lag_model *model = c->model;
     size_t regulator = answers[0]->pair.regulator, targets[RN_LANES];
-    if (d->regulon.regulator != regulator) {
-        rn_lag_view_regulator(&model->shapes, regulator, d->desk.view);
-        d->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, d->desk.view);
-        rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &d->regulon);
+    if (c->regulon.regulator != regulator) {
+        rn_lag_view_regulator(&model->shapes, regulator, c->desk.view);
+        c->bar = rn_lag_crowd_bar(&model->crowd, &model->timing, regulator, c->desk.view);
+        rn_lag_regulon_of(&model->targets, regulator, RN_NONE, &c->regulon);
     }
     rn_lag_finding findings[RN_LANES];
     for (size_t i = 0; i < count; i++) {
@@ -116,17 +116,17 @@ static void answer_tile(clerk *d, rn_lag_answer **answers, size_t count)
             .lags = answers[i]->lags,
         };
     }
-    rn_lag_gather(&model->shapes, targets, count, d->desk.tile);
-    rn_lag_explain(&model->timing, d->desk.view, d->desk.tile, count, findings);
+    rn_lag_gather(&model->shapes, targets, count, c->desk.tile);
+    rn_lag_explain(&model->timing, c->desk.view, c->desk.tile, count, findings);
     for (size_t i = 0; i < count; i++) {
         if (model->settings.method == RN_LAG_PUBLISHED)
-            sample_pair(d, answers[i], i, &findings[i]);
-        weigh_pair(d, findings[i].log_bayes_factor, answers[i]);
+            sample_pair(c, answers[i], i, &findings[i]);
+        weigh_pair(c, findings[i].log_bayes_factor, answers[i]);
         time_pair(model, &findings[i], answers[i]);
     }
 }
 
-static int answer_run(const answering *a, clerk *d, rn_lag_answer *answer, const rn_lag_answer *end)
+static int answer_run(const answering *a, clerk *c, rn_lag_answer *answer, const rn_lag_answer *end)
 {
     while (answer < end) {
         rn_lag_answer *batch[RN_LANES];
@@ -141,7 +141,7 @@ static int answer_run(const answering *a, clerk *d, rn_lag_answer *answer, const
                 batch[count++] = answer;
         }
         if (count > 0)
-            answer_tile(d, batch, count);
+            answer_tile(c, batch, count);
         if (rn_job_cancelled(a->job))
             return RN_ERROR_CANCELLED;
     }
@@ -153,7 +153,7 @@ static int answer_block(void *context, size_t block)
     answering *a = context;
     const rn_lag_shapes *shapes = &a->model->shapes;
     rn_arena arena = {0};
-    clerk d = {
+    clerk c = {
         .model = a->model,
         .regulon.regulator = RN_NONE,
         .desk = rn_lag_desk_new(shapes, &arena),
@@ -161,7 +161,7 @@ static int answer_block(void *context, size_t block)
     };
     size_t first = block * ANSWERS_PER_BLOCK, count = rn_min(ANSWERS_PER_BLOCK, a->count - first);
     int status = arena.failed ? RN_ERROR_MEMORY
-                              : answer_run(a, &d, a->answers + first, a->answers + first + count);
+                              : answer_run(a, &c, a->answers + first, a->answers + first + count);
     rn_job_progress(a->job, "scoring pairs", atomic_fetch_add(&a->done, count) + count, a->count);
     rn_arena_free(&arena);
     return status;

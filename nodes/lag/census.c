@@ -5,7 +5,9 @@
 
 enum { FOLLOWING, LEADING, WAYS };
 /* Places that a small study leaves empty count as genes that match nothing. */
-enum { FEWEST_GENES = 128, MOST_GENES = 4096 };
+enum { FEWEST_GENES = 128 };
+/* A large study is sampled. */
+enum { FEWEST_SAMPLED = 2048, GENES_PER_SAMPLED = 4 };
 
 /* A match of this log Bayes factor counts a half. */
 #define CLEAR_MATCH 5.0
@@ -82,7 +84,8 @@ int rn_lag_census_take(rn_job *job, const rn_lag_timing *timing, const size_t *s
         .timings = {*timing, *timing},
         .regulators = scouts,
         .regulator_count = count,
-        .gene_count = rn_min(mirror.gene_count, MOST_GENES),
+        .gene_count = rn_min(mirror.gene_count,
+                             rn_max(mirror.gene_count / GENES_PER_SAMPLED, FEWEST_SAMPLED)),
     };
     c.timings[LEADING].shapes = &mirror;
     size_t tiles = rn_blocks(c.gene_count, RN_LANES);

@@ -210,7 +210,8 @@ static void maximise(const table *t, bool fixed_factor)
     rn_lag_timing_refresh(timing);
 }
 
-static int start_table(table *t, const rn_lag_pair *pairs, uint64_t seed, rn_arena *arena)
+static int start_table(rn_job *job, table *t, const rn_lag_pair *pairs, uint64_t seed,
+                       rn_arena *arena)
 {
     const rn_lag_shapes *shapes = t->timing->shapes;
     size_t rows = shapes->series_count;
@@ -222,6 +223,8 @@ static int start_table(table *t, const rn_lag_pair *pairs, uint64_t seed, rn_are
         return RN_ERROR_MEMORY;
     double variance = 0;
     for (size_t p = 0; p < t->count; p++) {
+        if (rn_job_cancelled(job))
+            return RN_ERROR_CANCELLED;
         column *c = &t->columns[p];
         *c = (column){.random = rn_random_stream(seed, "gibbs", p),
                       .matches = matches + p * rows,
@@ -255,7 +258,7 @@ int rn_lag_gibbs_learn(rn_job *job, const rn_lag_pair *pairs, size_t count, bool
 {
     rn_arena arena = {0};
     table t = {.timing = timing, .count = count};
-    int status = start_table(&t, pairs, seed, &arena);
+    int status = start_table(job, &t, pairs, seed, &arena);
     for (size_t round = 0; status == RN_OK && round < LEARNING_ROUNDS; round++) {
         status = rn_job_parallel(job, rn_blocks(count, PAIRS_PER_BLOCK), draw_block, &t);
         if (status == RN_OK)

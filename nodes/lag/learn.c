@@ -5,6 +5,11 @@
 
 enum { SWEEPS = 6, WIDE_SWEEPS = 3, NEAR_RATES = 7, SHARE_STEPS = 6 };
 
+/* The factors by which sharpness, all rates together, and the spread are moved. */
+#define WIDE_STRIDE 1.8
+#define NEAR_STRIDE 1.35
+#define RATES_STRIDE 1.25
+#define SPREAD_STRIDE 1.4
 #define MOST_SHARE 0.9
 #define MOST_SHARPNESS 400.0
 #define LEAST_SHARPNESS 2.0
@@ -157,14 +162,14 @@ static int sweep(const learning *l, const size_t *order, size_t number)
         if (!l->fixed_factor)
             status = fit_rate(l, series, number < WIDE_SWEEPS);
         if (status == RN_OK)
-            status = fit_response(l, series, number < WIDE_SWEEPS ? 1.8 : 1.35);
+            status = fit_response(l, series, number < WIDE_SWEEPS ? WIDE_STRIDE : NEAR_STRIDE);
         if (status == RN_OK)
             status = rn_lag_lesson_absorb(&l->lesson, series, series + 1, &merit);
     }
     if (status == RN_OK && number + 2 < SWEEPS)
-        status = climb_together(l, 1.25, 1);
+        status = climb_together(l, RATES_STRIDE, 1);
     if (status == RN_OK && number >= WIDE_SWEEPS - 1 && number + 2 < SWEEPS)
-        status = climb_together(l, 1, 1 / 1.4);
+        status = climb_together(l, 1, 1 / SPREAD_STRIDE);
     return status;
 }
 

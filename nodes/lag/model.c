@@ -148,7 +148,7 @@ static double hidden_per_known(const rn_lag_model *model, size_t regulator_count
     double excess = fmax(crowd->census.following - crowd->census.leading, 0);
     double genes = (double)model->shapes.gene_count;
     double usual = fmin(USUAL_TARGETS, USUAL_SHARE_OF_PANEL * genes);
-    double all = excess * genes / COUNTED_SHARE + usual * rn_lag_false_share(crowd->census);
+    double all = excess * genes / COUNTED_SHARE + usual * pow(rn_lag_false_share(crowd->census), 2);
     double known = (double)model->targets.known_count / (double)regulator_count;
     return fmax((all - known) / (known + FURTHER_TARGETS), 1);
 }

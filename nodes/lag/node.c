@@ -1,4 +1,12 @@
-/* The lag node: learns from curves and known pairs, and scores pairs. */
+/* The lag node: learns from curves and known pairs, and scores pairs.
+ *
+ * Pairs go into a `book`. Each round of work is an `analysis`: it turns the curves into `shapes`,
+ * the names into a `request`, and both into a `model`. Then a `screen` chooses pairs, `answers`
+ * scores them, and `tables` sends them.
+ *
+ * The model has three parts. `timing` is the lag model, which `learn` (or `gibbs`, as published)
+ * fits and `sums` applies. `targets` holds what known targets say. `odds` joins the two, as
+ * `calibrate` and, where few pairs are known, a `crowd` show it how. */
 #include <stdlib.h>
 
 #include "nodes/lag/analysis.h"

@@ -1,14 +1,16 @@
 """Lagged regulation: accuracy beside the MDTC paper's baselines, and the speed of a screen."""
 
+import shlex
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgpack
 import numpy as np
 import pandas as pd
-from harness import BUILD, DATA, Bench, time_call, time_runnel
-from lag_baselines import BASELINES, numpy_evidence, sample_curves
-from lag_studies import FAMILIES, Design, write_study
+from harness import BUILD, DATA, PROGRAM, Bench, time_call, time_command, time_runnel
+from lag_baselines import BASELINES, numpy_evidence, sample_curves, scipy_levels
+from lag_studies import CLOCK, FAMILIES, Design, pulses, write_study
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 YEAST = DATA / "yeast"
@@ -74,8 +76,8 @@ def cycle_ratios(bench: Bench) -> list[float]:
 
 def measure_source(
     bench: Bench, source: str, series: list[pd.DataFrame]
-) -> tuple[dict[str, list[float]], pd.DataFrame, np.ndarray]:
-    """Each method's mean accuracy, runnel's scored pairs, and its cell-cycle ratios."""
+) -> tuple[dict[str, list[float]], pd.DataFrame, pd.DataFrame, np.ndarray]:
+    """Mean accuracies, the pairs scored with 500 and with 16 known, and the cell-cycle ratios."""
     genes = series[0].index
     real = read(YEAST / "pairs" / f"{source}.tsv").rename(columns={"tf": "regulator"})
     real = real[real.regulator.isin(genes) & real.target.isin(genes)]
@@ -89,6 +91,9 @@ def measure_source(
         name: list(np.mean([accuracy(pairs.label, pairs[column]) for pairs in scored], axis=0))
         for name, column in [("runnel", "probability"), ("runnel, curves", "curves_evidence")]
     }
+    few = [score(bench, known[:16], asked) for known, asked in splits]
+    figures = [accuracy(pairs.label, pairs.probability) for pairs in few]
+    found["runnel, 16 pairs known"] = list(np.mean(figures, axis=0))
     hard = score(bench, *split(real, sorted(set(real.target)), 0))
     found["runnel, decoys' targets drawn from real ones"] = accuracy(hard.label, hard.probability)
     known, asked = splits[0]
@@ -104,15 +109,16 @@ def measure_source(
     for name, baseline in BASELINES.items():
         figures = [accuracy(asked.label, scores) for scores in baseline(curves)]
         found[name] = list(np.mean(figures, axis=0))
-    return found, pd.concat(scored), np.array(ratios)
+    return found, pd.concat(scored), pd.concat(few), np.array(ratios)
 
 
 def yeast_accuracy(bench: Bench, series: list[pd.DataFrame]) -> None:
-    found, scored, ratios = zip(*(measure_source(bench, s, series) for s in SOURCES), strict=True)
+    measured = [measure_source(bench, source, series) for source in SOURCES]
+    found, scored, few, ratios = zip(*measured, strict=True)
     bench.table(
         "Yeast pairs",
         "`runnel lags` on 28 series learns from 500 pairs, and scores 500 others among 9,500 "
-        f"decoys with the same regulators. The first two rows are means of {SPLITS} splits, and "
+        f"decoys with the same regulators. The first three rows are means of {SPLITS} splits, and "
         "the others are of the first split. The paper's methods go by their count of series. "
         "Average precision (AP) by chance is 0.05; recall is at 50% precision.",
         [
@@ -123,6 +129,7 @@ def yeast_accuracy(bench: Bench, series: list[pd.DataFrame]) -> None:
     )
     about = "The pairs of all those splits."
     calibration_table(bench, "Stated probability against observed frequency", about, scored)
+    calibration_table(bench, "The same with 16 pairs known", about, few)
     both = np.vstack(ratios)
     bench.table(
         "Yeast timescales",
@@ -198,12 +205,13 @@ def calibration_table(bench: Bench, title: str, about: str, scored: Sequence[pd.
 
 def other_curves(bench: Bench) -> None:
     study, rows = bench.scratch / "other", []
-    scored: dict[str, list[pd.DataFrame]] = {"half": [], "none": []}
+    scored: dict[str, list[pd.DataFrame]] = {"half": [], "12": [], "none": []}
     for seed, (name, family) in enumerate(FAMILIES.items(), 200):
         true, factors = write_study(Design(family), seed, study)
         files = sorted(study.glob("series*.tsv"))
-        for label in scored:
-            known = ["--known", study / "known.tsv"] if label == "half" else []
+        few = write(read(study / "known.tsv")[:12], study / "few.tsv")
+        lists = {"half": ["--known", study / "known.tsv"], "12": ["--known", few], "none": []}
+        for label, known in lists.items():
             pairs = screen(bench, files, true, "--regulators", study / "regulators.txt", *known)
             ratios = read(bench.scratch / "screen" / "timescales.tsv").factor / factors
             scale = np.exp(np.log(ratios).mean())
@@ -225,6 +233,67 @@ def other_curves(bench: Bench) -> None:
     for label, tables in scored.items():
         about = "The new pairs of those screens, against the complete truth."
         calibration_table(bench, f"Simulated screens, {label} known", about, tables)
+
+
+def false_matches(bench: Bench) -> None:
+    study, rows = bench.scratch / "false", []
+    designs = {
+        "pure noise": Design(pulses, noise=100),
+        "a shared cause": Design(pulses, regulators=6, targets=50),
+    }
+    for seed, (name, design) in enumerate(designs.items(), 210):
+        true, _ = write_study(design, seed, study)
+        (study / "regulators.txt").write_text("\n".join(true.target[:40]) + "\n")
+        files = sorted(study.glob("series*.tsv"))
+        found = screen(bench, files, true, "--regulators", study / "regulators.txt").probability
+        rows.append([name, found.max(), (found > 0.5).sum()])
+    bench.table(
+        "Screens with nothing to find",
+        "No pair is known, and the 40 regulators listed regulate nothing. With a shared cause, "
+        "each follows one of 6 unlisted genes, as 50 others do.",
+        ["study", "highest probability", "pairs over 0.5"],
+        rows,
+    )
+
+
+def splines(bench: Bench) -> None:
+    genes, tried, random = 20000, 100, np.random.default_rng(220)
+    times = np.linspace(0, 240, 20).round()
+    true = np.array([np.interp(times, CLOCK, pulses(random)) for _ in range(genes)])
+    values = (true + random.normal(0, 0.3, true.shape)).round(4)
+    values[random.random(true.shape) < 0.05] = np.nan
+    table, frames = bench.scratch / "course.tsv", bench.scratch / "curves.msgpack"
+    names = [f"g{gene:05}" for gene in range(genes)]
+    pd.DataFrame(values, names, times).to_csv(table, sep="\t", index_label="gene", na_rep="NA")
+    program, source, sink = (shlex.quote(str(path)) for path in (PROGRAM, table, frames))
+    run = time_command("sh", "-c", f"{program} send {source} | {program} node spline > {sink}")
+    with open(frames, "rb") as stream:
+        curves = next(frame for frame in msgpack.Unpacker(stream) if frame["type"] == "curves")
+
+    def error(levels: np.ndarray) -> float:
+        return float(np.sqrt(np.mean((levels[:tried] - true[:tried]) ** 2)))
+
+    def peer_row(name: str, penalty: float | None) -> list[object]:
+        seconds = time_call(lambda: scipy_levels(times / 12, values[:tried], penalty), repeats=1)
+        seconds *= genes / tried
+        levels = scipy_levels(times / 12, values[:tried], penalty)
+        return [name, seconds, seconds / run.seconds, error(levels)]
+
+    ours = np.frombuffer(curves["levels"], "<f4").reshape(len(times), genes).T
+    penalties = np.geomspace(0.05, 5, 7)
+    best = min(penalties, key=lambda p: error(scipy_levels(times / 12, values[:tried], p)))
+    bench.table(
+        "Splines",
+        f"`runnel send | runnel node spline` on {genes:,} genes at {len(times)} times with noise "
+        "0.3 and 5% gaps, from the file, beside SciPy's `make_smoothing_spline` on an array. "
+        f"SciPy is extrapolated from {tried} genes, on which the errors are measured.",
+        ["", "seconds", "times runnel's", "root mean square error"],
+        [
+            ["runnel", run.seconds, 1.0, error(ours)],
+            peer_row("SciPy, choosing each gene's smoothness", None),
+            peer_row("SciPy, told the best smoothness", best),
+        ],
+    )
 
 
 def yeast_screens(bench: Bench) -> None:
@@ -301,6 +370,8 @@ def sizes(bench: Bench) -> None:
 def main(bench: Bench) -> None:
     planted_accuracy(bench)
     other_curves(bench)
+    false_matches(bench)
+    splines(bench)
     if bench.has_data():
         series = read_series(yeast_files())
         yeast_accuracy(bench, series)

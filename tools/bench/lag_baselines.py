@@ -1,4 +1,4 @@
-"""The methods that the MDTC paper compares itself with, and a screen in NumPy.
+"""The methods that the MDTC paper compares itself with, a screen in NumPy, and SciPy's splines.
 
 A baseline takes, for each series, the regulators' and the targets' values (pairs x times). It gives
 one or more scores for each pair, whose accuracies are averaged. The thresholds are the paper's.
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicSpline, make_smoothing_spline
 from scipy.special import logsumexp, softmax
 
 Curves = Sequence[Sequence[np.ndarray]]
@@ -83,6 +83,15 @@ BASELINES = {
     "MSSA": count_series(mssa),
     "cross recurrence": count_series(recurrence),
 }
+
+
+def scipy_levels(times: np.ndarray, values: np.ndarray, penalty: float | None) -> np.ndarray:
+    """Each row's smoothing spline at all times. Without a penalty, each chooses its own."""
+    levels = []
+    for row in values:
+        seen = np.isfinite(row)
+        levels.append(make_smoothing_spline(times[seen], row[seen], lam=penalty)(times))
+    return np.array(levels)
 
 
 def sample_curves(series: Sequence[pd.DataFrame]) -> list[np.ndarray]:
