@@ -11,10 +11,12 @@ typedef struct rn_lag_sheet {
 
 /* Keeps a perfect correlation from narrowing a peak to nothing. */
 #define RN_LAG_LEAST_RESIDUE 0.02f
+/* A power of 1/2 would keep a peak's area, but chance matches are as narrow as true ones. */
+#define RN_LAG_LIFT 0.3f
 
 /* Turns a response's log ratios into ratios that fall more steeply around each sign's highest. A
  * regression with correlation r there has a log-likelihood of slope freedom r / (1 - r^2), which
- * is added to the response's. The narrower peak is raised, to keep its area. */
+ * is added to the response's. The narrower peak is raised. */
 RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, const rn_lag_response *response)
 {
     float focus = response->focus, offset = response->offset, scale = 1 / response->slope;
@@ -33,7 +35,7 @@ RN_INLINE void rn_lag_focus(rn_lag_sheet *sheet, const rn_lag_response *response
             r = r < 0 ? 0 : r;
             r = r > 1 ? 1 : r;
             float steep = 1 + focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
-            bases[sign].at[i] = rn_lag_log(steep) / 2 + (1 - steep) * top;
+            bases[sign].at[i] = RN_LAG_LIFT * rn_lag_log(steep) + (1 - steep) * top;
             steepness[sign].at[i] = steep;
         }
     for (size_t sign = 0; sign < RN_SIGNS; sign++)

@@ -8,6 +8,8 @@ enum { NULL_BLOCKS = 8, NULL_REGULATORS = 16 };
 #define USUAL_SHARE 0.3
 #define USUAL_JITTER 0.6
 #define USUAL_SPREAD 0.15
+/* Of a curve's degrees of freedom, those that a regression on a delayed stretch has left. */
+#define SHARED_FREEDOM 0.5
 /* Lags further than this many standard deviations from their mean get no weight. */
 #define WIDEST_DEVIATION 4.0
 
@@ -64,7 +66,8 @@ rn_lag_response rn_lag_response_at(const rn_lag_timing *timing, size_t series, d
     if (!timing->shapes->published)
         return (rn_lag_response){
             (float)-log_normaliser(sharpness, timing->clocks[series].null_freedom),
-            (float)sharpness, 0, (float)(fmin(freedom, RN_LAG_MOST_SHAPES) / sharpness)};
+            (float)sharpness, 0,
+            (float)(SHARED_FREEDOM * fmin(freedom, RN_LAG_MOST_SHAPES) / sharpness)};
     double offset = (freedom * (1 + log(sharpness / freedom)) - sharpness) / 2;
     return (rn_lag_response){(float)offset, (float)sharpness, (float)sharpness / 2, 0};
 }

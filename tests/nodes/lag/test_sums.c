@@ -107,7 +107,8 @@ static double plain_ratio(const rn_lag_clock *clock, const rn_lag_match *match, 
     double r = fmin(fmax((top - response->offset) / response->slope, 0), 1);
     double focus = 1 + response->focus * r / (1 + RN_LAG_LEAST_RESIDUE - r * r);
     for (size_t l = 0; l < RN_LAGS; l++)
-        ratio += clock->delays.cells[l][d] * sqrt(focus) * exp(top + focus * (logs[l] - top));
+        ratio += clock->delays.cells[l][d] * pow(focus, RN_LAG_LIFT) *
+                 exp(top + focus * (logs[l] - top));
     return match->present ? ratio : 1;
 }
 
