@@ -8,12 +8,12 @@ enum { CROWD = 128, GENES_PER_MOVER = 10 };
 
 /* These were fitted to simulations with and without shared causes, to noise, and to yeast. Among
  * independent genes the Bayes factor is too modest, by this slope and this constant. */
-#define CLEAN_SLOPE 1.4
-#define CLEAN_BONUS 0.75
+#define CLEAN_SLOPE 1.35
+#define CLEAN_BONUS 2.0
 /* Each of these halves the evidence: a bar, for this regulator and as a rule; a share of genes that
  * lead their regulator. */
-#define HALVING_BAR 0.7
-#define HALVING_LEADERS 0.007
+#define HALVING_BAR 0.35
+#define HALVING_LEADERS 0.006
 /* However good a match, false ones rival it: so many for each leader, over the share of followers
  * that are true. Past that ceiling evidence barely grows, just to keep the order. */
 #define RIVALS_PER_LEADER 0.4

@@ -18,8 +18,10 @@ enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHO
 /* With nothing to go by: so many targets, but no more than this share of a small panel. */
 #define USUAL_TARGETS 10.0
 #define USUAL_SHARE_OF_PANEL 0.05
-/* Of the true pairs among clear curves, a census counts about so many. */
-#define COUNTED_SHARE 0.75
+/* A census counts about this share of the true pairs, less its share of false ones, or the least.
+ */
+#define MOST_COUNTED 0.9
+#define LEAST_COUNTED 0.35
 #define MOST_HIDDEN_SHARE 0.1
 
 double rn_lag_asked_prior(const rn_lag_settings *settings)
@@ -148,7 +150,8 @@ static double hidden_per_known(const rn_lag_model *model, size_t regulator_count
     double excess = fmax(crowd->census.following - crowd->census.leading, 0);
     double genes = (double)model->shapes.gene_count;
     double usual = fmin(USUAL_TARGETS, USUAL_SHARE_OF_PANEL * genes);
-    double all = excess * genes / COUNTED_SHARE + usual * pow(rn_lag_false_share(crowd->census), 2);
+    double doubt = rn_lag_false_share(crowd->census);
+    double all = excess * genes / fmax(MOST_COUNTED - doubt, LEAST_COUNTED) + usual * doubt * doubt;
     double known = (double)model->targets.known_count / (double)regulator_count;
     return fmax((all - known) / (known + FURTHER_TARGETS), 1);
 }
