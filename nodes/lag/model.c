@@ -7,7 +7,7 @@
 #include "nodes/lag/screen.h"
 #include "numerics/statistics.h"
 
-enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHOUT_CROWD = 100 };
+enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 6, FEWEST_WITHOUT_CROWD = 100 };
 
 /* A timescale counts as determined if its interval's ends are within this ratio. */
 #define WIDEST_INTERVAL 2.5
@@ -20,8 +20,8 @@ enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHO
 #define USUAL_SHARE_OF_PANEL 0.05
 /* A census counts about this share of the true pairs, less its share of false ones, or the least.
  */
-#define MOST_COUNTED 0.9
-#define LEAST_COUNTED 0.35
+#define MOST_COUNTED 0.8
+#define LEAST_COUNTED 0.3
 #define MOST_HIDDEN_SHARE 0.1
 
 double rn_lag_asked_prior(const rn_lag_settings *settings)
