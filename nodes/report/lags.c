@@ -107,19 +107,24 @@ static void draw_pairs(rn_report *report, rn_view pairs, rn_view curves)
     rn_view shown[PANELS];
     double probabilities[PANELS] = {0};
     size_t count = 0;
+    bool passed_known = false;
     for (size_t i = 0; !isnan(rn_report_number(pairs, i, "probability")) && count < PANELS; i++) {
         rn_view own = rn_report_group(regulators, rn_report_text(pairs, i, "regulator"));
         rn_groups targets = rn_report_split(arena, own, "target");
         shown[count] =
             best_series(arena, rn_report_group(targets, rn_report_text(pairs, i, "target")));
         probabilities[count] = rn_report_number(pairs, i, "probability");
-        count += rn_report_text(shown[count], 0, "regulator") &&
-                 rn_report_text(shown[count], 0, "target");
+        if (rn_report_text(shown[count], 0, "regulator") &&
+            rn_report_text(shown[count], 0, "target"))
+            count++;
+        else
+            passed_known |= rn_report_number(pairs, i, "known") == 1;
     }
     if (count == 0)
         return;
-    rn_report_open_figure(report, "pairs", "The most probable pairs", RN_FIGURE_WIDTH,
-                          legend + height * (double)rn_blocks(count, PER_ROW));
+    rn_report_open_figure(report, "pairs",
+                          passed_known ? "The most probable new pairs" : "The most probable pairs",
+                          RN_FIGURE_WIDTH, legend + height * (double)rn_blocks(count, PER_ROW));
     double x = rn_report_key(svg, 10, 14, "regulator", (rn_pen){RN_RED, 2, false});
     x = rn_report_key(svg, x, 14, "target", (rn_pen){RN_BLUE, 2, false});
     rn_report_key(svg, x, 14, "regulator, delayed by the lag", (rn_pen){RN_RED, 1.2, true});
