@@ -65,7 +65,7 @@ static double find_step(const rn_logistic_model *model, quadratic q, const doubl
 double rn_logistic_climb(const rn_logistic_model *model, double *coefficients)
 {
     quadratic here = expand(model, coefficients);
-    double step[WIDEST], tried[WIDEST], stride = 1;
+    double step[WIDEST] = {0}, tried[WIDEST], stride = 1;
     for (size_t n = 0; n < MOST_TRIES; n++) {
         double gain = stride * find_step(model, here, coefficients, step);
         if (!(gain > 0))

@@ -26,13 +26,13 @@ typedef float rn_lag_row[RN_LAGS];
 #ifdef __clang__
 typedef float rn_span __attribute__((vector_size(RN_LANES * sizeof(float))));
 #define RN_LANEWISE _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
-#define RN_EACH_SPAN(i) for (size_t i = 0; i < 1; i++)
+#define RN_EACH_SPAN(i) for (size_t i = 0; (i) < 1; (i)++)
 #else
 typedef float rn_span;
 #define RN_LANEWISE _Pragma("omp simd")
 #define RN_EACH_SPAN RN_EACH_LANE
 #endif
-#define RN_EACH_LANE(i) RN_LANEWISE for (size_t i = 0; i < RN_LANES; i++)
+#define RN_EACH_LANE(i) RN_LANEWISE for (size_t i = 0; (i) < RN_LANES; (i)++)
 
 typedef union rn_lanes {
     _Alignas(64) float at[RN_LANES];

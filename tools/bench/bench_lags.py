@@ -210,8 +210,8 @@ def other_curves(bench: Bench) -> None:
         true, factors = write_study(Design(family), seed, study)
         files = sorted(study.glob("series*.tsv"))
         few = write(read(study / "known.tsv")[:12], study / "few.tsv")
-        lists = {"half": ["--known", study / "known.tsv"], "12": ["--known", few], "none": []}
-        for label, known in lists.items():
+        for label, path in {"half": study / "known.tsv", "12": few, "none": None}.items():
+            known = ["--known", path] if path else []
             pairs = screen(bench, files, true, "--regulators", study / "regulators.txt", *known)
             ratios = read(bench.scratch / "screen" / "timescales.tsv").factor / factors
             scale = np.exp(np.log(ratios).mean())
