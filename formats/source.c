@@ -101,8 +101,14 @@ static int open_file(rn_source *source, rn_error *error)
                              ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat facts;
-    if (source->descriptor < 0 || fstat(source->descriptor, &facts) != 0)
-        return rn_fail_system(error, source->path, "open", errno);
+    if (source->descriptor < 0 || fstat(source->descriptor, &facts) != 0) {
+        bool is_list = errno == ENOENT && strchr(source->path, ',');
+        int status = rn_fail_system(error, source->path, "open", errno);
+        return is_list ? rn_remedy(error, status,
+                                   "a file is expected here: put names in a file, one a line, and "
+                                   "part several files by spaces")
+                       : status;
+    }
     source->file_size = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
     if (source->file_size > RN_MAX_FILE_BYTES)
         return refuse_size(source, error);

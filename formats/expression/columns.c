@@ -25,7 +25,8 @@ typedef enum content {
     LOG_CHANGE,
     CHANGE,
     BY_PRODUCT,
-    MAYBE_STATISTIC, /* SD is also a medium, and Fc a control */
+    MAYBE_CONDITION, /* Fc is a control and "stat" a phase, unless other statistics are there */
+    MAYBE_STATISTIC, /* SD is also a medium */
     STATISTIC,
     CONTENTS,
 } content;
@@ -38,8 +39,9 @@ static const char *const content_words[CONTENTS] = {
     [MEAN] = "mean avg average median",
     [LOG_CHANGE] = "logfc log2fc lfc log2foldchange log2ratio logratio",
     [CHANGE] = "foldchange",
-    [BY_PRODUCT] = "coverage stranded uq basemean aveexpr logcpm",
-    [MAYBE_STATISTIC] = "sd se sem std err error var cv ci conf lower upper stat fc",
+    [BY_PRODUCT] = "coverage stranded basemean aveexpr logcpm",
+    [MAYBE_CONDITION] = "conf lower upper stat fc uq",
+    [MAYBE_STATISTIC] = "sd se sem std err error var cv ci",
     [STATISTIC] = "pval pvalue padj adjp fdr qval qvalue stdev stddev stderr lfcse",
 };
 
@@ -62,6 +64,8 @@ static column read_heading(const char *heading, rn_arena *arena)
             kind--;
         if (follows_p && rn_span_in(heading + at, length, "val value"))
             kind = STATISTIC;
+        if (length == 2 && strncmp(heading + at, "FC", 2) == 0)
+            kind = MAYBE_STATISTIC;
         follows_p = rn_span_in(heading + at, length, "p q");
         if (kind == UNSAID && !rn_span_in(heading + at, length, "lo hi"))
             subject = mempcpy(subject, heading + at, length);
@@ -78,7 +82,7 @@ static bool settle_doubts(column *columns, size_t count)
     rn_names measured = {0};
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++)
-        if (columns[i].is_candidate && columns[i].content < MAYBE_STATISTIC)
+        if (columns[i].is_candidate && columns[i].content < MAYBE_CONDITION)
             sound = rn_names_add(&measured, columns[i].subject) != RN_NONE;
     size_t doubtful = 0;
     size_t matched = 0;
@@ -100,12 +104,21 @@ static int keep_one_measure(column *columns, size_t count)
     size_t tally[CONTENTS] = {0};
     for (size_t i = 0; i < count; i++)
         tally[columns[i].content] += columns[i].is_candidate;
-    if (tally[MAYBE_STATISTIC] > 0 && !settle_doubts(columns, count))
+    size_t others = 0;
+    for (content kind = COUNTS; kind < CONTENTS; kind++)
+        others += kind == MAYBE_CONDITION ? 0 : tally[kind];
+    /* Bounds come two to a column. */
+    bool has_statistics = others > 0 || tally[MAYBE_CONDITION] >= 2 * tally[UNSAID];
+    for (size_t i = 0; i < count; i++)
+        if (columns[i].content == MAYBE_CONDITION)
+            columns[i].content = has_statistics ? MAYBE_STATISTIC : UNSAID;
+    if (!settle_doubts(columns, count))
         return RN_ERROR_MEMORY;
     content best = COUNTS;
     while (best < BY_PRODUCT && tally[best] == 0)
         best++;
-    bool is_derived = best >= MEAN && tally[UNSAID] >= tally[best];
+    /* Means are fewer than their replicates. AVG is also a drug. */
+    bool is_derived = best >= MEAN && tally[UNSAID] >= tally[best] + (best == MEAN);
     for (size_t i = 0; i < count; i++)
         columns[i].is_candidate &=
             columns[i].content == UNSAID || (columns[i].content == best && !is_derived);
@@ -133,7 +146,9 @@ static bool names_samples(const rn_intake *intake, const column *columns, size_t
         unsaid += columns[i].is_candidate && columns[i].content == UNSAID;
         said += columns[i].content != UNSAID;
     }
-    return said > 0 && (rn_is_gene_heading(intake->header.cells[id]) || said > unsaid);
+    const char *corner = intake->header.cells[id];
+    return said > 0 &&
+           (rn_is_gene_heading(corner) || (said > unsaid && !rn_is_sample_heading(corner)));
 }
 
 /* A condition or replicate for each row, beside columns that are times. */
@@ -149,6 +164,7 @@ int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id,
                       rn_examples *others)
 {
     const rn_row *header = &intake->header;
+    const rn_sheet *sheet = intake->hints->sheet;
     rn_arena arena = {0};
     column *columns = RN_NEW(&arena, column, header->count);
     for (size_t i = 0; columns && i < header->count; i++)
@@ -156,6 +172,10 @@ int rn_choose_samples(rn_intake *intake, const rn_column_look *looks, size_t id,
             intake->roles[i] = RN_ROLE_LABEL;
         else if (may_be_sample(header, looks, id, i))
             columns[i] = read_heading(header->cells[i], &arena);
+    /* What the sheet lists is a sample, whatever its name. */
+    for (size_t i = 0; columns && sheet && i < header->count; i++)
+        if (columns[i].content != UNSAID && rn_sheet_find(sheet, header->cells[i], false, &arena))
+            columns[i] = (column){.subject = header->cells[i], .is_candidate = true};
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     if (!status && header->count > 2 && names_samples(intake, columns, id))
         status = keep_one_measure(columns, header->count);

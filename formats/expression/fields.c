@@ -267,15 +267,27 @@ static int check_second_clock(rn_sheet *sheet, const rn_fields *fields, size_t f
     return status;
 }
 
+/* Not so a weekday, an age, or the year of the experiment. */
+static bool may_be_clock(const rn_sheet *sheet, const rn_fields *fields, size_t field)
+{
+    const char *heading = fields->headings.cells[field];
+    rn_unit unit = RN_UNIT_NONE;
+    if (!rn_is_time_heading(heading, &unit) || !unit || unit == RN_UNIT_YEAR ||
+        strcasestr(heading, "old"))
+        return false;
+    for (size_t i = 0; i < sheet->count; i++)
+        if (!isnan(time_in_cell(rn_field(fields, i, field), sheet->decimal).value))
+            return true;
+    return false;
+}
+
 int rn_sheet_check_clock(rn_sheet *sheet, const rn_fields *fields, const bool *used,
                          rn_error *error)
 {
     int status = RN_OK;
-    for (size_t field = 0; !status && field < fields->headings.count; field++) {
-        rn_unit unit = RN_UNIT_NONE;
-        if (!used[field] && rn_is_time_heading(fields->headings.cells[field], &unit) && unit)
+    for (size_t field = 0; !status && field < fields->headings.count; field++)
+        if (!used[field] && may_be_clock(sheet, fields, field))
             status = check_second_clock(sheet, fields, field, error);
-    }
     return status;
 }
 

@@ -1,5 +1,6 @@
 /* Long tables, in which a gene has a row for each sample, or for each condition or replicate. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "formats/expression/formats.h"
@@ -15,6 +16,7 @@ typedef struct numbering {
     rn_names genes, groups;
     size_t *gene_of, *group_of; /* for each row; RN_NONE if it has no gene */
     size_t rows;                /* that have one */
+    rn_examples respelt;
 } numbering;
 
 static void free_numbering(numbering *numbers)
@@ -22,6 +24,68 @@ static void free_numbering(numbering *numbers)
     rn_arena_free(&numbers->arena);
     rn_names_free(&numbers->genes);
     rn_names_free(&numbers->groups);
+}
+
+/* A gene in all its spellings. */
+typedef struct spellings {
+    size_t count, usual;
+    bool meet; /* two of them in one group, which makes them two genes, as Dl and dl are */
+} spellings;
+
+static bool find_meetings(const rn_grid *grid, numbering *numbers, const size_t *folded,
+                          spellings *kinds)
+{
+    rn_names places = {0};
+    bool sound = true;
+    for (size_t row = 0; sound && row < grid->row_count; row++) {
+        size_t gene = numbers->gene_of[row];
+        if (gene == RN_NONE || kinds[folded[gene]].count == 1)
+            continue;
+        char place[48];
+        snprintf(place, sizeof place, "%zu %zu", folded[gene], numbers->group_of[row]);
+        size_t seen = places.count;
+        size_t number = rn_names_add(&places, place);
+        kinds[folded[gene]].meet |= number < seen;
+        sound = number != RN_NONE;
+    }
+    rn_names_free(&places);
+    return sound;
+}
+
+/* Rows that were typed as FOS and as fos are one gene's. */
+static int join_spellings(const rn_grid *grid, numbering *numbers)
+{
+    rn_names lower = {0};
+    rn_names genes = {0};
+    const char **names = numbers->genes.items;
+    size_t count = numbers->genes.count;
+    size_t *folded = RN_NEW(&numbers->arena, size_t, count);
+    spellings *kinds = RN_NEW(&numbers->arena, spellings, count);
+    bool sound = !numbers->arena.failed;
+    for (size_t gene = 0; sound && gene < count; gene++) {
+        const char *key = rn_lower_case(names[gene], &numbers->arena);
+        sound = key && (folded[gene] = rn_names_add(&lower, key)) != RN_NONE;
+        spellings *kind = sound ? &kinds[folded[gene]] : NULL;
+        if (kind && (kind->count++ == 0 || strcmp(names[gene], names[kind->usual]) < 0))
+            kind->usual = gene;
+    }
+    bool differ = lower.count < count;
+    rn_names_free(&lower);
+    if (!sound || !differ)
+        return sound ? RN_OK : RN_ERROR_MEMORY;
+    sound = find_meetings(grid, numbers, folded, kinds);
+    for (size_t gene = 0; sound && gene < count; gene++) {
+        size_t usual = kinds[folded[gene]].meet ? gene : kinds[folded[gene]].usual;
+        if (usual != gene)
+            rn_examples_add(&numbers->respelt, names[gene]);
+        sound = (folded[gene] = rn_names_add(&genes, names[usual])) != RN_NONE;
+    }
+    for (size_t row = 0; sound && row < grid->row_count; row++)
+        if (numbers->gene_of[row] != RN_NONE)
+            numbers->gene_of[row] = folded[numbers->gene_of[row]];
+    rn_names_free(&numbers->genes);
+    numbers->genes = genes;
+    return sound ? RN_OK : RN_ERROR_MEMORY;
 }
 
 static int number_rows(const rn_grid *grid, numbering *numbers)
@@ -49,7 +113,7 @@ static int number_rows(const rn_grid *grid, numbering *numbers)
         numbers->rows++;
     }
     rn_buffer_free(&key);
-    return failed ? RN_ERROR_MEMORY : RN_OK;
+    return failed ? RN_ERROR_MEMORY : join_spellings(grid, numbers);
 }
 
 /* Each group gets a column for each of the grid's. Notes the row on which each begins. */
@@ -118,6 +182,10 @@ static int pivot(rn_intake *intake, size_t gene, numbering *numbers)
     rn_grid_free(&matrix->grid);
     matrix->grid = wide;
     matrix->format = "long table";
+    if (numbers->respelt.count > 0)
+        rn_matrix_note(matrix, "joined %zu name%s to a gene that differs only in case: %s",
+                       numbers->respelt.count, rn_plural(numbers->respelt.count),
+                       numbers->respelt.text);
     matrix->gene_count = genes->count;
     for (size_t i = 0; i < genes->count; i++)
         matrix->genes[i] = rn_arena_text(&matrix->gene_arena, genes->items[i]);

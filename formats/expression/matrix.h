@@ -15,6 +15,7 @@ typedef struct rn_hints {
     const char *times;     /* of the columns, parted by commas, or "order" */
     const char *time_unit; /* of times that name none */
     bool paired;
+    const struct rn_sheet *sheet;
 } rn_hints;
 
 typedef struct rn_sample {

@@ -275,14 +275,25 @@ static bool any_ends_in(const naming *state, const char *const *names, const cha
 /* Final letters count replicates only from the start: C and D alone may be control and drug. */
 static const char *find_replicate_letters(const naming *state, const char *const *names)
 {
-    if (state->of_files || (any_ends_in(state, names, "a") && any_ends_in(state, names, "b")))
+    if (state->of_files)
         return "a b c d";
+    if (any_ends_in(state, names, "a") && any_ends_in(state, names, "b"))
+        return any_ends_in(state, names, "d") ? "a b c d e f g h" : "a b c";
     return any_ends_in(state, names, "ii") ? "i ii iii iv" : "";
 }
 
 static bool differ(const rn_time *a, const rn_time *b)
 {
     return rn_unit_convert(a->value, a->unit, b->unit) != b->value;
+}
+
+/* Whether a name of one time has the first time of this one, as 1d has beside 1d_6h. */
+static bool occurs_alone(const naming *state, const rn_time *time)
+{
+    for (size_t i = 0; i < state->sheet->count; i++)
+        if (state->parts[i].second.sign != RN_TIME_UNIT && !differ(&state->parts[i].time, time))
+            return true;
+    return false;
 }
 
 /* Of two times in each name, as in 0h_vs_6h, the one that varies counts. If both do, neither. */
@@ -302,6 +313,11 @@ static void choose_clock(naming *state, const char *const *names)
         first_varies = first_varies || differ(&parts[i].time, &parts[first].time);
         second_varies = second_varies || differ(&parts[i].second, &parts[first].second);
     }
+    /* 1d_6h may be 30 hours. */
+    second_varies = second_varies || (with_two > 0 && !state->of_files &&
+                                      parts[first].second.start == parts[first].time.end + 1 &&
+                                      parts[first].second.unit < parts[first].time.unit &&
+                                      occurs_alone(state, &parts[first].time));
     sheet->has_two_clocks = second_varies && (first_varies || with_two < sheet->count);
     for (size_t i = 0; second_varies && i < sheet->count; i++)
         parts[i].time = sheet->has_two_clocks ? (rn_time){.value = NAN} : parts[i].second;

@@ -212,6 +212,26 @@ static void check_units(const rn_designing *state, rn_matrix *matrix)
     rn_remedy(&matrix->problem, RN_ERROR_INPUT, "write the unit, or give it with --time-unit");
 }
 
+static void check_midnight(const rn_designing *state, const rn_placing *file)
+{
+    rn_matrix *matrix = file->matrix;
+    const rn_sheet *source = state->sheet;
+    if (!source || !source->has_time) {
+        if (state->hints->times)
+            return;
+        source = matrix->annotations && matrix->annotations->has_time ? matrix->annotations
+                                                                      : &file->own_names;
+    }
+    const rn_sheet_entry *entry = source->past_midnight;
+    if (!entry)
+        return;
+    rn_fail_at(&matrix->problem, source->path ? source->path : matrix->path,
+               source->path ? entry->line : matrix->header_line,
+               "%.60s may be a duration, or a time of day after midnight", entry->time_text);
+    rn_remedy(&matrix->problem, RN_ERROR_INPUT,
+              "count on past midnight, as in 26:00, or write durations with a unit, as in 2h");
+}
+
 static void apply_annotations(const rn_designing *state, rn_matrix *matrix)
 {
     const rn_sheet *annotations = matrix->annotations;
@@ -253,6 +273,8 @@ void rn_place_in_time(const rn_designing *state, rn_placing *file)
         check_times(state, file);
     if (!matrix->problem.code)
         check_units(state, matrix);
+    if (!matrix->problem.code)
+        check_midnight(state, file);
     for (size_t i = 1; i < matrix->sample_count; i++)
         file->is_slice = file->is_slice && !(matrix->samples[i].time > matrix->samples[0].time) &&
                          !(matrix->samples[i].time < matrix->samples[0].time);

@@ -92,6 +92,23 @@ static void find_baseline(rn_sheet *sheet, double *owner_times)
         sheet->entries[i].baseline = sheet->entries[i].time == 0;
 }
 
+/* 20:00, 22:00, 0:00, 2:00: a long step back, to before the first time. */
+static const rn_sheet_entry *find_midnight(const rn_sheet *sheet)
+{
+    const double day = rn_unit_convert(1, RN_UNIT_DAY, RN_UNIT_MINUTE);
+    const rn_sheet_entry *entries = sheet->entries;
+    const rn_sheet_entry *found = NULL;
+    for (size_t i = 0; i < sheet->count; i++) {
+        if (!(entries[i].time < day) || entries[i].unit != RN_UNIT_MINUTE ||
+            !strchr(entries[i].time_text, ':'))
+            return NULL;
+        if (!found && i > 0 && entries[i].time < entries[0].time &&
+            entries[i - 1].time - entries[i].time > day / 2)
+            found = &entries[i];
+    }
+    return found;
+}
+
 int rn_sheet_settle_series(rn_sheet *sheet, const char *ignored)
 {
     rn_arena scratch = {0};
@@ -110,6 +127,7 @@ int rn_sheet_settle_series(rn_sheet *sheet, const char *ignored)
     if (!failed) {
         unify_spellings(members, count);
         find_baseline(sheet, times);
+        sheet->past_midnight = find_midnight(sheet);
     }
     rn_arena_free(&scratch);
     return failed ? RN_ERROR_MEMORY : RN_OK;

@@ -22,7 +22,8 @@ typedef struct rn_sheet {
     rn_sheet_entry *entries;
     size_t count;
     bool has_time, has_series, has_replicates, paired;
-    bool has_two_clocks; /* each name holds two times, and so none was taken */
+    bool has_two_clocks;                 /* each name holds two times, and so none was taken */
+    const rn_sheet_entry *past_midnight; /* the first, if the times may be times of day */
     rn_buffer notes;
     /* The names that find an entry, exact and loose. */
     rn_names keys;

@@ -60,6 +60,11 @@ static int look_at_rows(rn_intake *intake, const rn_row *header, first_rows *see
     return status;
 }
 
+static bool has_digit(const char *text)
+{
+    return strpbrk(text, "0123456789");
+}
+
 /* R's write.table gives the column of row names no heading. If the last sample begins with gaps,
  * its cells look like separators that trail, and only the first name tells. */
 static bool is_one_short(const rn_row *header, const first_rows *seen)
@@ -70,11 +75,29 @@ static bool is_one_short(const rn_row *header, const first_rows *seen)
     if (2 * seen->overhanging > seen->rows)
         return true;
     return seen->one_longer == seen->rows && header->count == header->width &&
-           !rn_is_gene_heading(first) && (seen->overhanging > 0 || strpbrk(first, "0123456789"));
+           !rn_is_gene_heading(first) && (seen->overhanging > 0 || has_digit(first));
 }
 
-/* Whether the header could as well be a gene's row: one whose only value is text, or whose values
- * happen to rise as times do. */
+/* Times in a header give themselves away by rising from 0, or by being whole above fractions. */
+static bool may_be_values(const rn_row *header, const first_rows *seen)
+{
+    bool rises_from_zero = true;
+    bool is_whole = true;
+    double last = 0;
+    for (size_t i = 1; i < header->width; i++) {
+        if (!rn_is_number(header->cells[i]))
+            return false;
+        double value = rn_time_find(header->cells[i]).value;
+        rises_from_zero = rises_from_zero && (i == 1 ? value == 0 : value > last);
+        is_whole = is_whole && !strpbrk(header->cells[i], ".,");
+        last = value;
+    }
+    const rn_column_look *below = &seen->looks[header->width - 1];
+    return !rises_from_zero && !(is_whole && 2 * below->fractions > below->numbers);
+}
+
+/* Whether the header could as well be a gene's row: one whose values happen to rise as times do, or
+ * whose only value is spoilt. Two plain words are a header. */
 static bool may_be_gene(const rn_intake *intake, const rn_row *header, const first_rows *seen)
 {
     const char *corner = header->cells[0];
@@ -84,13 +107,13 @@ static bool may_be_gene(const rn_intake *intake, const rn_row *header, const fir
         intake->matrix->purpose != RN_FOR_SERIES || !corner[0] || rn_is_gene_heading(corner) ||
         rn_is_sample_heading(corner) || rn_is_time_heading(corner, &(rn_unit){0}))
         return false;
-    if (header->width == 2 && !rn_is_number(second))
-        return !rn_word_in(second, RN_VALUE_WORDS " v2") && !strstr(second, intake->matrix->stem) &&
-               rn_time_find(second).sign != RN_TIME_UNIT;
-    for (size_t i = 1; i < header->width; i++)
-        if (!rn_is_number(header->cells[i]))
-            return false;
-    return strpbrk(corner, "0123456789") || rn_time_find(second).value != 0;
+    if (header->width > 2 || rn_is_number(second))
+        return may_be_values(header, seen);
+    if (rn_word_in(second, RN_VALUE_WORDS) || strstr(second, intake->matrix->stem) ||
+        rn_time_find(second).sign == RN_TIME_UNIT)
+        return false;
+    return !isalpha((unsigned char)second[0]) ||
+           (has_digit(corner) && !have_one_shape(corner, second));
 }
 
 static int refuse_doubtful_header(const rn_intake *intake, const rn_row *header)
@@ -110,9 +133,11 @@ static int refuse_other_kinds(rn_intake *intake, const rn_column_look *looks)
     const rn_row *header = &intake->header;
     size_t from = rn_row_find(header, "regulator source tf gene1");
     size_t to = rn_row_find(header, "target targetgene gene2");
-    if (intake->matrix->purpose != RN_FOR_SERIES)
+    if (intake->matrix->purpose != RN_FOR_SERIES ||
+        rn_time_find(header->cells[header->count - 1]).sign > RN_TIME_LOOSE)
         return RN_OK;
-    if (from < 2 && to < 3 && looks[from].texts > 0 && looks[to].texts > 0)
+    if (from < 2 && to < 3 && looks[from].texts > 0 && looks[to].texts > 0 &&
+        (from == 0 || to == 0 || !rn_is_gene_heading(header->cells[0])))
         return rn_intake_refuse_other(
             intake, "it lists pairs",
             "pairs go after --known or --pairs, and a network after --sets");

@@ -85,9 +85,9 @@ static rn_unit scan_unit(const char *text, size_t at, size_t *end)
     size_t gap = strncmp(text + at, "\xC2\xA0", 2) == 0 ? 2 : text[at] && strchr(" _-.", text[at]);
     size_t length = text[at] == '\'' ? 1 : count_letters(text + at + gap);
     rn_unit unit = rn_unit_parse(text + at + gap, length);
-    /* In 6hA the capital is a replicate. */
+    /* In 6hA the capital is a replicate, but 5mM is a dose. */
     if (!unit && gap == 0 && length > 1 && islower((unsigned char)text[at + length - 2]) &&
-        isupper((unsigned char)text[at + length - 1]))
+        strncmp(text + at, "mM", 2) != 0 && isupper((unsigned char)text[at + length - 1]))
         unit = rn_unit_parse(text + at, --length);
     /* In 5_D1 the letter begins another word, and in 5_M it may be one. */
     bool detached = gap > 0 && (is_digit(text[at + gap + length]) ||
@@ -243,7 +243,9 @@ rn_time rn_time_after(const char *text, const rn_time *first, rn_decimal decimal
     rn_time second = {.value = NAN};
     if (first->sign == RN_TIME_UNIT)
         second = find_best(text, first->end, decimal);
-    return second.sign == RN_TIME_UNIT && !has_doubtful_unit(text, &second)
+    bool repeats = rn_unit_convert(second.value, second.unit, first->unit) == first->value &&
+                   second.unit != first->unit && text[second.start - 1] == '(';
+    return second.sign == RN_TIME_UNIT && !has_doubtful_unit(text, &second) && !repeats
                ? second
                : (rn_time){.value = NAN};
 }

@@ -151,10 +151,13 @@ static int read_unmapped(const reading_files *reading, rn_loader_file *file)
 {
     const rn_loader_options *options = reading->stock->options;
     rn_matrix_free(&file->matrix);
-    int status = rn_matrix_read(file->path, file->purpose, &options->hints, reading->job,
-                                &file->matrix, &file->matrix.problem);
-    if (!status && options->samples && file->purpose == RN_FOR_SERIES)
-        status = rn_orient_by_sheet(&file->matrix, &reading->stock->sheet);
+    rn_hints hints = options->hints;
+    if (options->samples && file->purpose == RN_FOR_SERIES)
+        hints.sheet = &reading->stock->sheet;
+    int status = rn_matrix_read(file->path, file->purpose, &hints, reading->job, &file->matrix,
+                                &file->matrix.problem);
+    if (!status && hints.sheet)
+        status = rn_orient_by_sheet(&file->matrix, hints.sheet);
     return status;
 }
 

@@ -27,6 +27,16 @@ def table(path, names):
         ("0h_I 0h_II 2h_I", [("t", 0, "h", "I"), ("t", 0, "h", "II"), ("t", 2, "h", "I")]),
         ("0h_1_S1 0h_2_S2 2h_1_S3", [("t", 0, "h", "1"), ("t", 0, "h", "2"), ("t", 2, "h", "1")]),
         ("0h_C 2h_C 0h_D 2h_D", [(arm, time, "h", None) for arm in "CD" for time in (0, 2)]),
+        ("0h(0min) 1h(60min)", [("t", 0, "h", None), ("t", 1, "h", None)]),
+        (
+            "5mM_0h 5mM_2h 9mM_0h 9mM_2h",
+            [(dose, time, "h", None) for dose in ("5mM", "9mM") for time in (0, 2)],
+        ),
+        (
+            "0h_a 0h_b 0h_d 0h_e 2h_e",
+            [("t", 0, "h", letter) for letter in "abde"] + [("t", 2, "h", "e")],
+        ),
+        ("22:00 26:00", [("t", 1320, "min", None), ("t", 1560, "min", None)]),
         ("D0 D3 D7", [("t", time, "d", None) for time in (0, 3, 7)]),
         (
             "WT.t0 wt.t5 WT.t9 KO.t0 KO.t5",
@@ -48,12 +58,27 @@ def test_design_from_names(tmp_path, names, design):
         ("0 30 2h", "bare numbers are mixed with units"),
         ("1h 2h control", "names no time: control"),
         ("day1_0h day1_12h day2_0h", "two times"),
+        ("0h 1d 1d_6h 2d", "two times"),
+        ("20:00 22:00 00:00 02:00", "00:00 may be a duration, or a time of day"),
         ("E14.5 E16.5 P3 Adult", "stages"),
     ],
 )
 def test_unclear_times_stop_the_run(tmp_path, names, message):
     text = refusal(table(tmp_path / "t.tsv", names.split()))
     assert "t.tsv:1: " in text and message in text
+
+
+@pytest.mark.parametrize("column", ["Year 2019 2020", "day_of_extraction Mon Tue", "weeks_old 8 9"])
+def test_a_column_that_only_names_a_unit_is_no_second_clock(tmp_path, column):
+    heading, first, second = column.split()
+    rows = [
+        ["sample", "time", heading],
+        ["a", "0h", first],
+        ["b", "0h", second],
+        ["c", "6h", first],
+    ]
+    path = table(tmp_path / "t.tsv", list("abc"))
+    assert field(load(path, "--samples", write(tmp_path / "s.tsv", rows)), "time") == [0, 0, 6]
 
 
 def test_options_settle_unclear_times(tmp_path):

@@ -108,9 +108,42 @@ def test_short_header_above_a_last_column_of_gaps(tmp_path):
 
 
 def test_a_doubtful_header_is_settled_by_naming_it(tmp_path):
-    path = write(tmp_path / "heat_5min.tsv", "Species|liver\nActb|5\nFos|7\n")
-    assert '--id-column "Species"' in refusal(path)
-    assert field(load(path, "--id-column", "Species"), "values") == [[5, 7]]
+    path = write(tmp_path / "heat_5min.tsv", "Exp1|liver\nEgr1|5\nFos|7\n")
+    assert '--id-column "Exp1"' in refusal(path)
+    assert field(load(path, "--id-column", "Exp1"), "values") == [[5, 7]]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("AGI|WT", "5"),
+        ("X1|X2", "5"),
+        ("V1|0|10|20", "5|6|2"),
+        ("TF|1|2|4", "0.5|1.5|2.5"),
+        ("TF|target|0h|2h", "up|5|6"),
+    ],
+)
+def test_a_header_may_begin_like_a_gene(tmp_path, header, row):
+    path = write(tmp_path / "heat_5min.tsv", f"{header}\nFOS|{row}\nEGR1|{row}\n")
+    assert load(path)[0]["genes"] == ["FOS", "EGR1"]
+
+
+def test_a_column_that_the_sheet_lists_is_no_statistic(tmp_path):
+    path = write(tmp_path / "t.tsv", "gene|a|b|SD_a|SD_b|a_SEM\nFOS|1|2|3|4|5\n")
+    sheet = write(tmp_path / "s.tsv", "sample|group|time\na|Y|0\nb|Y|5\nSD_a|SD|0\nSD_b|SD|5\n")
+    assert field(load(path, "--samples", sheet), "values") == [[1], [2], [3], [4]]
+
+
+def test_spellings_in_a_long_table_are_one_gene_unless_they_share_a_sample(tmp_path):
+    text = "gene,time,value\nfos,0,1\nDl,0,2\ndl,0,3\nFOS,5,4\nDl,5,5\ndl,5,6\n"
+    assert field(load(write(tmp_path / "t.csv", text)), "genes", "values") == [
+        (["FOS", "Dl", "dl"], [1, 2, 3]),
+        (["FOS", "Dl", "dl"], [4, 5, 6]),
+    ]
+
+
+def test_names_given_in_place_of_a_file():
+    assert "put names in a file" in refusal("--known", "Fos,Jun")
 
 
 @pytest.mark.parametrize(
@@ -126,6 +159,11 @@ def test_a_doubtful_header_is_settled_by_naming_it(tmp_path):
         ("length,coverage,FPKM,FPKM_conf_lo,FPKM_conf_hi", [2]),
         ("unstranded,stranded_first,stranded_second,tpm_unstranded,fpkm_uq_unstranded", [0]),
         ("SD_0h,SD_2h,YPD_0h,YPD_2h", [0, 1, 2, 3]),
+        ("IgG_0h,IgG_2h,IgG_Fc_0h,IgG_Fc_2h", [0, 1, 2, 3]),
+        ("WT_0h,WT_2h,WT_stat_0h,WT_stat_2h", [0, 1, 2, 3]),
+        ("mock_0h,mock_2h,AVG_0h,AVG_2h", [0, 1, 2, 3]),
+        ("0h,0h_lower,0h_upper,2h,2h_lower,2h_upper", [0, 3]),
+        ("0h,2h,2h_FC", [0, 1]),
     ],
 )
 def test_only_one_measure_of_each_sample_is_read(tmp_path, headings, kept):
