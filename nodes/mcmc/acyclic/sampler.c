@@ -8,6 +8,8 @@ enum { BURN_IN_BATCHES = 2, FEWEST_BATCHES = 2 };
 
 /* For one chain: its work in all and in a batch, and the bounds on a batch's sweeps. */
 static const double BUDGET = 3e8, BATCH_WORK = 2e7, FEWEST_SWEEPS = 8, MOST_SWEEPS = 64;
+/* Chains that promise to agree within so many budgets may go on. */
+static const double GRACE = 3;
 /* Past so many regulators, the budget grows with their number, and ladders are of no use. */
 static const double MANY_REGULATORS = 400;
 /* Chains get help if, to agree, they would need more batches than this, and more work. */
@@ -115,13 +117,34 @@ static int help(sampler *self, double largest_error, bool restart, rn_arena *are
     return status || !restart ? status : burn_in(self, first);
 }
 
+/* How many times their sweeps so far the chains need for this error. */
+static double needed_for(double wanted, double error)
+{
+    return wanted > 0 ? error * error / (wanted * wanted) : INFINITY;
+}
+
+/* One chain has nothing to agree with, and provisional ones must be quick. */
+static bool is_brief(const rn_mcmc_plan *plan)
+{
+    return plan->chains == 1 || plan->warm;
+}
+
+static bool is_done(const rn_mcmc_plan *plan, double error, double batches, double work,
+                    double budget)
+{
+    bool is_cheap = work < CHEAP_WORK * plan->effort;
+    if (plan->chains > 1 && error <= (is_cheap ? plan->aim : plan->tolerance))
+        return true;
+    if (is_brief(plan))
+        return work >= budget || (!is_cheap && batches >= PATIENT_BATCHES * plan->effort);
+    return work >= budget && work * needed_for(plan->tolerance, error) > GRACE * budget;
+}
+
 static int run_chains(sampler *self, rn_arena *arena)
 {
     const rn_mcmc_plan *plan = self->plan;
     double size = fmax((double)self->model->regulator_count / MANY_REGULATORS, 1);
     double budget = plan->effort * BUDGET * size, next_help = 0;
-    /* One chain has nothing to agree with, and provisional ones must be quick. */
-    bool is_brief = plan->chains == 1 || plan->warm;
     int status = burn_in(self, plan->warm ? 1 : BURN_IN_BATCHES);
     while (!status) {
         status = rn_job_parallel(plan->job, plan->chains, run_chain, self);
@@ -131,13 +154,10 @@ static int run_chains(sampler *self, rn_arena *arena)
         if (status || batches < FEWEST_BATCHES)
             continue;
         double error = record(self);
-        bool is_cheap = work < CHEAP_WORK * plan->effort;
-        if (work >= budget ||
-            (is_brief && !is_cheap && batches >= PATIENT_BATCHES * plan->effort) ||
-            (plan->chains > 1 && error <= (is_cheap ? plan->aim : plan->tolerance)))
+        if (is_done(plan, error, batches, work, budget))
             break;
-        double excess = error / plan->aim, needed = excess * excess;
-        if (is_brief || batches < next_help || batches * needed < PATIENT_BATCHES ||
+        double needed = needed_for(plan->aim, error);
+        if (is_brief(plan) || batches < next_help || batches * needed < PATIENT_BATCHES ||
             work * needed < PATIENT_WORK)
             continue;
         /* Ever rarer changes leave the chains' estimates sound. */
