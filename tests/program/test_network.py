@@ -185,6 +185,23 @@ def test_few_static_samples_of_noise_give_a_sparse_network(tmp_path):
     assert len(network.likely()) <= 1
 
 
+def test_a_shift_between_static_tables_links_no_genes(tmp_path):
+    rng, given = random.Random(8), []
+    for batch in range(3):
+        rows = [[2 * batch + rng.gauss(0, 1) for _ in "ABCDE"] for _ in range(100)]
+        lines = [
+            "\t".join(f"{value:.3f}" for value in [*row, row[0] + rng.gauss(0, 1)]) for row in rows
+        ]
+        given += [
+            "--static",
+            text_file(tmp_path / f"{batch}.tsv", "\n".join(["A\tB\tC\tD\tE\tF", *lines])),
+        ]
+    network = Network(tmp_path / "out", *given)
+    assert {(a, b) for a, b in network.rows if a < b and network[a, b] + network[b, a] > 0.5} == {
+        ("A", "F")
+    }
+
+
 def test_one_forbidden_edge_does_not_decide_the_others(tmp_path):
     given = ["--static", write_static(tmp_path / "s.tsv"), "--method", "greedy"]
     forbidden = text_file(tmp_path / "forbid.tsv", "A\tB\n")

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CATEGORIES = 32 };
+enum { MOST_CATEGORIES = 32, SMALLEST_BATCH = 30 };
 
 /* Series whose mean amounts differ by more than this were not measured on one scale. */
 static const double COMPARABLE_RATIO = 4;
@@ -94,6 +94,20 @@ static bool is_first_of_subject(const rn_series *series, size_t sample)
     return true;
 }
 
+/* A large table is a batch of its own. Small ones are not, as most of their news lies between them.
+ */
+static void add_static(builder *self, size_t s)
+{
+    rn_mcmc_data *data = self->data;
+    size_t count = self->study->series[s].sample_count;
+    if (!data->batch_count ||
+        rn_min(count, data->batch_sizes[data->batch_count - 1]) >= SMALLEST_BATCH)
+        data->batch_count++;
+    data->batch_sizes[data->batch_count - 1] += count;
+    for (size_t i = 0; i < count; i++)
+        self->columns[s][i] = data->sample_count++;
+}
+
 static void lay_out(builder *self)
 {
     rn_mcmc_data *data = self->data;
@@ -117,10 +131,8 @@ static void lay_out(builder *self)
     }
     data->timed_count = data->sample_count;
     for (size_t s = 0; s < self->study->series_count; s++)
-        for (size_t i = 0; !self->study->series[s].times && i < self->study->series[s].sample_count;
-             i++) {
-            self->columns[s][i] = data->sample_count++;
-        }
+        if (!self->study->series[s].times)
+            add_static(self, s);
 }
 
 /* Adds one gene of one series to its row, as a running mean in each column. */
@@ -282,6 +294,7 @@ int rn_mcmc_data_build(rn_job *job, const rn_study *study, const bool *chosen,
     }
     data->tracks = RN_NEW(arena, rn_mcmc_track, samples);
     data->series_names = RN_NEW(arena, const char *, study->series_count);
+    data->batch_sizes = RN_NEW(arena, size_t, study->series_count);
     data->times = RN_NEW(arena, double, samples);
     data->knockouts = RN_NEW(arena, size_t, samples);
     if (arena->failed || !self.columns)

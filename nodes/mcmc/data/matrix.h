@@ -23,6 +23,7 @@ typedef struct rn_mcmc_data {
     /* Samples in time come first, track by track, and then the static ones. */
     rn_mcmc_track *tracks;
     size_t track_count, series_count, timed_count;
+    size_t *batch_sizes, batch_count; /* of the static samples, in their order */
     const char **series_names;
     double *times;
     size_t *knockouts; /* the gene deleted in each sample, or RN_NONE */

@@ -100,16 +100,11 @@ static rn_frame *facts_frame(const rn_mcmc_inference *inference, const rn_mcmc_p
     return rn_pack_end(packer);
 }
 
-static rn_frame *summary_frame(const rn_mcmc_inference *inference, const rn_mcmc_plan *plan,
-                               const verdict *outcome)
+static rn_frame *summary_frame(const rn_mcmc_plan *plan, const verdict *outcome)
 {
-    char model[512];
-    snprintf(model, sizeof model, "A %s network of %zu variables, with the %s score: %s.",
-             kind_of(inference), inference->genes.gene_count, inference->score,
-             description_of(inference));
-    const char *lines[] = {model, outcome->text};
+    const char *line = outcome->text;
     rn_packer *packer = rn_job_result(plan->job, "summary", "network");
-    rn_pack_texts(packer, "lines", lines, RN_COUNT(lines));
+    rn_pack_texts(packer, "lines", &line, 1);
     return rn_pack_end(packer);
 }
 
@@ -153,7 +148,7 @@ int rn_mcmc_emit_results(const rn_mcmc_inference *inference, const rn_mcmc_setti
         return status;
     status = rn_job_emit(plan->job, 0, facts_frame(inference, plan, &outcome));
     if (!status)
-        status = rn_job_emit(plan->job, 0, summary_frame(inference, plan, &outcome));
+        status = rn_job_emit(plan->job, 0, summary_frame(plan, &outcome));
     if (!status && forecast->count)
         status = emit_forecast(plan->job, forecast, "network", forecast->predicted);
     if (!status && forecast->count)

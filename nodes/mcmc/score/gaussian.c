@@ -65,14 +65,16 @@ static double normal_quantile(double share)
     return share < 0.5 ? -z : z;
 }
 
-/* Equal values share their middle rank. */
+/* Equal values share their middle rank. Batches are ranked apart: a shift between two is one
+ * observation, and would link all genes that have it as surely as if every sample showed it. */
 static void score_ranks(const rn_mcmc_design *design, size_t gene, double *scores, double *scratch)
 {
     const rn_mcmc_data *data = design->data;
     double *ranks = scores + data->timed_count;
     size_t count = rn_mcmc_static_count(data);
     memcpy(scores, data->values + gene * data->sample_count, data->sample_count * sizeof(double));
-    rn_bin_equally(ranks, count, 2 * count, scratch);
+    for (size_t b = 0, first = 0; b < data->batch_count; first += data->batch_sizes[b++])
+        rn_bin_equally(ranks + first, data->batch_sizes[b], 2 * count, scratch);
     for (size_t i = 0; i < count; i++)
         ranks[i] = design->quantiles[(size_t)ranks[i]];
     memset(scratch, 0, data->sample_count * sizeof(double));
