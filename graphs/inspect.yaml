@@ -5,9 +5,23 @@ requires: [files | static | knockouts]
 parameters:
   static: loader.static
   knockouts: loader.knockouts
+  control: inspect.control
+  levels: loader.levels
+  known: {to: known.files, help: Pairs of regulator and target that are known to be true.}
+  pairs: {to: asked.files, help: Pairs to score.}
+  regulators: {to: screened.files, help: Regulators to screen., placeholder: FILE}
+  out: inspect.out
+  encoding: [known.encoding, asked.encoding, screened.encoding]
+  decimal: [known.decimal, asked.decimal, screened.decimal]
 nodes:
+  known: {node: pairs, known: true, when: known}
+  asked: {node: pairs, keep-zeros: true, when: pairs}
+  screened: {node: pairs, regulators: true, when: regulators}
   loader: {inspect: true}
   inspect: {}
 edges:
   - loader -> inspect -> output
   - sets -> inspect
+  - known.pairs -> inspect
+  - asked.pairs -> inspect
+  - screened.regulators -> inspect

@@ -32,6 +32,8 @@ static int drop_empty_samples(rn_intake *intake)
             rn_examples_add(&empty, sample->id);
     }
     matrix->sample_count = kept;
+    if (kept == 0 && strstr(matrix->path, ".gmt"))
+        return rn_intake_refuse_other(intake, "it holds gene sets", "repeat --sets for each file");
     if (kept == 0)
         return rn_fail_at(intake->error, matrix->path, 0, "every value is missing");
     if (empty.count > 0)

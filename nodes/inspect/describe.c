@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "study/genes.h"
 #include "study/units.h"
@@ -57,7 +58,8 @@ static void describe_times(placed *samples, size_t count, rn_buffer *text)
                      samples[0].paired && samples[0].replicate ? ", paired by subject" : "");
 }
 
-static int describe_series(const rn_value *list, rn_arena *arena, rn_buffer *text)
+static int describe_series(const rn_value *list, rn_inspect_wishes *wishes, rn_arena *arena,
+                           rn_buffer *text)
 {
     placed *samples = RN_NEW(arena, placed, rn_value_count(list));
     if (!samples)
@@ -85,8 +87,11 @@ static int describe_series(const rn_value *list, rn_arena *arena, rn_buffer *tex
             knockouts += samples[end].knockout;
             timed = timed && !isnan(samples[end].time);
         }
-        rn_buffer_format(text, "  series        %s (%zu sample%s)\n", samples[first].series,
-                         end - first, end - first == 1 ? "" : "s");
+        bool is_control = wishes->control && !strcasecmp(samples[first].series, wishes->control);
+        wishes->met_control |= is_control;
+        rn_buffer_format(text, "  series        %s (%zu sample%s)%s\n", samples[first].series,
+                         end - first, end - first == 1 ? "" : "s",
+                         is_control ? ", the control" : "");
         if (timed)
             describe_times(samples + first, end - first, text);
         else
@@ -121,6 +126,20 @@ static int describe_match(const rn_sets *sets, const char *const *genes, size_t 
     return RN_OK;
 }
 
+static int describe_pairs(const rn_names *named, const char *const *genes, size_t count,
+                          rn_arena *arena, rn_buffer *text)
+{
+    const rn_gene_index *index = rn_gene_index_new(genes, count, arena);
+    if (!index)
+        return RN_ERROR_MEMORY;
+    size_t found = 0;
+    for (size_t i = 0; i < named->count; i++)
+        found += rn_gene_find(index, named->items[i], NULL) != RN_NONE;
+    rn_buffer_format(text, "  pairs         %.1f%% of their genes are measured (%zu of %zu)\n",
+                     percent(found, named->count), found, named->count);
+    return RN_OK;
+}
+
 /* Sorts the ids, and leaves each once. */
 static size_t make_distinct(const char **genes, size_t count)
 {
@@ -132,8 +151,8 @@ static size_t make_distinct(const char **genes, size_t count)
     return kept;
 }
 
-static int describe(const rn_frame *layout, const rn_sets *sets, rn_arena *arena, rn_buffer *text,
-                    rn_error *error)
+static int describe(const rn_frame *layout, rn_inspect_wishes *wishes, rn_arena *arena,
+                    rn_buffer *text, rn_error *error)
 {
     const char *file = rn_frame_text(layout, "file");
     const char *format = rn_frame_text(layout, "format");
@@ -157,17 +176,21 @@ static int describe(const rn_frame *layout, const rn_sets *sets, rn_arena *arena
                      rn_frame_flag(layout, "declared") ? "as declared" : "judged from the values");
     rn_buffer_format(text, "  missing       %.0f of %zu values (%.2f%%)\n", missing, values,
                      values > 0 ? 100 * missing / (double)values : 0);
-    int status = describe_series(samples, arena, text);
+    int status = describe_series(samples, wishes, arena, text);
     if (problem)
         rn_buffer_format(text, "  problem       %s\n", problem);
-    return status || !sets ? status : describe_match(sets, genes, distinct, arena, text);
+    if (!status && wishes->sets.names)
+        status = describe_match(&wishes->sets, genes, distinct, arena, text);
+    if (!status && wishes->genes.count > 0)
+        status = describe_pairs(&wishes->genes, genes, distinct, arena, text);
+    return status;
 }
 
-int rn_inspect_describe(const rn_frame *layout, const rn_sets *sets, rn_buffer *text,
+int rn_inspect_describe(const rn_frame *layout, rn_inspect_wishes *wishes, rn_buffer *text,
                         rn_error *error)
 {
     rn_arena arena = {0};
-    int status = describe(layout, sets, &arena, text, error);
+    int status = describe(layout, wishes, &arena, text, error);
     rn_arena_free(&arena);
     return status;
 }

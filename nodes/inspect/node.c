@@ -11,6 +11,7 @@ typedef struct frames {
 
 typedef struct inspect {
     frames arrived, taken;
+    const char *control, *out;
 } inspect;
 
 static int append(frames *list, const rn_frame *frame)
@@ -47,22 +48,44 @@ static int emit_lines(rn_job *job, rn_buffer *text)
     return rn_job_emit(job, 0, rn_pack_end(packer));
 }
 
+static bool add_gene(rn_names *genes, const char *name)
+{
+    return !name || rn_names_add(genes, name) != RN_NONE;
+}
+
+static int take_wish(const rn_frame *frame, rn_inspect_wishes *wishes, rn_arena *arena,
+                     rn_error *error)
+{
+    if (rn_frame_is(frame, "sets"))
+        return rn_sets_read(frame, arena, &wishes->sets, error);
+    bool sound = add_gene(&wishes->genes, rn_frame_text(frame, "regulator")) &&
+                 add_gene(&wishes->genes, rn_frame_text(frame, "target"));
+    const rn_value *listed = rn_frame_is(frame, "regulators") ? rn_frame_get(frame, "genes") : NULL;
+    for (size_t i = 0; sound && rn_value_at(listed, i); i++)
+        sound = add_gene(&wishes->genes, rn_value_text(rn_value_at(listed, i)));
+    return sound ? RN_OK : RN_ERROR_MEMORY;
+}
+
 static int work(rn_job *job, void *state, rn_error *error)
 {
-    const frames *taken = &((inspect *)state)->taken;
+    const inspect *self = state;
+    const frames *taken = &self->taken;
     rn_arena arena = {0};
     rn_buffer text = {0};
-    rn_sets sets = {0};
+    rn_inspect_wishes wishes = {.control = self->control};
     int status = RN_OK;
     for (size_t i = 0; !status && i < taken->count; i++)
-        if (rn_frame_is(taken->items[i], "sets"))
-            status = rn_sets_read(taken->items[i], &arena, &sets, error);
+        status = take_wish(taken->items[i], &wishes, &arena, error);
     for (size_t i = 0; !status && i < taken->count; i++) {
         if (!rn_frame_is(taken->items[i], "layout"))
             continue;
         rn_buffer_text(&text, text.size > 0 ? "\n" : "");
-        status = rn_inspect_describe(taken->items[i], sets.names ? &sets : NULL, &text, error);
+        status = rn_inspect_describe(taken->items[i], &wishes, &text, error);
     }
+    if (self->control && !wishes.met_control)
+        rn_buffer_format(&text, "\n--control names \"%s\", but no series has that name\n",
+                         self->control);
+    rn_names_free(&wishes.genes);
     if (!status)
         status = text.failed ? RN_ERROR_MEMORY : emit_lines(job, &text);
     rn_buffer_free(&text);
@@ -85,12 +108,28 @@ static void destroy(void *state)
 }
 
 static const rn_port inputs[] = {
-    {.name = "in", .types = "layout sets", .help = "From an inspecting loader, and the sets."},
+    {.name = "in",
+     .types = "layout sets pair regulators",
+     .help = "From an inspecting loader, and what its ids should match."},
     {0},
 };
 
 static const rn_port outputs[] = {
     {.name = "summary", .types = "summary", .help = "A paragraph for each file."},
+    {0},
+};
+
+static const rn_option options[] = {
+    {.name = "control",
+     .help = "The series that the others are compared with.",
+     .offset = offsetof(inspect, control),
+     .placeholder = "CONDITION",
+     .type = RN_OPTION_TEXT},
+    {.name = "out",
+     .help = "Nothing is written: this only lets an analysis's line be pasted.",
+     .offset = offsetof(inspect, out),
+     .placeholder = "DIR",
+     .type = RN_OPTION_TEXT},
     {0},
 };
 
@@ -100,6 +139,7 @@ const rn_node_type rn_inspect_node = {
     .state_size = sizeof(inspect),
     .inputs = inputs,
     .outputs = outputs,
+    .options = options,
     .receive = receive,
     .prepare = prepare,
     .work = work,

@@ -248,7 +248,10 @@ static int pack_values(rn_job *job, const rn_loader_options *options, const rn_m
     rn_scale scale = rn_evidence_scale(all, matrix->purpose == RN_FOR_SERIES);
     if (declared)
         rn_scale_parse(declared, &scale);
-    rn_pack_text(packer, "scale", rn_scale_phrase(scale, rn_evidence_is_absolute(all, scale)));
+    bool absolute = options->levels == RN_LOADER_JUDGE_LEVELS || scale == RN_SCALE_COUNTS
+                        ? rn_evidence_is_absolute(all, scale)
+                        : options->levels == RN_LOADER_ABSOLUTE;
+    rn_pack_text(packer, "scale", rn_scale_phrase(scale, absolute));
     rn_pack_flag(packer, "declared", declared);
     size_t observed = all->negative + all->zero + all->positive;
     rn_pack_integer(packer, "missing",

@@ -17,6 +17,7 @@ typedef struct rn_loader_options {
     rn_texts files, statics, knockouts;
     const char *samples, *map;
     int scale; /* 0 leaves it to the format, or to the scaling node; else 1 + an rn_scale */
+    enum { RN_LOADER_JUDGE_LEVELS, RN_LOADER_ABSOLUTE, RN_LOADER_RATIOS } levels;
     bool partial, inspect;
     rn_hints hints;
 } rn_loader_options;

@@ -261,6 +261,16 @@ def test_inspect(tmp_path):
     assert "no time course" in runnel("inspect", table(tmp_path / "t.tsv", "ab")).stdout
 
 
+def test_inspect_takes_the_line_of_an_analysis(tmp_path):
+    path = write(tmp_path / "t.csv", "gene,WT_0,WT_2h,KO_0,KO_2h\nA,0,-1.5,0,2\nB,0,0.5,0,1\n")
+    line = [path, "--known", write(tmp_path / "known.tsv", "a|B\na|X\n"), "--out", tmp_path / "out"]
+    line += ["--regulators", write(tmp_path / "list.txt", "Y\nB\n"), "--levels", "absolute"]
+    shown = runnel("inspect", *line, "--control", "wt").stdout
+    assert "WT (2 samples), the control" in shown and "measured (2 of 4)" in shown
+    assert "ratios" not in shown and not (tmp_path / "out").exists()
+    assert "no series has that name" in runnel("inspect", path, "--control", "mock").stdout
+
+
 def test_samples_may_be_rows(tmp_path):
     by_name = write(tmp_path / "a.csv", ",G1,G2\nWT_0h,1,2\nWT_6h,3,4\n")
     by_sheet = write(tmp_path / "b.csv", ",G1,G2\nx,1,2\ny,3,4\n")
