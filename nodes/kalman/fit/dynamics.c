@@ -11,6 +11,8 @@ enum { START, DRIFT, RATE, POWER, PARAMETERS, PLAIN_PARAMETERS = RATE };
 
 /* Variances are relative to the processes' scales. */
 #define LEAST_VARIANCE 0.1
+/* Over a whole series, the drift adds at least this many times as much. */
+#define LEAST_RENEWALS 3.0
 #define LEAST_GAIN 0.05 /* in log likelihood */
 static const double LOWEST[PARAMETERS] = {-4, -6, -8, 0};
 static const double HIGHEST[PARAMETERS] = {4, 4, 2, 4};
@@ -26,6 +28,21 @@ typedef struct search {
     rn_kalman_step *steps;
 } search;
 
+/* Where most processes are still, the likeliest variance and drift are 0, which would claim a
+ * certainty that the data cannot give. The search must see these floors: else it gets near 0 by
+ * falling back at once, and they become white noise, which cannot follow a slow response. */
+static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
+{
+    double variance = 0;
+    double least_drift = LEAST_VARIANCE * fmin(LEAST_RENEWALS / (double)course->time_count, 1);
+    for (size_t t = 0; t < course->time_count; t++) {
+        variance *= steps[t].carry * steps[t].carry;
+        if (!course->reference[t])
+            steps[t].drift = fmax(steps[t].drift, fmax(LEAST_VARIANCE - variance, least_drift));
+        variance += steps[t].drift;
+    }
+}
+
 static void set_dynamics(const search *s, const double *parameters)
 {
     const double *times = s->course->times;
@@ -36,6 +53,8 @@ static void set_dynamics(const search *s, const double *parameters)
         s->steps[t].carry = s->plain ? 1 : exp(-rate * gap);
         s->steps[t].drift = s->plain ? drift : -drift * expm1(-2 * rate * gap) / (2 * rate);
     }
+    if (!s->plain)
+        keep_doubt(s->course, s->steps);
 }
 
 static double likelihood(const search *s, const double *parameters)
@@ -85,19 +104,6 @@ static void maximize(const search *s)
     set_dynamics(s, parameters);
 }
 
-/* Where nothing moves, the likeliest variance is 0, which would claim a certainty that the data
- * cannot give. */
-static void keep_doubt(const rn_kalman_course *course, rn_kalman_step *steps)
-{
-    double variance = 0;
-    for (size_t t = 0; t < course->time_count; t++) {
-        variance *= steps[t].carry * steps[t].carry;
-        if (!course->reference[t])
-            steps[t].drift = fmax(steps[t].drift, LEAST_VARIANCE - variance);
-        variance += steps[t].drift;
-    }
-}
-
 int rn_kalman_fit_dynamics(rn_job *job, const rn_kalman_course *course, size_t modes,
                            const double *loading, const double *z, bool plain,
                            rn_kalman_step *steps)
@@ -112,8 +118,6 @@ int rn_kalman_fit_dynamics(rn_job *job, const rn_kalman_course *course, size_t m
             gaps[t - 1] = course->times[t] - course->times[t - 1];
         s.median_gap = rn_quantile(gaps, course->time_count - 1, 0.5);
         maximize(&s);
-        if (!plain)
-            keep_doubt(course, steps);
     }
     rn_arena_free(&scratch);
     return rn_job_cancelled(job) ? RN_ERROR_CANCELLED : status;
