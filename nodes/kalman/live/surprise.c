@@ -70,9 +70,11 @@ static bool may_have_faded(const rn_kalman_watch *watch, const rn_kalman_witness
     return step_ratio < 1.3 && explained > likeness / 3;
 }
 
-/* Where the signal is weak, noise in its place makes no large step, but it resembles nothing. */
+/* Where the signal is weak, noise in its place makes no large step, but it resembles nothing. The
+ * likeness is `expected` from the series so far. `ordinary` is what a step of the usual size would
+ * leave between these two samples, which is less where the response is weak. */
 static double loss_of_likeness(const rn_kalman_watch *watch, const sample *s, double likeness,
-                               double expected)
+                               double expected, double ordinary)
 {
     double chance = 1 + 3 * sqrt(2 / (double)watch->weights->set_count);
     double none = 0.03 + 3 / sqrt(s->spread.count); /* the likeness that chance can give */
@@ -81,7 +83,8 @@ static double loss_of_likeness(const rn_kalman_watch *watch, const sample *s, do
         return LOST_ENTIRELY;
     if (expected < TELLING_LIKENESS || isnan(likeness))
         return 0;
-    return likeness > 0 ? fmin(sqrt(expected / likeness), LOST_ENTIRELY) : LOST_ENTIRELY;
+    return likeness > 0 ? fmin(sqrt(fmin(expected, fmax(ordinary, 0)) / likeness), LOST_ENTIRELY)
+                        : LOST_ENTIRELY;
 }
 
 /* As a ratio of standard deviations. */
@@ -98,7 +101,9 @@ static double compare(const rn_kalman_watch *watch, const rn_kalman_witness *fro
     double sets = fmax(usual.sets, watch->between_replicates.sets) * longer * SETS_ALLOWANCE;
     double ratio = fmax(step.genes / genes, step.sets / sets) / (usual.count == 1 ? 2 : 1);
     double expected = pow(fmax(usual.likeness, 0), sqrt(longer));
-    double loss = loss_of_likeness(watch, s, step.likeness, expected);
+    double both = sqrt(from->spread.variance * s->spread.variance);
+    double ordinary = step.likeness + (step.genes - genes) / (2 * both);
+    double loss = loss_of_likeness(watch, s, step.likeness, expected, ordinary);
     if (loss >= FLAG_AT && may_have_faded(watch, from, step.genes / genes, expected))
         loss = 0;
     return fmax(sqrt(ratio), loss);
