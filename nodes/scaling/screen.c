@@ -8,8 +8,8 @@
 
 /* Nothing is measured as so much on any scale, and files use 1e20 and beyond as filling. */
 #define LARGEST_VALUE 1e19
-/* Percentages of a control repeat 100. */
-#define LEAST_POSITIVE_CODE 101.0
+/* Rounded or capped fold changes and percentages repeat smaller values. */
+#define LEAST_POSITIVE_CODE 999.0
 /* A code among negative intensities is at least this many times the lowest of them. */
 #define CODE_DISTANCE 8.0
 

@@ -138,6 +138,15 @@ def test_slips_and_codes_are_gaps_in_series_and_online(kind, absurd, share):
     assert_array_equal([np.isnan(vector(sample["values"])) for sample in online], gaps)
 
 
+def test_a_large_fold_change_that_recurs_is_kept():
+    values = np.round(2 ** np.random.default_rng(6).normal(0, 0.5, (6, 300)), 2)
+    values[4:, 0] = 150
+    found, notes = scale(samples(values))
+    assert "as missing" not in notes
+    [series] = found.values()
+    assert series["matrix"].max() == pytest.approx(np.log2(150))
+
+
 def test_large_responses_own_units_and_knockouts_are_not_absurd():
     values = np.random.default_rng(5).normal(0, 1, (6, 30))
     values[:, 0] += 1000
