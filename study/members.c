@@ -262,7 +262,7 @@ int rn_sets_match(const rn_sets *sets, const char *const *genes, size_t gene_cou
 
 void rn_members_note(const rn_members *members, rn_job *job)
 {
-    rn_job_note(job, "%zu of the sets' %zu genes (%.0f%%) are among the %zu genes used",
+    rn_job_note(job, "%zu of the sets' %zu genes (%.0f%%) are among the %zu genes measured",
                 members->found_genes, members->listed_genes,
                 100.0 * (double)members->found_genes / (double)rn_max(members->listed_genes, 1),
                 members->matrix_genes);
@@ -285,7 +285,7 @@ void rn_members_note(const rn_members *members, rn_job *job)
             members->gene_descriptions);
     if (members->dropped_count > 0)
         rn_job_note(job,
-                    "%zu of %zu sets were dropped for having fewer than %zu of the genes used, "
+                    "%zu of %zu sets were dropped for having fewer than %zu measured genes, "
                     "such as \"%s\"; set_coverage.tsv lists them",
                     members->dropped_count, members->set_count + members->dropped_count,
                     members->minimum, members->names[members->set_count]);
