@@ -157,6 +157,7 @@ RN_API void rn_job_note(rn_job *job, const char *format, ...) RN_PRINTF(2, 3);
 RN_API rn_packer *rn_job_result(const rn_job *job, const char *type, const char *key);
 /* As rn_emit, but waits while the output is full. */
 RN_API int rn_job_emit(rn_job *job, size_t port, rn_frame *frame);
+RN_API int rn_job_emit_for(rn_job *job, size_t port, rn_frame *frame, uint64_t sender);
 
 /* For nodes on the loop, also from their handles' callbacks */
 

@@ -6,7 +6,7 @@
  *     results/   the tables and frames; start at results.h
  *     live/      the answer to each sample as it arrives; start at online.c
  */
-#include "nodes/kalman/live/online.h"
+#include "nodes/kalman/live/backlog.h"
 #include "nodes/kalman/model.h"
 #include "nodes/kalman/results/results.h"
 
@@ -14,7 +14,7 @@ typedef struct kalman {
     rn_shelves shelves;
     rn_kalman_settings settings;
     rn_frame *model;
-    rn_kalman_online *online;
+    rn_kalman_backlog live;
 } kalman;
 
 static int start(rn_node *node, void *state, rn_error *error)
@@ -29,27 +29,30 @@ static int start(rn_node *node, void *state, rn_error *error)
         return status;
     bool plain =
         k->model ? rn_frame_flag(k->model, "published") : k->settings.method == RN_KALMAN_PUBLISHED;
-    k->online = rn_kalman_online_new((size_t)k->settings.min_genes, plain);
-    if (!k->online)
+    k->live = (rn_kalman_backlog){
+        .online = rn_kalman_online_new((size_t)k->settings.min_genes, plain),
+        .port = RN_KALMAN_PORT_ACTIVITY,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    if (!k->live.online)
         return RN_ERROR_MEMORY;
     if (k->model)
-        rn_kalman_online_use(k->online, k->model);
+        rn_kalman_online_use(k->live.online, k->model);
     return RN_OK;
 }
 
 static int receive(rn_node *node, void *state, const rn_input *input, rn_error *error)
 {
     kalman *k = state;
-    if (rn_frame_is(input->frame, "sample")) {
-        rn_frame *answer;
-        int status = rn_kalman_online_answer(k->online, input->frame, &answer, error);
-        return answer ? rn_emit(node, RN_KALMAN_PORT_ACTIVITY, answer) : status;
-    }
+    if (rn_frame_is(input->frame, "sample"))
+        return rn_kalman_backlog_receive(&k->live, node, input, error);
     if (rn_frame_is(input->frame, "sets")) {
         if (k->model)
             return rn_fail(error, RN_ERROR_USAGE,
                            "a model brings its own sets: give --model or the sets, not both");
-        rn_kalman_online_use(k->online, input->frame);
+        int status = rn_kalman_backlog_receive(&k->live, node, input, error);
+        if (status != RN_OK)
+            return status;
     }
     rn_node_request_work(node);
     return rn_shelf_put(&k->shelves.received, input->frame);
@@ -58,6 +61,9 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
 static int work(rn_job *job, void *state, rn_error *error)
 {
     kalman *k = state;
+    int status = rn_kalman_backlog_work(&k->live, job);
+    if (status != RN_OK)
+        return status;
     const rn_frame *sets = k->model ? k->model : rn_shelf_get(&k->shelves.taken, "sets", NULL);
     bool has_series = rn_shelf_get(&k->shelves.taken, "series", NULL) != NULL;
     if ((!has_series && rn_node_is_live(rn_job_node(job))) || (!sets && !rn_job_is_final(job)))
@@ -66,7 +72,7 @@ static int work(rn_job *job, void *state, rn_error *error)
         return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "activity needs gene sets"),
                          "give --sets, or --gaf and --obo, or --model");
     rn_kalman_analysis analysis = {.job = job, .settings = &k->settings};
-    int status = rn_kalman_analyze(&analysis, &k->shelves.taken, sets, error);
+    status = rn_kalman_analyze(&analysis, &k->shelves.taken, sets, error);
     if (status == RN_OK)
         status = rn_kalman_emit_estimates(&analysis);
     if (status == RN_OK)
@@ -82,7 +88,7 @@ static int work(rn_job *job, void *state, rn_error *error)
 static void destroy(void *state)
 {
     kalman *k = state;
-    rn_kalman_online_free(k->online);
+    rn_kalman_backlog_free(&k->live);
     rn_frame_release(k->model);
     rn_shelves_destroy(&k->shelves);
 }

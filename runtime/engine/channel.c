@@ -133,19 +133,24 @@ int rn_emit(rn_node *node, size_t port, rn_frame *frame)
     return rn_emit_for(node, port, frame, node->answering);
 }
 
-int rn_job_emit(rn_job *job, size_t port, rn_frame *frame)
+int rn_job_emit_for(rn_job *job, size_t port, rn_frame *frame, uint64_t sender)
 {
     rn_engine *engine = job->node->engine;
     pthread_mutex_lock(&engine->lock);
     while (!job->cancelled && rn_outputs_full(job->node))
         pthread_cond_wait(&engine->room, &engine->lock);
     /* Even cancelled work delivers what it has made: it may be the only copy of an input. */
-    int status = send_locked(job->node, port, &frame, job->node->own_sender);
+    int status = send_locked(job->node, port, &frame, sender);
     if (status == RN_OK && engine->outcome.code != RN_OK)
         status = RN_ERROR_CANCELLED;
     pthread_mutex_unlock(&engine->lock);
     rn_frame_release(frame);
     return status;
+}
+
+int rn_job_emit(rn_job *job, size_t port, rn_frame *frame)
+{
+    return rn_job_emit_for(job, port, frame, job->node->own_sender);
 }
 
 static bool takes_input(const rn_engine *engine)

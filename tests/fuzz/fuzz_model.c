@@ -22,7 +22,7 @@ static void apply(const rn_frame *model)
         abort();
     rn_frame *answer;
     rn_kalman_online_use(online, model);
-    rn_kalman_online_answer(online, sample, &answer, NULL);
+    rn_kalman_online_answer(NULL, online, sample, &answer, NULL);
     rn_frame_release(answer);
     rn_frame_release(sample);
     rn_kalman_online_free(online);

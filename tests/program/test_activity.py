@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from program import read_folder, runnel
+from server import Server, of_type, samples_of
+
+from study import tables_in
 
 GENES = [f"g{i:03}" for i in range(800)]
 SETS = {f"set{j}": GENES[40 * j : 40 * j + 40] for j in range(12)}
@@ -268,6 +271,45 @@ def test_more_than_8000_sets_are_fitted(tmp_path):
     out = analyze(tmp_path, *write_series(tmp_path, a=planted(1)), "--folds", 0, sets=sets)
     assert table(out, "processes").process[0] == "set0"
     assert np.abs(curves(out).loc["set0"] - PULSE).max() < 0.4
+
+
+def test_a_large_collection_is_prepared_aside_and_every_sender_answered(tmp_path):
+    rng = np.random.default_rng(2)
+    sets = SETS | {f"random{j}": rng.choice(GENES[80:], 10, False) for j in range(450)}
+    files = write_series(tmp_path, a=planted(1)[:700], b=planted(2))
+    batch = tables_in(analyze(tmp_path, *files, sets=sets))
+    options = ["--sets", tmp_path / "sets.gmt", "--state", tmp_path / "state"]
+    with Server("--graph", "activity", *options, "--out", tmp_path / "live") as server:
+        first, second = server.connect(), server.connect()
+        first.send(*samples_of(files[0]))
+        answers = {"a": first.until("activity", len(TIMES))}
+        answers["b"] = second.ask(*samples_of(files[1]))  # with new genes, and an end at once
+    for name, frames in answers.items():
+        online = of_type(frames, "activity")
+        assert [(frame["series"], frame["time"]) for frame in online] == [(name, t) for t in TIMES]
+        place = online[0]["processes"].index("set0")
+        found = [np.frombuffer(frame["activity"])[place] for frame in online]
+        assert found == pytest.approx(PULSE, abs=0.25)
+    assert tables_in(tmp_path / "live") == batch
+
+
+def test_a_slow_response_is_followed_among_genes_that_wander(tmp_path):
+    rng = np.random.default_rng(0)
+    genes, times = [f"g{i}" for i in range(2000)], np.arange(200)
+    sets = {f"set{j}": rng.choice(genes, 40, False) for j in range(200)}
+    noise = rng.normal(0, 1, (2, len(genes), len(times)))
+    values = pd.DataFrame(0.4 * noise[0] + 0.16 * noise[1].cumsum(axis=1), genes, times)
+    response = np.sin(times / 80)
+    for j in range(5):
+        values.loc[sets[f"set{j}"]] += response
+    files = write_series(tmp_path, a=values.rename_axis("gene").round(3))
+    found = curves(analyze(tmp_path, *files, "--folds", 0, sets=sets))
+    assert found.loc[[f"set{j}" for j in range(5)]].mean() @ response > 0.4 * response @ response
+
+
+def test_a_sample_in_which_the_response_is_weak_is_not_flagged(tmp_path):
+    runnel("demo", "--out", tmp_path)
+    assert not table(tmp_path, "samples").flagged.any()
 
 
 def test_a_saved_model_equals_holding_the_series_out(tmp_path):

@@ -106,10 +106,10 @@ static int probe_sample(rn_job *job, const rn_kalman_basis *basis, const rn_spar
     return status;
 }
 
-int rn_kalman_probe_sample(const rn_kalman_basis *basis, const rn_sparse *joined, double prior,
-                           double *variance)
+int rn_kalman_probe_sample(rn_job *job, const rn_kalman_basis *basis, const rn_sparse *joined,
+                           double prior, double *variance)
 {
-    return probe_sample(NULL, basis, joined, prior, 0, PRIORS, variance);
+    return probe_sample(job, basis, joined, prior, 0, PRIORS, variance);
 }
 
 /* What is new in a process at a typical time, over what is new in a gene's residual. */

@@ -11,8 +11,8 @@ int rn_kalman_probe_loading(const rn_kalman_basis *basis, double *loading);
 
 /* The posterior variance of each reported activity (see redundancy.h) after one complete sample
  * with noise of variance 1, if a process of scale 1 has the variance `prior`. */
-int rn_kalman_probe_sample(const rn_kalman_basis *basis, const rn_sparse *joined, double prior,
-                           double *variance);
+int rn_kalman_probe_sample(rn_job *job, const rn_kalman_basis *basis, const rn_sparse *joined,
+                           double prior, double *variance);
 /* The same for a series without gaps: times x sets. */
 int rn_kalman_probe_series(rn_job *job, const rn_kalman_basis *basis, const rn_sparse *joined,
                            const rn_kalman_step *steps, size_t times, double *variance);

@@ -35,6 +35,8 @@ struct rn_kalman_online {
     size_t lens_number, lens_genes;
     rn_error failure;
     rn_members members;
+    rn_kalman_weights weights;
+    bool lens_due; /* the sets are matched, but the rest is still to be made */
     rn_kalman_lens lens;
     rn_kalman_moment aside; /* for a sample that must not move its series' filter */
     double *values, *relative, *activity, *sd;
@@ -116,43 +118,63 @@ static int take_gene_list(rn_kalman_online *online, const rn_frame *frame, rn_er
     return RN_OK;
 }
 
-static int build_lens(rn_kalman_online *online, rn_error *error)
+static int match_sets(rn_kalman_online *online, rn_error *error)
 {
     rn_arena *arena = &online->arena;
     size_t genes = online->genes.count;
-    rn_kalman_weights weights;
     online->values = RN_NEW(arena, double, genes);
     online->relative = RN_NEW(arena, double, genes);
     if (arena->failed || !online->sets)
         return arena->failed ? RN_ERROR_MEMORY : RN_OK;
-    int status = rn_kalman_match(online->sets, online->genes.items, genes, online->min_genes, arena,
-                                 &online->members, &weights, error);
-    if (status != RN_OK)
-        return status;
-    status = rn_kalman_lens_new(&weights, online->plain, arena, &online->lens);
+    return rn_kalman_match(online->sets, online->genes.items, genes, online->min_genes, arena,
+                           &online->members, &online->weights, error);
+}
+
+static int build_lens(rn_job *job, rn_kalman_online *online, rn_error *error)
+{
+    rn_arena *arena = &online->arena;
+    int status = rn_kalman_lens_new(job, &online->weights, online->plain, arena, &online->lens);
     if (status != RN_OK)
         return status == RN_ERROR_INPUT ? rn_fail(error, status, "the weights are too large to fit")
                                         : status;
     online->aside = rn_kalman_moment_new(&online->lens, arena);
-    online->activity = RN_NEW(arena, double, weights.set_count);
-    online->sd = RN_NEW(arena, double, weights.set_count);
+    online->activity = RN_NEW(arena, double, online->weights.set_count);
+    online->sd = RN_NEW(arena, double, online->weights.set_count);
     return arena->failed ? RN_ERROR_MEMORY : RN_OK;
 }
 
 /* Sets that do not match are refused again for each sample, without matching them again. */
-static int update_lens(rn_kalman_online *online, rn_error *error)
+static void update_match(rn_kalman_online *online)
 {
-    if (online->lens_genes != online->genes.count) {
-        rn_arena_free(&online->arena);
-        online->lens_number++;
-        online->names_sent = false;
-        int status = build_lens(online, &online->failure);
-        online->failure.code = status;
-        online->lens_genes = status == RN_ERROR_MEMORY ? 0 : online->genes.count;
-    }
+    int last = online->failure.code;
+    if (online->lens_genes == online->genes.count && (last == RN_OK || last == RN_ERROR_INPUT))
+        return;
+    rn_arena_free(&online->arena);
+    online->lens_number++;
+    online->lens_genes = online->genes.count;
+    online->names_sent = false;
+    online->failure.code = match_sets(online, &online->failure);
+    online->lens_due = online->sets && online->failure.code == RN_OK;
+}
+
+static int update_lens(rn_job *job, rn_kalman_online *online, rn_error *error)
+{
+    update_match(online);
+    if (online->lens_due)
+        online->failure.code = build_lens(job, online, &online->failure);
+    online->lens_due = false;
     if (online->failure.code == RN_ERROR_INPUT && error)
         *error = online->failure;
     return online->failure.code;
+}
+
+/* The answer meets any failure again, and reports it. */
+bool rn_kalman_online_is_slow(rn_kalman_online *online, const rn_frame *frame)
+{
+    if (take_gene_list(online, frame, NULL) != RN_OK || online->place_count == 0)
+        return false;
+    update_match(online);
+    return online->lens_due && online->weights.set_count > RN_KALMAN_MOST_ROTATED;
 }
 
 static track *find_track(rn_kalman_online *online, const char *name)
@@ -328,8 +350,8 @@ static double time_of(const rn_frame *frame)
     return rn_unit_convert(rn_frame_number(frame, "time"), unit, RN_UNIT_SECOND);
 }
 
-int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_frame **answer,
-                            rn_error *error)
+int rn_kalman_online_answer(rn_job *job, rn_kalman_online *online, const rn_frame *frame,
+                            rn_frame **answer, rn_error *error)
 {
     *answer = NULL;
     int status = take_gene_list(online, frame, error);
@@ -348,7 +370,8 @@ int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_
 
     rn_arena scratch = {0};
     const double *values = rn_numbers_of(vector, &scratch);
-    status = values ? update_lens(online, error) : rn_fail_key(error, &scratch, frame, "values");
+    status =
+        values ? update_lens(job, online, error) : rn_fail_key(error, &scratch, frame, "values");
     if (values && status == RN_OK) {
         s.values = place_values(online, values);
         status = answer_sample(online, &s, answer);

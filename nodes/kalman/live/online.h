@@ -13,8 +13,11 @@ void rn_kalman_online_free(rn_kalman_online *online);
 /* Retains a "sets" frame or a model's body. */
 void rn_kalman_online_use(rn_kalman_online *online, const rn_frame *sets);
 /* Takes a "sample" frame from scaling. The answer is an "activity" frame, or NULL for a sample that
- * is not part of a time course or that comes before the sets. */
-int rn_kalman_online_answer(rn_kalman_online *online, const rn_frame *frame, rn_frame **answer,
-                            rn_error *error);
+ * is not part of a time course or that comes before the sets. After RN_ERROR_CANCELLED the
+ * sample can be given again. */
+int rn_kalman_online_answer(rn_job *job, rn_kalman_online *online, const rn_frame *frame,
+                            rn_frame **answer, rn_error *error);
+/* Whether a large collection must be prepared before this sample can be answered. */
+bool rn_kalman_online_is_slow(rn_kalman_online *online, const rn_frame *frame);
 
 #endif

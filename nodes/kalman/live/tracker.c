@@ -31,22 +31,22 @@ static int use_modes(rn_kalman_lens *lens, rn_arena *arena)
     return RN_OK;
 }
 
-static int use_ridge(rn_kalman_lens *lens, rn_arena *arena)
+static int use_ridge(rn_job *job, rn_kalman_lens *lens, rn_arena *arena)
 {
     const rn_kalman_basis *basis = &lens->basis;
     lens->loading = RN_NEW(arena, double, basis->count);
     if (!lens->loading)
         return RN_ERROR_MEMORY;
-    int status = rn_kalman_probe_sample(basis, &lens->joined, RIDGE_PRIOR, lens->loading);
+    int status = rn_kalman_probe_sample(job, basis, &lens->joined, RIDGE_PRIOR, lens->loading);
     if (status != RN_OK)
         return status;
     for (size_t j = 0; j < basis->count; j++)
         lens->loading[j] = 1 / sqrt(lens->loading[j]);
     rn_kalman_ridge ridge = {RIDGE_PRIOR, 1, RIDGE_TOLERANCE};
-    return rn_kalman_probe_regress(NULL, basis, ridge, NULL, 0, NULL, &lens->freedom);
+    return rn_kalman_probe_regress(job, basis, ridge, NULL, 0, NULL, &lens->freedom);
 }
 
-int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
+int rn_kalman_lens_new(rn_job *job, const rn_kalman_weights *weights, bool plain, rn_arena *arena,
                        rn_kalman_lens *lens)
 {
     rn_kalman_basis *basis = &lens->basis;
@@ -57,20 +57,20 @@ int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *a
     if (status == RN_OK)
         status = rn_kalman_basis_new(&lens->weights, NULL, arena, basis);
     if (status == RN_OK && !plain)
-        status = rn_kalman_check_offset(NULL, basis, &outside);
+        status = rn_kalman_check_offset(job, basis, &outside);
     if (status != RN_OK)
         return status;
     for (size_t g = 0; g < weights->gene_count; g++)
         lens->linked[g] = rn_kalman_is_linked(basis, g) ? 1 : NAN;
     rn_kalman_basis_shape(basis, NULL, outside);
-    status =
-        plain ? rn_kalman_join_none(basis->count, arena, &lens->joined)
-              : rn_kalman_join_redundant(NULL, &lens->weights, basis, NULL, arena, &lens->joined);
+    status = plain
+                 ? rn_kalman_join_none(basis->count, arena, &lens->joined)
+                 : rn_kalman_join_redundant(job, &lens->weights, basis, NULL, arena, &lens->joined);
     if (status == RN_OK)
         status = rn_kalman_basis_rotate(basis, arena);
     if (status != RN_OK)
         return status;
-    return basis->modes ? use_modes(lens, arena) : use_ridge(lens, arena);
+    return basis->modes ? use_modes(lens, arena) : use_ridge(job, lens, arena);
 }
 
 rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *arena)

@@ -4,6 +4,7 @@
 #define RN_KALMAN_TRACKER_H
 
 #include "nodes/kalman/fit/basis.h"
+#include "runnel_node.h"
 
 /* What all series' filters share. */
 typedef struct rn_kalman_lens {
@@ -29,7 +30,7 @@ typedef struct rn_kalman_moment {
 } rn_kalman_moment;
 
 /* Leaves out the links of weight 0. */
-int rn_kalman_lens_new(const rn_kalman_weights *weights, bool plain, rn_arena *arena,
+int rn_kalman_lens_new(rn_job *job, const rn_kalman_weights *weights, bool plain, rn_arena *arena,
                        rn_kalman_lens *lens);
 /* The caller tests the arena. */
 rn_kalman_moment rn_kalman_moment_new(const rn_kalman_lens *lens, rn_arena *arena);

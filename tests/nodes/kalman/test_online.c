@@ -78,7 +78,7 @@ static bool send(fixture *f, size_t t, const double *values)
     rn_pack_vector(packer, "values", values, f->gene_count);
     rn_frame *sample = rn_pack_end(packer);
     rn_frame_release(f->answer);
-    assert_int_equal(rn_kalman_online_answer(f->online, sample, &f->answer, NULL), RN_OK);
+    assert_int_equal(rn_kalman_online_answer(NULL, f->online, sample, &f->answer, NULL), RN_OK);
     rn_frame_release(sample);
     f->activity = rn_numbers_of(rn_frame_get(f->answer, "activity"), &f->arena);
     f->sd = rn_numbers_of(rn_frame_get(f->answer, "sd"), &f->arena);
@@ -245,7 +245,7 @@ static void a_large_collection_is_tracked_without_eigenvectors(void **state)
     rn_kalman_course course =
         random_course(&weights, FEW_TIMES, 0.5, 0.03, truth, &f->random, &f->arena);
     rn_kalman_lens lens;
-    assert_int_equal(rn_kalman_lens_new(&weights, false, &f->arena, &lens), RN_OK);
+    assert_int_equal(rn_kalman_lens_new(NULL, &weights, false, &f->arena, &lens), RN_OK);
     rn_kalman_moment moments[] = {rn_kalman_moment_new(&lens, &f->arena),
                                   rn_kalman_moment_new(&lens, &f->arena)};
     for (size_t t = 0; t < FEW_TIMES; t++) {

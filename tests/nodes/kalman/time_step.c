@@ -22,7 +22,7 @@ static bool make_lens(size_t genes, size_t processes, rn_arena *arena, rn_kalman
         weights.links[m] =
             (rn_kalman_link){m / SET_SIZE, (size_t)(drand48() * (double)genes), 1, 1};
     return !rn_kalman_weights_index(&weights, arena) &&
-           !rn_kalman_lens_new(&weights, false, arena, lens);
+           !rn_kalman_lens_new(NULL, &weights, false, arena, lens);
 }
 
 /* NaN if a step fails. */
