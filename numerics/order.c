@@ -16,13 +16,6 @@ _Static_assert(sizeof(size_t) == sizeof(word), "an order keeps a word in each pl
 
 enum { WORD_BITS = 64, FEW = 12 };
 
-int rn_compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a;
-    double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static uint64_t rising_key(uint64_t bits)
 {
     return bits ^ (-(bits >> 63) | SIGN_BIT);

@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* For qsort, rising. No NaN. */
-int rn_compare_doubles(const void *a, const void *b);
 /* Rising, and several times faster than qsort. No NaN. */
 void rn_sort_doubles(double *values, size_t count);
 /* Interpolates between order statistics, in linear time. Reorders the values, which hold no NaN.

@@ -8,6 +8,12 @@
 
 enum { MOST = 700, PATTERNS = 7 };
 
+static int compare(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
 static void fill(double *values, size_t count, size_t pattern)
 {
     rn_random random = rn_random_stream(pattern, "order", count);
@@ -34,7 +40,7 @@ static void sorting_and_quantiles_agree_with_qsort(void **state)
         for (size_t pattern = 0; pattern < PATTERNS; pattern++) {
             double values[MOST], wanted[MOST];
             fill(wanted, count, pattern);
-            qsort(wanted, count, sizeof *wanted, rn_compare_doubles);
+            qsort(wanted, count, sizeof *wanted, compare);
             for (size_t tenths = 0; tenths <= 10 && pattern + 1 < PATTERNS; tenths++) {
                 double share = (double)tenths / 10, place = share * (double)(count - 1);
                 double low = wanted[(size_t)place], high = wanted[(size_t)ceil(place)];

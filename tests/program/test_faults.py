@@ -69,7 +69,8 @@ def finish(process, fault, stream=None, said=b""):
 
 def command_line(name, study, folder):
     files, known, truth = study.files, ["--known", study.known], study.folder / "truth_pairs.tsv"
-    (folder / "few.tsv").write_text("\n".join(files[0].read_text().splitlines()[:6]))
+    for few, file in (("few.tsv", files[0]), ("steady.tsv", files[1])):
+        (folder / few).write_text("\n".join(file.read_text().splitlines()[:6]))
     if name == "merge":
         for part in (1, 2):
             runnel("lags", *files, *known, "--shard", f"{part}/2", "--out", folder / f"part{part}")
@@ -78,23 +79,11 @@ def command_line(name, study, folder):
         "analyze": [*files, *study.sets, *known],
         "activity": [*files, *study.sets],
         "lags": [*files, *known, "--pairs", study.folder / "asked.tsv", "--truth", truth],
-        "network": [folder / "few.tsv"],
+        "network": [folder / "few.tsv", "--static", folder / "steady.tsv"],
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
         "run": ["mdtc/enrichment", *files, *study.sets, *experiment],
-        "simulate": [
-            "study",
-            "--genes",
-            60,
-            "--series",
-            2,
-            "--times",
-            6,
-            "--pairs",
-            8,
-            "--processes",
-            3,
-        ],
+        "simulate": "study --genes 60 --series 2 --times 6 --pairs 8 --processes 3".split(),
     }
     others = {
         "inspect": [*files, *study.sets],
