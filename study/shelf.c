@@ -32,8 +32,23 @@ static size_t place_of(const rn_shelf *shelf, const char *type, const char *key)
     return low;
 }
 
+static int take_off(rn_shelf *shelf, const char *type, const char *key)
+{
+    if (!rn_shelf_get(shelf, type, key))
+        return RN_OK;
+    if (rn_names_add(&shelf->gone, key) == RN_NONE)
+        return RN_ERROR_MEMORY;
+    size_t index = place_of(shelf, type, key);
+    rn_frame **place = &shelf->frames[index];
+    rn_frame_release(*place);
+    memmove(place, place + 1, (--shelf->count - index) * sizeof(rn_frame *));
+    return RN_OK;
+}
+
 int rn_shelf_put(rn_shelf *shelf, const rn_frame *frame)
 {
+    if (rn_frame_flag(frame, "gone"))
+        return take_off(shelf, rn_frame_type(frame), key_of(frame));
     if (!RN_GROW(shelf->frames, shelf->capacity, shelf->count + 1))
         return RN_ERROR_MEMORY;
     const char *type = rn_frame_type(frame);
@@ -62,6 +77,9 @@ int rn_shelf_copy(const rn_shelf *shelf, rn_shelf *copy)
         return RN_ERROR_MEMORY;
     for (size_t i = 0; i < shelf->count; i++)
         copy->frames[copy->count++] = rn_frame_retain(shelf->frames[i]);
+    for (size_t i = 0; i < shelf->gone.count; i++)
+        if (rn_names_add(&copy->gone, shelf->gone.items[i]) == RN_NONE)
+            return RN_ERROR_MEMORY;
     return RN_OK;
 }
 
@@ -70,7 +88,24 @@ void rn_shelf_free(rn_shelf *shelf)
     for (size_t i = 0; i < shelf->count; i++)
         rn_frame_release(shelf->frames[i]);
     free(shelf->frames);
+    rn_names_free(&shelf->gone);
     *shelf = (rn_shelf){0};
+}
+
+int rn_emit_gone(rn_job *job, size_t port, const char *type, const char *key)
+{
+    rn_packer *packer = rn_job_result(job, type, key);
+    rn_pack_flag(packer, "gone", true);
+    return rn_job_emit(job, port, rn_pack_end(packer));
+}
+
+int rn_shelf_pass_on_losses(const rn_shelf *shelf, rn_job *job, size_t port, const char *type)
+{
+    int status = RN_OK;
+    for (size_t i = 0; status == RN_OK && i < shelf->gone.count; i++)
+        if (!rn_shelf_get(shelf, "series", shelf->gone.items[i]))
+            status = rn_emit_gone(job, port, type, shelf->gone.items[i]);
+    return status;
 }
 
 int rn_shelves_prepare(rn_node *node, void *shelves, bool final, rn_error *error)

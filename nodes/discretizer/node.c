@@ -48,7 +48,9 @@ static int work(rn_job *job, void *state, rn_error *error)
     const discretizer *self = state;
     rn_arena arena = {0};
     rn_study study;
-    int status = rn_study_read(&self->shelves.taken, &arena, &study, error);
+    int status = rn_shelf_pass_on_losses(&self->shelves.taken, job, 0, "series");
+    if (!status)
+        status = rn_study_read(&self->shelves.taken, &arena, &study, error);
     if (!status)
         status = emit_states(job, self, &study, &arena);
     rn_arena_free(&arena);

@@ -72,7 +72,9 @@ static int work(rn_job *job, void *state, rn_error *error)
         return rn_remedy(error, rn_fail(error, RN_ERROR_INPUT, "activity needs gene sets"),
                          "give --sets, or --gaf and --obo, or --model");
     rn_kalman_analysis analysis = {.job = job, .settings = &k->settings};
-    status = rn_kalman_analyze(&analysis, &k->shelves.taken, sets, error);
+    status = rn_shelf_pass_on_losses(&k->shelves.taken, job, RN_KALMAN_PORT_SERIES, "series");
+    if (status == RN_OK)
+        status = rn_kalman_analyze(&analysis, &k->shelves.taken, sets, error);
     if (status == RN_OK)
         status = rn_kalman_emit_estimates(&analysis);
     if (status == RN_OK)

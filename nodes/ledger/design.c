@@ -72,6 +72,12 @@ void rn_ledger_count_in(rn_ledger_design *design, const rn_ledger_role *old, rn_
         design->clock = (rn_ledger_tally){design->clock.count + 1, role.clock};
 }
 
+void rn_ledger_count_out(rn_ledger_design *design, rn_ledger_role role)
+{
+    design->kinds[role.series].count--;
+    design->clock.count -= role.clock != RN_NONE;
+}
+
 void rn_ledger_design_free(rn_ledger_design *design)
 {
     rn_names_free(&design->series);

@@ -30,6 +30,7 @@ typedef struct rn_ledger_role {
 int rn_ledger_cast(rn_ledger_design *design, const rn_frame *sample, bool categories,
                    const rn_ledger_role *old, rn_ledger_role *role, rn_error *error);
 void rn_ledger_count_in(rn_ledger_design *design, const rn_ledger_role *old, rn_ledger_role role);
+void rn_ledger_count_out(rn_ledger_design *design, rn_ledger_role role);
 void rn_ledger_design_free(rn_ledger_design *design);
 
 #endif

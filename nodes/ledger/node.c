@@ -16,9 +16,17 @@ static const uint64_t journal_sender = UINT64_MAX;
 
 typedef struct entry {
     uint64_t digest;
-    bool stored;
+    bool stored, withdrawn;
+    bool pinned;         /* it also came without origins, so none can withdraw it */
     rn_ledger_role role; /* of a sample */
+    size_t id_start;     /* in its key */
 } entry;
+
+/* What an origin last gave. */
+typedef struct gift {
+    size_t key;
+    uint64_t digest;
+} gift;
 
 typedef struct ack {
     rn_frame *frame;
@@ -38,8 +46,8 @@ typedef struct ledger {
     entry *entries; /* by the number of the key */
     size_t entry_capacity;
     rn_names origins;
-    size_t *origin_keys; /* the key that each was first taken under */
-    size_t origin_capacity;
+    gift *gifts; /* by the number of the origin */
+    size_t gift_capacity;
     ack *acks;
     size_t ack_count, ack_capacity;
     size_t syncing; /* how many of the acks the running sync covers */
@@ -104,33 +112,55 @@ static int pass_on(ledger *self, const arrival *new)
     return rn_emit(self->node, new->genes ? SAMPLES : PAIRS, rn_frame_retain(new->frame));
 }
 
-/* Nothing can be taken back, so a sample that comes again under another key would count twice. */
-static int check_origin(const ledger *self, const rn_frame *frame, size_t key, rn_error *error)
+static const char *origin_at(const rn_frame *frame, size_t i)
 {
-    const char *origin = rn_frame_text(frame, "origin");
-    size_t number = origin ? rn_names_find(&self->origins, origin) : RN_NONE;
-    if (number == RN_NONE || self->origin_keys[number] == key)
-        return RN_OK;
-    rn_fail(
-        error, RN_ERROR_INPUT,
-        "the sample %s was taken into another series than %s, or under another name, and stays so",
-        rn_frame_text(frame, "id"), rn_frame_text(frame, "series"));
-    return rn_remedy(error, RN_ERROR_INPUT,
-                     "to change that, start again with a new --state folder");
+    return rn_value_text(rn_value_at(rn_frame_get(frame, "origins"), i));
 }
 
-static int remember_origin(ledger *self, const rn_frame *frame, size_t key)
+/* Whether a sample's origins are known to have given just this. */
+static bool knows_origins(const ledger *self, const arrival *new, size_t key)
 {
-    const char *origin = rn_frame_text(frame, "origin");
-    if (!origin)
-        return RN_OK;
-    if (!RN_GROW(self->origin_keys, self->origin_capacity, self->origins.count + 1))
-        return RN_ERROR_MEMORY;
-    size_t number = rn_names_add(&self->origins, origin);
-    if (number == RN_NONE)
-        return RN_ERROR_MEMORY;
-    self->origin_keys[number] = key;
-    return RN_OK;
+    for (size_t i = 0; origin_at(new->frame, i); i++) {
+        size_t number = rn_names_find(&self->origins, origin_at(new->frame, i));
+        if (number == RN_NONE || self->gifts[number].key != key ||
+            self->gifts[number].digest != new->digest)
+            return false;
+    }
+    return true;
+}
+
+static int withdraw(ledger *self, size_t key)
+{
+    entry *old = &self->entries[key];
+    old->withdrawn = true;
+    rn_ledger_count_out(&self->design, old->role);
+    const char *series = self->design.series.items[old->role.series];
+    rn_packer *packer = rn_pack_begin("sample");
+    rn_pack_text(packer, "series", series);
+    rn_pack_text(packer, "id", self->keys.items[key] + old->id_start);
+    rn_pack_flag(packer, "gone", true);
+    return rn_emit(self->node, SAMPLES, rn_pack_end(packer));
+}
+
+/* A sample that comes again under another key has moved, and would count twice. What it was is
+ * withdrawn, unless something else has taken its place. A replay does the same again. */
+static int follow_origins(ledger *self, const arrival *new, size_t key)
+{
+    int status = RN_OK;
+    for (size_t i = 0; status == RN_OK && origin_at(new->frame, i); i++) {
+        size_t known = self->origins.count;
+        size_t number = RN_GROW(self->gifts, self->gift_capacity, known + 1)
+                            ? rn_names_add(&self->origins, origin_at(new->frame, i))
+                            : RN_NONE;
+        if (number == RN_NONE)
+            return RN_ERROR_MEMORY;
+        gift old = self->gifts[number];
+        self->gifts[number] = (gift){key, new->digest};
+        const entry *given = number < known && old.key != key ? &self->entries[old.key] : NULL;
+        if (given && !given->withdrawn && !given->pinned && given->digest == old.digest)
+            status = withdraw(self, old.key);
+    }
+    return status;
 }
 
 static int enter(ledger *self, const arrival *new, rn_error *error)
@@ -141,19 +171,25 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
     snprintf(key, sizeof key, "%s %zu %s%s", rn_frame_type(new->frame), strlen(first), first,
              second);
     size_t number = rn_names_find(&self->keys, key);
+    number = number != RN_NONE && self->entries[number].withdrawn ? RN_NONE : number;
     bool repeat = number != RN_NONE && self->entries[number].digest == new->digest;
     if (number != RN_NONE && !repeat && !rn_frame_flag(new->frame, "replace"))
         return refuse_conflict(new->frame, error);
 
     const rn_ledger_role *old = number == RN_NONE ? NULL : &self->entries[number].role;
     rn_ledger_role role = {0};
-    int status = new->genes ? check_origin(self, new->frame, number, error) : RN_OK;
-    if (status == RN_OK && new->genes)
+    int status = RN_OK;
+    if (new->genes)
         status = rn_ledger_cast(&self->design, new->frame, new->scale == RN_SCALE_CATEGORIES, old,
                                 &role, error);
+    /* Older journals hold a watched file's samples without origins, but with `replace`. */
+    bool was_pinned = repeat && self->entries[number].pinned;
+    bool pinned = was_pinned || (new->genes && !origin_at(new->frame, 0) &&
+                                 !rn_frame_flag(new->frame, "replace"));
     bool for_journal = is_for_journal(self, new->input);
-    bool was_stored =
-        new->input->sender == journal_sender || (repeat && self->entries[number].stored);
+    bool was_stored = new->input->sender == journal_sender ||
+                      (repeat && self->entries[number].stored && pinned == was_pinned &&
+                       knows_origins(self, new, number));
     if (status == RN_OK && for_journal && !was_stored)
         status = store(self, new, error);
     if (status != RN_OK)
@@ -163,10 +199,14 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
     number = rn_names_add(&self->keys, key);
     if (number == RN_NONE || !RN_GROW(self->entries, self->entry_capacity, number + 1))
         return RN_ERROR_MEMORY;
-    self->entries[number] = (entry){new->digest, was_stored || for_journal, role};
-    status = new->genes ? remember_origin(self, new->frame, number) : RN_OK;
-    if (status == RN_OK && !repeat)
-        status = pass_on(self, new);
+    self->entries[number] = (entry){.digest = new->digest,
+                                    .stored = was_stored || for_journal,
+                                    .pinned = pinned,
+                                    .role = role,
+                                    .id_start = strlen(key) - strlen(second)};
+    status = repeat ? RN_OK : pass_on(self, new);
+    if (status == RN_OK && new->genes)
+        status = follow_origins(self, new, number);
     return status == RN_OK && for_journal ? acknowledge_later(self, new->input) : status;
 }
 
@@ -269,7 +309,7 @@ static void destroy(void *state)
     rn_names_free(&self->keys);
     free(self->entries);
     rn_names_free(&self->origins);
-    free(self->origin_keys);
+    free(self->gifts);
     for (size_t i = 0; i < self->ack_count; i++)
         rn_frame_release(self->acks[i].frame);
     free(self->acks);

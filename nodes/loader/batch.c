@@ -106,7 +106,7 @@ static int send_samples(rn_job *job, rn_loader_stock *stock)
                 continue;
             rn_frame *frame =
                 rn_loader_sample_frame(stock->options, file, sample,
-                                       !last || !rn_matrix_has_same_genes(last, matrix), NULL);
+                                       !last || !rn_matrix_has_same_genes(last, matrix), NULL, 0);
             if (!matrix->sample_rows)
                 rn_grid_release(&matrix->grid, sample->place + 1);
             last = matrix;

@@ -35,7 +35,8 @@ static void pack_flag_if(rn_packer *packer, const char *key, bool flag)
 }
 
 rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_file *file,
-                                 const rn_sample *sample, bool with_genes, const char *origin)
+                                 const rn_sample *sample, bool with_genes,
+                                 const char *const *origins, size_t origin_count)
 {
     const rn_matrix *matrix = &file->matrix;
     rn_packer *packer = rn_pack_begin("sample");
@@ -50,8 +51,9 @@ rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_fil
     pack_flag_if(packer, "static", matrix->purpose != RN_FOR_SERIES);
     pack_flag_if(packer, "paired", matrix->paired && sample->replicate);
     pack_flag_if(packer, "baseline", sample->baseline);
-    pack_flag_if(packer, "replace", origin);
-    rn_pack_text(packer, "origin", origin);
+    pack_flag_if(packer, "replace", origin_count > 0);
+    if (origin_count > 0)
+        rn_pack_texts(packer, "origins", origins, origin_count);
     if (with_genes)
         rn_pack_texts(packer, "genes", matrix->genes, matrix->gene_count);
     double *values = rn_pack_reserve(packer, "values", matrix->gene_count);

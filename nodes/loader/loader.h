@@ -60,9 +60,10 @@ int rn_loader_design(rn_loader_stock *stock, bool complete, rn_error *error);
 void rn_loader_stock_free(rn_loader_stock *stock);
 
 /* The frame of one sample, or NULL without memory. Adds to the file's count of missing values.
- * A watched sample has an origin, and replaces the one sent before. */
+ * A watched sample has origins, and replaces the one sent before. */
 rn_frame *rn_loader_sample_frame(const rn_loader_options *options, rn_loader_file *file,
-                                 const rn_sample *sample, bool with_genes, const char *origin);
+                                 const rn_sample *sample, bool with_genes,
+                                 const char *const *origins, size_t origin_count);
 /* The table "inputs", and the fact of that name. They begin with the rows of another loader's
  * table, unless that is NULL. They are never provisional, since no "end" reaches a watched folder.
  */
@@ -78,11 +79,12 @@ int rn_loader_run_batch(rn_job *job, rn_loader_stock *stock, rn_error *error);
 /* What a watched folder's loader remembers besides its stock. Starts as {0}. */
 typedef struct rn_loader_watch {
     bool sheet_is_current, sheet_is_refused;
+    bool files_left;                  /* the folder, since the last turn */
     const rn_frame *named_files;      /* their table "inputs", or NULL */
     struct rn_loader_watched *states; /* numbered like the files */
     rn_names keys;                    /* series and id of each sample sent */
     struct rn_loader_sent *sent;      /* numbered like the keys */
-    rn_names origins;                 /* file, column and name of each sample sent */
+    rn_names origins;                 /* of the samples sent */
     size_t *origin_keys;
     size_t state_capacity, sent_capacity, origin_capacity;
 } rn_loader_watch;

@@ -8,7 +8,7 @@ enum { PATHS, NAMED };
 typedef struct loader {
     rn_loader_options options;
     rn_names arrived; /* since the last work */
-    bool sheet_changed;
+    bool sheet_changed, files_left;
     rn_frame *named_files;
     bool batch_done;
     rn_loader_stock stock;
@@ -30,6 +30,8 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
         return rn_fail(error, RN_ERROR_INPUT, "a path frame needs a path");
     if (rn_frame_flag(input->frame, "sheet"))
         self->sheet_changed = true;
+    else if (rn_frame_flag(input->frame, "gone"))
+        self->files_left = true;
     else if (rn_names_add(&self->arrived, path) == RN_NONE)
         return RN_ERROR_MEMORY;
     rn_node_request_work(node);
@@ -47,7 +49,8 @@ static int prepare(rn_node *node, void *state, bool final, rn_error *error)
             status = rn_loader_add_file(&self->stock, self->arrived.items[i], RN_FOR_SERIES, true);
     rn_names_free(&self->arrived);
     self->watch.sheet_is_current = self->watch.sheet_is_current && !self->sheet_changed;
-    self->sheet_changed = false;
+    self->watch.files_left |= self->files_left;
+    self->sheet_changed = self->files_left = false;
     self->watch.named_files = self->named_files;
     return status;
 }

@@ -9,12 +9,17 @@
 
 #include "nodes/loader/loader.h"
 
+enum { MOST_ORIGINS = 2 };
+
 typedef struct rn_loader_watched {
     /* Checksums: of the file's size and dates when it arrived, and of what was last said of it. */
     uint32_t version, sent_design, sent_error;
     bool is_refused; /* an error was sent, and has not been taken back */
     bool clashed;    /* with what was sent before, when it was last sent */
+    bool yields;     /* some of its samples to another file */
+    bool has_left;   /* the folder, as far as is known */
     size_t sendings;
+    size_t owned; /* the samples that stand as it gave them */
 } watched;
 
 typedef struct rn_loader_sent {
@@ -62,6 +67,11 @@ static uint32_t sum_version(const char *path)
     return add_to_sum(1, numbers, sizeof numbers) | 1;
 }
 
+static bool is_gone(const turn *now, size_t number)
+{
+    return now->watch->states[number].has_left = !sum_version(now->stock->files[number]->path);
+}
+
 static int emit_error(rn_job *job, const char *path, const rn_error *cause)
 {
     char text[sizeof *cause];
@@ -94,71 +104,103 @@ static int tell_outcome(const turn *now, size_t number, const rn_error *fault)
     return state->sent_error == told ? RN_OK : emit_error(now->job, path, fault);
 }
 
-/* The number of a sample's key, or RN_NONE without memory. Also numbers its origin. */
-static size_t number_sample(const turn *now, size_t file, const rn_sample *sample, size_t *origin)
-{
-    rn_loader_watch *watch = now->watch;
-    rn_arena arena = {0};
-    const char *key =
-        rn_arena_format(&arena, "\"%s\" of the series %s", sample->key, sample->series);
-    const char *column = rn_arena_format(&arena, "%s %zu %s", now->stock->paths.items[file],
-                                         sample->place, sample->id);
-    size_t known = watch->origins.count;
-    size_t number = arena.failed ? RN_NONE : rn_names_add(&watch->keys, key);
-    *origin = arena.failed ? RN_NONE : rn_names_add(&watch->origins, column);
-    rn_arena_free(&arena);
-    if (number == RN_NONE || *origin == RN_NONE ||
-        !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count) ||
-        !RN_GROW(watch->origin_keys, watch->origin_capacity, watch->origins.count))
-        return RN_NONE;
-    if (*origin == known)
-        watch->origin_keys[*origin] = number;
-    return number;
-}
-
-/* What was sent cannot be taken back. */
+/* A sample that is no longer in its file may only have been moved elsewhere for keeping. */
 static void fail_staying(rn_error *fault, const char *path, const char *key)
 {
-    rn_fail_at(
-        fault, path, 0,
-        "the sample %s now has another name or series, or is gone, but stays as it was taken", key);
+    rn_fail_at(fault, path, 0,
+               "the sample %s now has another name, or is gone, but stays as it was taken", key);
     rn_remedy(fault, RN_ERROR_INPUT, "to change that, start again with a new --state folder");
 }
 
-/* Sends a sample, unless it was sent into another series, or another file that is still there gave
- * it first. */
-static int send_sample(const turn *now, size_t number, const rn_sample *sample, rn_error *fault)
+static void give_up(rn_loader_watch *watch, size_t key)
+{
+    sent *sample = &watch->sent[key];
+    watch->states[sample->file].owned -= sample->sending > 0;
+    sample->sending = 0;
+}
+
+/* A sample is known again by its file's path, which outlasts a correction, and by the file itself,
+ * which outlasts a renaming. A file with several names may stand for several samples. */
+static size_t name_origins(const turn *now, size_t number, const rn_sample *sample, rn_arena *arena,
+                           const char *origins[MOST_ORIGINS])
+{
+    const char *path = now->stock->paths.items[number];
+    origins[0] = rn_arena_format(arena, "%s %zu %s", path, sample->place, sample->id);
+    struct stat facts;
+    if (lstat(now->stock->files[number]->path, &facts) != 0 || facts.st_nlink > 1)
+        return 1;
+    origins[1] = rn_arena_format(arena, "inode %ju %x %zu", (uintmax_t)facts.st_ino,
+                                 now->watch->states[number].version, sample->place);
+    return MOST_ORIGINS;
+}
+
+/* The ledger withdraws what an origin gave under another key. */
+static bool follow_origin(const turn *now, size_t number, const char *origin, size_t key)
+{
+    rn_loader_watch *watch = now->watch;
+    size_t known = watch->origins.count;
+    size_t place = RN_GROW(watch->origin_keys, watch->origin_capacity, known + 1)
+                       ? rn_names_add(&watch->origins, origin)
+                       : RN_NONE;
+    if (place == RN_NONE)
+        return false;
+    size_t old = place < known ? watch->origin_keys[place] : key;
+    size_t owner = watch->sent[old].file;
+    if (old != key && (owner == number || is_gone(now, owner)))
+        give_up(watch, old);
+    watch->origin_keys[place] = key;
+    return true;
+}
+
+static uint32_t sum_content(const rn_frame *frame, const rn_sample *sample)
+{
+    size_t size = 0;
+    const void *bytes = rn_value_bytes(rn_frame_get(frame, "values"), &size);
+    return add_to_sum(add_to_sum(1, bytes, size), &sample->time, sizeof sample->time);
+}
+
+/* Sends a sample, unless another file that is still there gave it first, with other values. */
+static int send_sample(const turn *now, size_t number, const rn_sample *sample, rn_arena *arena,
+                       rn_error *fault)
 {
     rn_loader_watch *watch = now->watch;
     rn_loader_file *file = now->stock->files[number];
-    size_t origin = 0;
-    size_t key = number_sample(now, number, sample, &origin);
+    watched *state = &watch->states[number];
+    const char *origins[MOST_ORIGINS];
+    size_t origin_count = name_origins(now, number, sample, arena, origins);
+    const char *name =
+        rn_arena_format(arena, "\"%s\" of the series %s", sample->key, sample->series);
+    if (arena->failed || !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count + 1))
+        return RN_ERROR_MEMORY;
+    size_t key = rn_names_add(&watch->keys, name);
     if (key == RN_NONE)
         return RN_ERROR_MEMORY;
-    size_t first = watch->origin_keys[origin];
-    if (key != first && watch->sent[first].file == number)
-        return RN_OK;
-    rn_frame *frame = rn_loader_sample_frame(now->stock->options, file, sample, true,
-                                             watch->origins.items[origin]);
+    sent *before = &watch->sent[key];
+    bool yields = before->sending > 0 && before->file != number && !is_gone(now, before->file);
+    state->yields |= yields;
+    /* Renaming a copy must not take away what the original gave. */
+    origin_count = yields ? 1 : origin_count;
+    rn_frame *frame =
+        rn_loader_sample_frame(now->stock->options, file, sample, true, origins, origin_count);
     if (!frame)
         return RN_ERROR_MEMORY;
-    size_t size = 0;
-    const void *bytes = rn_value_bytes(rn_frame_get(frame, "values"), &size);
-    sent latest = {number, watch->states[number].sendings,
-                   add_to_sum(add_to_sum(1, bytes, size), &sample->time, sizeof sample->time)};
-    sent *before = &watch->sent[key];
-    const char *rival = before->sending > 0 && before->file != number
-                            ? now->stock->files[before->file]->path
-                            : NULL;
-    if (!rival || access(rival, F_OK) != 0) {
-        *before = latest;
-        return rn_job_emit(now->job, RN_LOADER_SAMPLES, frame);
+    sent latest = {number, state->sendings, sum_content(frame, sample)};
+    if (yields && before->content != latest.content) {
+        rn_frame_release(frame);
+        rn_fail_at(fault, file->path, 0, "%s gave the sample %s with other values",
+                   now->stock->files[before->file]->path, name);
+        rn_remedy(fault, RN_ERROR_INPUT, "remove one of the two, or give them different series");
+        return RN_OK;
     }
-    rn_frame_release(frame);
-    if (before->content != latest.content)
-        rn_fail_at(fault, file->path, 0, "%s gave the sample %s with other values", rival,
-                   watch->keys.items[key]);
-    return RN_OK;
+    int status = rn_job_emit(now->job, RN_LOADER_SAMPLES, frame);
+    for (size_t i = 0; !status && i < origin_count; i++)
+        status = follow_origin(now, number, origins[i], key) ? RN_OK : RN_ERROR_MEMORY;
+    if (!status && !yields) {
+        give_up(watch, key);
+        *before = latest;
+        state->owned++;
+    }
+    return status;
 }
 
 static int send_samples(const turn *now, size_t number)
@@ -170,10 +212,13 @@ static int send_samples(const turn *now, size_t number)
     bool gave_before = state->sendings++ > 0;
     rn_error fault = {0};
     int status = RN_OK;
+    rn_arena arena = {0};
     file->missing = 0;
+    state->yields = false;
     for (size_t i = 0; !status && i < matrix->sample_count; i++)
         if (matrix->samples[i].series)
-            status = send_sample(now, number, &matrix->samples[i], &fault);
+            status = send_sample(now, number, &matrix->samples[i], &arena, &fault);
+    rn_arena_free(&arena);
     for (size_t key = 0; !status && gave_before && !fault.code && key < watch->keys.count; key++) {
         const sent *sample = &watch->sent[key];
         if (sample->file == number && sample->sending > 0 && sample->sending < state->sendings)
@@ -186,8 +231,9 @@ static int send_samples(const turn *now, size_t number)
 
 static bool is_due(const turn *now, size_t number)
 {
-    const rn_matrix *matrix = &now->stock->files[number]->matrix;
-    return !matrix->problem.code && sum_design(matrix) != now->watch->states[number].sent_design;
+    const rn_loader_file *file = now->stock->files[number];
+    return !file->refused && !file->matrix.problem.code &&
+           sum_design(&file->matrix) != now->watch->states[number].sent_design;
 }
 
 static int send_file(const turn *now, size_t number)
@@ -213,6 +259,19 @@ static int send_file(const turn *now, size_t number)
     rn_fail_at(&fault, file->path, 0, "its samples have a new design, but the file is gone");
     rn_remedy(&fault, RN_ERROR_INPUT, "put it back");
     return tell_outcome(now, number, &fault);
+}
+
+/* Once other files have taken over its samples, nothing is left of a file that is gone. */
+static int forget_if_replaced(const turn *now, size_t number)
+{
+    watched *state = &now->watch->states[number];
+    rn_loader_file *file = now->stock->files[number];
+    if (!state->has_left || state->owned > 0)
+        return RN_OK;
+    rn_matrix_free(&file->matrix);
+    file->refused = true;
+    state->clashed = state->yields = false;
+    return tell_outcome(now, number, &(rn_error){0});
 }
 
 /* While the sheet is missing or bad, the last good one stands. */
@@ -249,6 +308,9 @@ static int take_files(const turn *now, bool has_new_sheet, rn_error *error)
         if (stock->files[i]->unread) {
             states[i].version = sum_version(stock->files[i]->path);
             states[i].sent_design = states[i].sent_error = 0;
+            states[i].has_left = states[i].version == 0;
+        } else if (now->watch->files_left && !is_gone(now, i) && states[i].yields) {
+            states[i].sent_design = 0;
         }
     }
     int status = read_and_place(now, error);
@@ -264,9 +326,14 @@ static int take_files(const turn *now, bool has_new_sheet, rn_error *error)
     if (again)
         status = read_and_place(now, error);
     for (size_t i = 0; !status && i < stock->count; i++)
-        status = send_file(now, i);
+        status = states[i].has_left ? RN_OK : send_file(now, i);
+    /* Those that have left come last, since the others may have taken their place. */
+    for (size_t i = 0; !status && i < stock->count; i++)
+        if (states[i].has_left && !(status = forget_if_replaced(now, i)))
+            status = send_file(now, i);
     for (size_t i = 0; i < stock->count; i++)
         rn_matrix_shed(&stock->files[i]->matrix);
+    now->watch->files_left &= status != RN_OK;
     return status;
 }
 

@@ -19,8 +19,8 @@ static bool adopt_arrivals(rn_plan *plan)
         sample->next_arrived = NULL;
         rn_scaling_free_samples(plan->by_key[sample->key]);
         plan->by_key[sample->key] = sample;
-        plan->most_rows = rn_max(plan->most_rows, sample->list->most_rows);
-        plan->credit -= plan->credit > 0;
+        plan->most_rows = rn_max(plan->most_rows, sample->gone ? 0 : sample->list->most_rows);
+        plan->credit = sample->gone || plan->credit == 0 ? 0 : plan->credit - 1;
     }
     const char *unit = NULL;
     for (size_t key = 0; key < plan->key_count; key++)
@@ -50,27 +50,34 @@ static int compare_samples(const void *first, const void *second)
 
 static bool part_into_series(rn_plan *plan)
 {
-    plan->sample_count = plan->key_count;
-    plan->series_count = 0;
-    plan->samples = RN_COPY(&plan->round, rn_raw_sample *, plan->by_key, plan->key_count);
+    plan->sample_count = plan->series_count = 0;
+    plan->samples = RN_NEW(&plan->round, rn_raw_sample *, plan->key_count);
     plan->series = RN_NEW(&plan->round, rn_planned_series *, plan->name_count);
     if (plan->round.failed)
         return false;
-    for (size_t i = 0; i < plan->sample_count; i++)
-        plan->samples[i]->time = rn_scaling_time_in(&plan->samples[i]->given, plan->unit);
+    for (size_t number = 0; number < plan->name_count; number++) {
+        rn_planned_series *series = &plan->by_number[number];
+        series->own_count = series->sample_count = 0;
+        series->changed = false;
+    }
+    for (size_t key = 0; key < plan->key_count; key++) {
+        rn_raw_sample *sample = plan->by_key[key];
+        plan->by_number[sample->series_number].name = sample->given.series;
+        plan->by_number[sample->series_number].changed |= !sample->settled;
+        if (sample->gone)
+            continue;
+        sample->time = rn_scaling_time_in(&sample->given, plan->unit);
+        plan->samples[plan->sample_count++] = sample;
+    }
     qsort(plan->samples, plan->sample_count, sizeof(rn_raw_sample *), compare_samples);
     for (size_t i = 0; i < plan->sample_count; i++) {
         const rn_raw_sample *sample = plan->samples[i];
         rn_planned_series *series = &plan->by_number[sample->series_number];
         if (i == 0 || sample->series_number != plan->samples[i - 1]->series_number) {
             plan->series[plan->series_count++] = series;
-            series->name = sample->given.series;
             series->own = &plan->samples[i];
-            series->own_count = series->sample_count = 0;
-            series->changed = false;
         }
         series->own_count++;
-        series->changed |= !sample->settled;
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "nodes/scaling/plan.h"
+#include "study/shelf.h"
 
 /* Series are made a few at a time, in parallel, and leave in the order of their names. */
 enum { SERIES_AT_ONCE = 32, VALUES_A_BLOCK = 1 << 18 };
@@ -169,6 +170,10 @@ static int check_genes(const rn_plan *plan, const rn_planned_series *series, rn_
 int rn_scaling_emit_series(rn_plan *plan, size_t port, rn_error *error)
 {
     int status = RN_OK;
+    /* A series may lose its samples to another, or become the baseline of all. */
+    for (size_t number = 0; status == RN_OK && number < plan->name_count; number++)
+        if (plan->by_number[number].was_emitted && plan->by_number[number].sample_count == 0)
+            status = rn_emit_gone(plan->job, port, "series", plan->by_number[number].name);
     for (size_t first = 0; status == RN_OK && first < plan->series_count; first += SERIES_AT_ONCE) {
         batch self = {.plan = plan, .series = plan->series + first};
         size_t count = rn_min(SERIES_AT_ONCE, plan->series_count - first);
@@ -176,6 +181,7 @@ int rn_scaling_emit_series(rn_plan *plan, size_t port, rn_error *error)
         for (size_t i = 0; i < count; i++) {
             if (status == RN_OK)
                 status = check_genes(plan, self.series[i], error);
+            self.series[i]->was_emitted |= self.frames[i] != NULL;
             if (status == RN_OK && self.frames[i])
                 status = rn_job_emit(plan->job, port, self.frames[i]);
             else

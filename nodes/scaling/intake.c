@@ -109,9 +109,34 @@ static bool number_sample(rn_intake *intake, rn_raw_sample *sample)
     return sample->key != RN_NONE;
 }
 
+/* Frees the sample if it fails. */
+static int queue_sample(rn_intake *intake, rn_raw_sample *sample, bool is_whole)
+{
+    if (!is_whole || !number_sample(intake, sample)) {
+        rn_scaling_free_samples(sample);
+        return RN_ERROR_MEMORY;
+    }
+    *(intake->first_arrived ? &intake->last_arrived->next_arrived : &intake->first_arrived) =
+        sample;
+    intake->last_arrived = sample;
+    return RN_OK;
+}
+
+static int take_withdrawal(rn_intake *intake, const char *series, const char *id)
+{
+    rn_raw_sample *sample =
+        new_sample((rn_sample){.series = series, .id = id, .replicate = "", .knockout = ""});
+    if (sample)
+        sample->gone = true;
+    return queue_sample(intake, sample, sample);
+}
+
 int rn_scaling_take_sample(rn_intake *intake, const rn_scaling_options *options,
                            const rn_frame *frame, rn_error *error)
 {
+    const char *series = rn_frame_text(frame, "series"), *id = rn_frame_text(frame, "id");
+    if (series && id && rn_frame_flag(frame, "gone") && !rn_frame_get(frame, "values"))
+        return take_withdrawal(intake, series, id);
     int status = RN_OK;
     if (!intake->last_list || rn_value_kind(rn_frame_get(frame, "genes")) != RN_NOTHING)
         status = rn_scaling_take_list(&intake->lists, frame, &intake->last_list, error);
@@ -127,14 +152,7 @@ int rn_scaling_take_sample(rn_intake *intake, const rn_scaling_options *options,
     }
     sample->list = intake->last_list;
     sample->arena = arena;
-    if (!keep_values(sample, frame) || !number_sample(intake, sample)) {
-        rn_scaling_free_samples(sample);
-        return RN_ERROR_MEMORY;
-    }
-    *(intake->first_arrived ? &intake->last_arrived->next_arrived : &intake->first_arrived) =
-        sample;
-    intake->last_arrived = sample;
-    return RN_OK;
+    return queue_sample(intake, sample, keep_values(sample, frame));
 }
 
 void rn_scaling_free_intake(rn_intake *intake)

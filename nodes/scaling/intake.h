@@ -27,6 +27,7 @@ typedef struct rn_raw_sample {
     rn_sample given; /* with the options' scale and unit, where it has none */
     const rn_gene_list *list;
     size_t series_number, key; /* a sample takes the place of an earlier one with its key */
+    bool gone;                 /* it only takes that place, and has neither list nor values */
     struct rn_raw_sample *next_arrived;
     rn_frame *frame; /* holds the values, unless the arena does */
     rn_arena arena;

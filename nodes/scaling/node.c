@@ -21,6 +21,8 @@ static int receive(rn_node *node, void *state, const rn_input *input, rn_error *
     if (status != RN_OK || !rn_node_is_live(node))
         return status;
     rn_node_request_work(node);
+    if (self->intake.last_arrived->gone)
+        return RN_OK;
     return rn_emit(node, ONLINE,
                    rn_scaling_online(&self->online, &self->options, self->intake.last_arrived));
 }
@@ -56,8 +58,8 @@ static int work(rn_job *job, void *state, rn_error *error)
         status = rn_scaling_emit_series(plan, SERIES, error);
     if (status == RN_OK)
         status = rn_scaling_report(plan, RESULTS, DROPPED);
-    for (size_t i = 0; status == RN_OK && i < plan->sample_count; i++)
-        plan->samples[i]->settled = true;
+    for (size_t i = 0; status == RN_OK && i < plan->key_count; i++)
+        plan->by_key[i]->settled = true;
     /* After a round that was cut short, the next starts anew. */
     plan->credit = status == RN_OK ? plan->credit : 0;
     rn_arena_free(&plan->round);

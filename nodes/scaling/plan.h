@@ -14,6 +14,7 @@ typedef struct rn_planned_series {
     rn_raw_sample **own;
     size_t own_count;
     bool changed; /* among its own samples */
+    bool was_emitted;
     rn_screening screening;
 
     rn_raw_sample **samples; /* with the baseline, in canonical order */

@@ -39,7 +39,7 @@ static int work(rn_job *job, void *state, rn_error *error)
     bool last = rn_job_is_last(job);
     if (last)
         rn_shelf_free(&self->shelves.received);
-    int status = RN_OK;
+    int status = rn_shelf_pass_on_losses(taken, job, 0, "curves");
     for (size_t s = 0; status == RN_OK && s < taken->count; s++) {
         const rn_frame *frame = taken->frames[s];
         bool changed = rn_shelf_get(&self->fitted, "series", rn_frame_text(frame, "key")) != frame;

@@ -119,7 +119,8 @@ static int place(saving *save, const char *name, rn_error *error)
     /* An earlier result that this run reads belongs to this run too, and stays. */
     if (read && !renewed)
         return add_name(&save->listed, name);
-    save->keep |= read || !renewed || !ours;
+    /* A server that has just started may not have seen its watched files yet. */
+    save->keep |= read || !ours || (!renewed && strcmp(name, "inputs.tsv") != 0);
     return add_name(&save->leaving, name);
 }
 

@@ -135,6 +135,12 @@ static int work(rn_job *job, void *state, rn_error *error)
     finder to = {.job = job};
     double began = seconds();
     int status = rn_watch_scan(self->watch, began, emit_path, &to, error);
+    if (rn_watch_misses_files(self->watch)) {
+        rn_packer *packer = rn_pack_begin("path");
+        rn_pack_text(packer, "path", self->path);
+        rn_pack_flag(packer, "gone", true);
+        status = rn_job_emit(job, 0, rn_pack_end(packer));
+    }
     self->scanned_at = seconds();
     self->scan_seconds = self->scanned_at - began - to.waited;
     /* A share may be away for a while: say so once, and keep looking. */

@@ -34,6 +34,7 @@ typedef struct entry {
     version version;
     double since; /* when this version was first seen */
     bool reported, written_to, renamed;
+    bool met; /* by this scan */
 } entry;
 
 struct rn_watch {
@@ -45,7 +46,7 @@ struct rn_watch {
     size_t entry_capacity;
     const char **folders; /* by inotify's number */
     size_t folder_capacity;
-    bool waiting;
+    bool waiting, misses_files;
 };
 
 typedef struct scan {
@@ -90,6 +91,11 @@ void rn_watch_free(rn_watch *watch)
 bool rn_watch_is_busy(const rn_watch *watch)
 {
     return watch->waiting || poll(&(struct pollfd){watch->events, POLLIN, 0}, 1, 0) > 0;
+}
+
+bool rn_watch_misses_files(const rn_watch *watch)
+{
+    return watch->misses_files;
 }
 
 int rn_watch_events(const rn_watch *watch)
@@ -153,7 +159,7 @@ static int take_events(rn_watch *watch)
 static int follow_events(rn_watch *watch, const char *folder)
 {
     int number = inotify_add_watch(watch->events, folder,
-                                   IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO);
+                                   IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_DELETE);
     if (number < 0)
         return RN_OK;
     size_t path = rn_names_add(&watch->paths, folder);
@@ -190,6 +196,7 @@ static int visit_file(const scan *s, const char *path, const struct stat *status
     entry *file = entry_of(s->watch, path);
     if (!file)
         return RN_ERROR_MEMORY;
+    file->met = true;
     version seen = {status->st_ino, status->st_size, status->st_mtim, status->st_ctim};
     if (memcmp(&seen, &file->version, sizeof seen) != 0) {
         file->version = seen;
@@ -258,12 +265,27 @@ static int visit_folder(const scan *s, const char *folder, size_t depth, rn_erro
     return status;
 }
 
+/* A file that comes back is new. */
+static void forget_unmet(rn_watch *watch)
+{
+    for (size_t i = 0; i < watch->entry_capacity; i++) {
+        entry *file = &watch->entries[i];
+        if (file->reported && !file->met) {
+            watch->misses_files = true;
+            *file = (entry){0};
+        }
+        file->met = false;
+    }
+}
+
 int rn_watch_scan(rn_watch *watch, double now, rn_watch_found found, void *context, rn_error *error)
 {
     scan s = {.watch = watch, .now = now, .found = found, .context = context};
-    watch->waiting = false;
+    watch->waiting = watch->misses_files = false;
     int status = take_events(watch);
     if (status == RN_OK && watch->sheet && stat(watch->sheet, &s.sheet) == 0)
         status = visit_file(&s, watch->sheet, &s.sheet, true);
-    return status == RN_OK ? visit_folder(&s, watch->folder, 0, error) : status;
+    if (status == RN_OK && (status = visit_folder(&s, watch->folder, 0, error)) == RN_OK)
+        forget_unmet(watch);
+    return status;
 }

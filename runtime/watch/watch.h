@@ -16,6 +16,8 @@ void rn_watch_free(rn_watch *watch);
 /* True if a scan may find something: there were file events, or a file is not yet whole. Events
  * get lost, so scan now and then without it. */
 bool rn_watch_is_busy(const rn_watch *watch);
+/* True if the last scan missed a file that had been reported. */
+bool rn_watch_misses_files(const rn_watch *watch);
 /* A descriptor that is readable while there are file events, or -1. */
 int rn_watch_events(const rn_watch *watch);
 

@@ -3,6 +3,7 @@
 import contextlib
 
 import pytest
+from program import runnel
 from server import Server, of_type
 
 
@@ -172,15 +173,142 @@ def test_inputs_lists_the_named_and_the_watched_files(small_study, folder, tmp_p
     assert [row.split("\t")[0] for row in rows] == [str(named), str(folder / watched.name)]
 
 
-def test_a_restart_does_not_double_a_sample_whose_series_was_renamed(small_study, folder, tmp_path):
-    path = small_study.files[0]
-    arrive(folder, path.name, path.read_text())
-    sheet = tmp_path / "sheet.tsv"
-    for series in ("haet", "heat"):
-        sheet.write_text(f"sample\tcondition\n{path.stem}\t{series}\n")
-        arguments = [*small_study.sets, "--state", tmp_path / "state", "--out", tmp_path / "out"]
-        arguments += ["--watch", folder, "--quiet-time", 0, "--samples", sheet]
-        with Server("--graph", "activity", *arguments):
+class Lab:
+    """A watched folder that holds the study, and a sheet that names each file's series."""
+
+    def __init__(self, study, tmp_path, with_sheet):
+        self.root, self.folder = tmp_path, tmp_path / "in"
+        self.first, self.second = (self.folder / path.name for path in study.files)
+        self.sheet = tmp_path / "sheet.tsv"
+        self.options = [*study.sets, "--known", study.known]
+        self.options += ["--samples", self.sheet] if with_sheet else []
+        for path in study.files:
+            arrive(self.folder, path.name, path.read_text())
+        self.name_series("haet", "cold")
+
+    def name_series(self, first, second):
+        rows = f"{self.first.stem}\t{first}\n{self.second.stem}\t{second}\n"
+        arrive(self.root, self.sheet.name, "sample\tcondition\n" + rows)
+
+    def serve(self):
+        arguments = ["--state", self.root / "state", "--out", self.root / "out"]
+        return Server(*self.options, *arguments, "--watch", self.folder, "--quiet-time", 0)
+
+    def expect_batch_tables(self):
+        runnel("analyze", self.folder, *self.options, "--out", self.root / "batch")
+        for table in (self.root / "batch").glob("*.tsv"):
+            assert (self.root / "out" / table.name).read_text() == table.read_text(), table.name
+
+
+def rename(lab):
+    lab.first.rename(lab.folder / "renamed.tsv")
+
+
+def swap_names(lab):
+    lab.first.rename(lab.folder / "next.tmp")
+    lab.second.rename(lab.first)
+    (lab.folder / "next.tmp").rename(lab.second)
+
+
+def correct_the_sheet(lab):
+    lab.name_series("heat", "cold")
+
+
+def move_and_correct_the_sheet(lab):
+    (lab.folder / "done").mkdir()
+    lab.first.rename(lab.folder / "done" / lab.first.name)
+    correct_the_sheet(lab)
+
+
+def copy_and_remove_the_original(lab):
+    (lab.folder / "new").mkdir()
+    arrive(lab.folder / "new", lab.first.name, lab.first.read_text().replace("1\n", "2\n"))
+    lab.first.unlink()
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize(
+    "act",
+    [
+        rename,
+        swap_names,
+        correct_the_sheet,
+        move_and_correct_the_sheet,
+        copy_and_remove_the_original,
+    ],
+)
+def test_a_sample_follows_its_file(small_study, folder, tmp_path, act, restart):
+    lab = Lab(small_study, tmp_path, with_sheet="sheet" in act.__name__)
+    with lab.serve() as server:
+        client = server.connect()
+        client.send({"type": "subscribe", "types": ["activity"]})
+        await_times(client, len(small_study.samples))
+        # So that every node has results of the old series.
+        client.ask()
+        if not restart:
+            act(lab)
+    if restart:
+        act(lab)
+        with lab.serve():
             pass
+    lab.expect_batch_tables()
+    journal = (tmp_path / "state/journal").read_bytes()
+    with lab.serve():
+        pass
+    lab.expect_batch_tables()
+    assert (tmp_path / "state/journal").read_bytes() == journal
+
+
+def test_a_renamed_file_leaves_what_a_client_has_sent_too(small_study, folder, tmp_path):
+    lab = Lab(small_study, tmp_path, with_sheet=False)
+    with lab.serve() as server:
+        client = server.connect()
+        client.send({"type": "subscribe", "types": ["activity"]})
+        await_times(client, len(small_study.samples))
+        client.ask(*small_study.samples)
+    rename(lab)
+    with lab.serve():
+        pass
     rows = (tmp_path / "out/activity.tsv").read_text().splitlines()[1:]
-    assert {row.split("\t")[0] for row in rows} == {"haet"}
+    assert {row.split("\t")[0] for row in rows} == {lab.first.stem, lab.second.stem, "renamed"}
+
+
+def test_a_restart_without_its_files_does_not_set_results_aside(small_study, folder, tmp_path):
+    lab = Lab(small_study, tmp_path, with_sheet=False)
+    with lab.serve():
+        pass
+    lab.first.unlink()
+    lab.second.unlink()
+    with lab.serve():
+        pass
+    assert not list((tmp_path / "out").glob("earlier-*"))
+
+
+def test_a_series_may_become_the_baseline(small_study, folder, tmp_path):
+    files = list(one_sample_files(small_study))
+    half = len(files) // 2
+    with watching(small_study, tmp_path) as subscriber:
+        arrive(folder, "mock_0min.tsv", files[0][2])
+        arrive(folder, "heat_0min.tsv", files[1][2])
+        for _, time, text in files[2:half]:
+            arrive(folder, f"heat_{time}.tsv", text)
+        await_times(subscriber, half)
+        subscriber.ask()
+        (folder / "heat_0min.tsv").rename(folder / "heat_1min.tsv")
+    runnel("activity", folder, *small_study.sets, "--out", tmp_path / "batch")
+    for table in ("activity.tsv", "design.tsv"):
+        assert (tmp_path / "out" / table).read_text() == (tmp_path / "batch" / table).read_text()
+
+
+def test_a_clash_ends_when_one_of_the_files_is_removed(small_study, folder, tmp_path):
+    old, other = (folder / path.name for path in small_study.files)
+    arrive(folder, old.name, small_study.files[0].read_text().replace("1\n", "2\n"))
+    arrive(folder, other.name, small_study.files[1].read_text())
+    with watching(small_study, tmp_path) as subscriber:
+        await_times(subscriber, len(small_study.samples))
+        (folder / "new").mkdir()
+        arrive(folder / "new", old.name, small_study.files[0].read_text())
+        assert "with other values" in subscriber.until("error")[-1]["message"]
+        old.unlink()
+    expect_batch_activity(small_study, tmp_path)
+    assert "refused" not in (tmp_path / "out/run.json").read_text()
