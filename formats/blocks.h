@@ -20,8 +20,8 @@ typedef struct rn_row_work {
     void *context;
     /* Optional, before each batch of blocks. Lowering the count ends the table there. */
     int (*begin)(void *context, const rn_record *records, size_t *count, rn_error *error);
-    /* On any thread. Of the reader it may use the settings, the path, rn_reader_split,
-     * rn_reader_number and rn_reader_check_name. */
+    /* On any thread. Of the reader it may use the settings, the path, rn_reader_number and
+     * rn_reader_check_name. */
     int (*take)(void *context, rn_row_block *block, rn_error *error);
     /* Optional. On the caller's thread, in the file's order. */
     int (*join)(void *context, rn_row_block *block, rn_error *error);

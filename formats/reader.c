@@ -267,7 +267,8 @@ int rn_reader_next(rn_reader *reader, rn_row *row, rn_error *error)
     int status = next_record(reader, &record, error);
     if (status || !record.text)
         return status;
-    return rn_reader_split(reader, &reader->splitter, &record, row, error);
+    return rn_split(&reader->splitter, &record, reader->settings.separator, reader->path, row,
+                    error);
 }
 
 int rn_reader_peek(rn_reader *reader, rn_row *row, rn_error *error)
@@ -276,12 +277,6 @@ int rn_reader_peek(rn_reader *reader, rn_row *row, rn_error *error)
     int status = rn_reader_next(reader, row, error);
     rn_reader_return(reader, start);
     return status;
-}
-
-int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_record *record,
-                    rn_row *row, rn_error *error)
-{
-    return rn_split(splitter, record, reader->settings.separator, reader->path, row, error);
 }
 
 int rn_reader_skip_to(rn_reader *reader, size_t line, rn_error *error)

@@ -57,9 +57,6 @@ bool rn_reader_is_near(const rn_reader *reader, rn_mark mark);
 /* About a megabyte of records, which last until the next call but one. The count is 0 at the end.
  * Each is followed by its line end or a NUL. blocks.h shares them out among threads. */
 int rn_reader_batch(rn_reader *reader, const rn_record **records, size_t *count, rn_error *error);
-/* The row lasts until the splitter is used again. Safe from any thread. */
-int rn_reader_split(const rn_reader *reader, rn_splitter *splitter, const rn_record *record,
-                    rn_row *row, rn_error *error);
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double rn_reader_share_read(const rn_reader *reader);
 
