@@ -127,14 +127,50 @@ static int refuse_doubtful_header(const rn_intake *intake, const rn_row *header)
                      header->cells[0]);
 }
 
+/* CT is also circadian time, and Ct_4 may be. */
+static bool names_cycles(const char *heading)
+{
+    size_t length = 0;
+    for (size_t at = rn_name_word(heading, 0, &length); length > 0;
+         at = rn_name_word(heading, at + length, &length))
+        if (rn_span_in(heading + at, length, "cq") ||
+            (length == 2 && strncmp(heading + at, "Ct", 2) == 0))
+            return heading[0] != '-' && rn_time_find(heading).sign != RN_TIME_MARKED;
+    return false;
+}
+
+/* A machine's export, or a table all of whose measurements are cycles: Ct beside KO is a control.
+ */
+static bool holds_cycles(const rn_row *header, const rn_column_look *looks)
+{
+    if (rn_row_find(header, "targetname target") != RN_NONE &&
+        rn_row_find(header, "ct cq") != RN_NONE)
+        return true;
+    size_t measured = 0;
+    for (size_t i = 1; i < header->count; i++) {
+        bool is_cycles = names_cycles(header->cells[i]);
+        if (looks[i].fractions > 0 && !is_cycles &&
+            !rn_is_time_heading(header->cells[i], &(rn_unit){0}))
+            return false;
+        measured += looks[i].fractions > 0 && is_cycles;
+    }
+    return measured > 0;
+}
+
 /* Other inputs and results lie in the same folders, and slip into the same lists. */
 static int refuse_other_kinds(rn_intake *intake, const rn_column_look *looks)
 {
     const rn_row *header = &intake->header;
     size_t from = rn_row_find(header, "regulator source tf gene1");
     size_t to = rn_row_find(header, "target targetgene gene2");
-    if (intake->matrix->purpose != RN_FOR_SERIES ||
-        rn_time_find(header->cells[header->count - 1]).sign > RN_TIME_LOOSE)
+    if (intake->matrix->purpose != RN_FOR_SERIES)
+        return RN_OK;
+    if (holds_cycles(header, looks))
+        return rn_intake_refuse_other(intake,
+                                      "it holds qPCR cycles, which fall as expression rises",
+                                      "give the reference gene's cycle less each gene's, under "
+                                      "headings without Ct or Cq");
+    if (rn_time_find(header->cells[header->count - 1]).sign > RN_TIME_LOOSE)
         return RN_OK;
     if (from < 2 && to < 3 && looks[from].texts > 0 && looks[to].texts > 0 &&
         (from == 0 || to == 0 || !rn_is_gene_heading(header->cells[0])))
@@ -144,12 +180,6 @@ static int refuse_other_kinds(rn_intake *intake, const rn_column_look *looks)
     if (rn_word_in(header->cells[0], "status") && strstr(intake->matrix->path, ".summary"))
         return rn_intake_refuse_other(intake, "it is featureCounts' summary",
                                       "give the file without .summary");
-    if (rn_row_find(header, "targetname target") != RN_NONE &&
-        rn_row_find(header, "ct cq") != RN_NONE)
-        return rn_intake_refuse_other(intake,
-                                      "it holds qPCR cycles, which fall as expression rises",
-                                      "give columns gene, sample and value, with the reference "
-                                      "gene's cycle less each gene's");
     if (header->count == 1 && strpbrk(header->cells[0], ",;\t"))
         return rn_intake_refuse_other(
             intake, "each row is one cell, in quotes",

@@ -128,6 +128,16 @@ def test_a_header_may_begin_like_a_gene(tmp_path, header, row):
     assert load(path)[0]["genes"] == ["FOS", "EGR1"]
 
 
+@pytest.mark.parametrize("header", ["Ct_0h|Ct_2h|KO_0h|KO_2h", "Ct_0|Ct_4|Ct_8|Ct_12"])
+def test_ct_may_be_a_control_or_circadian_time(tmp_path, header):
+    assert len(load(write(tmp_path / "t.tsv", f"gene|{header}\nFOS|1.5|2.5|3.5|4.5\n"))) == 4
+
+
+def test_a_second_file_of_sets_is_not_taken_for_a_table(tmp_path):
+    path = write(tmp_path / "b.gmt", "one||A|B\ntwo||B|C\nthree||C|D\n")
+    assert "repeat --sets" in refusal(path)
+
+
 def test_a_column_that_the_sheet_lists_is_no_statistic(tmp_path):
     path = write(tmp_path / "t.tsv", "gene|a|b|SD_a|SD_b|a_SEM\nFOS|1|2|3|4|5\n")
     sheet = write(tmp_path / "s.tsv", "sample|group|time\na|Y|0\nb|Y|5\nSD_a|SD|0\nSD_b|SD|5\n")
@@ -205,6 +215,8 @@ def test_gene_names_that_became_dates(tmp_path):
         (CLEAN + "gene|30|40|50\n" + BODY, "t.tsv:5: a second table begins"),
         ("gene|0|5\nA|12.000|3\nB|7|1.234\n", "t.tsv:2: a point before three digits"),
         ("Sample Name|Target Name|CT\na|FOS|22.1\n", "qPCR"),
+        ("gene|Ct 0h|Ct 2h\nFOS|28.1|23.4\n", "qPCR"),
+        ("gene|time|Cq\nFOS|0|28.1\nFOS|0.5|23.4\n", "qPCR"),
         ('"gene,0,5"\n"A,1,2"\n', "Text to Columns"),
         ("A1|failed\nB2|5\nC3|7\n", "t.tsv:1: this row may be a header, or the gene A1"),
         ("A1|0.5|1|2\nB2|5|1|2\n", "t.tsv:1: this row may be a header"),
