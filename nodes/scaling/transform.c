@@ -34,7 +34,9 @@ RN_VECTORIZED static void log_chunk(double *values, size_t count, double factor,
         values[i] *= levels[i];
 }
 
-void rn_scaling_log(double *values, size_t count, double depth, double pseudocount)
+/* log2(value / depth + pseudocount), in place. Negative values count as 0, and what has no finite
+ * log is missing. */
+static void take_logs(double *values, size_t count, double depth, double pseudocount)
 {
     for (size_t first = 0; first < count; first += CHUNK)
         log_chunk(values + first, rn_min(CHUNK, count - first), 1 / depth, pseudocount);
@@ -54,7 +56,7 @@ RN_VECTORIZED static rn_oddities count_oddities(const double *logs, size_t count
 rn_oddities rn_scaling_transform(double *values, size_t count, rn_verdict verdict, double depth)
 {
     if (verdict.scale == RN_SCALE_COUNTS || verdict.scale == RN_SCALE_LINEAR)
-        rn_scaling_log(values, count, depth, verdict.pseudocount);
+        take_logs(values, count, depth, verdict.pseudocount);
     rn_oddities found = count_oddities(values, count);
     return verdict.scale == RN_SCALE_CATEGORIES ? (rn_oddities){.missing = found.missing} : found;
 }
@@ -114,7 +116,7 @@ static double peak_of(double *ratios, size_t count)
                                  rn_quantile(some, taken, 0.75) / median));
     if (!(reach > 1e-9))
         return median;
-    rn_scaling_log(ratios, count, median, DBL_MIN);
+    take_logs(ratios, count, median, DBL_MIN);
     double peak = 0;
     for (int step = 0; step < PEAK_STEPS; step++)
         peak = climb_to_peak(ratios, count, peak, reach);

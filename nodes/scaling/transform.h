@@ -6,10 +6,6 @@
 
 #define RN_COUNT_PSEUDOCOUNT 1.0
 
-/* log2(value / depth + pseudocount), in place. Negative values count as 0, and what has no finite
- * log is missing. */
-void rn_scaling_log(double *values, size_t count, double depth, double pseudocount);
-
 /* Of a sample's logs. Large ones call for rn_scaling_drop_absurd. */
 typedef struct rn_oddities {
     size_t missing, large;

@@ -83,7 +83,7 @@ def command_line(name, study, folder):
         "evaluate": [truth, "--truth", truth],
         "merge": [folder / "part1", folder / "part2"],
         "run": ["mdtc/enrichment", *files, *study.sets, *experiment],
-        "simulate": "study --genes 60 --series 2 --times 6 --pairs 8 --processes 3".split(),
+        "simulate": ["--genes=60", "--series=2", "--times=6", "--pairs=8", "--processes=3"],
     }
     others = {
         "inspect": [*files, *study.sets],
