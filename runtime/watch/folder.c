@@ -20,7 +20,7 @@ typedef struct folder {
     uv_timer_t timer;
     uv_poll_t events;
     bool has_events, scanning, lost, released;
-    double scanned_at, scan_seconds;
+    double began_at, scanned_at, scan_seconds; /* of the last scan */
     double stopped_at; /* 0 until the input must end */
 } folder;
 
@@ -52,7 +52,7 @@ static void on_event(uv_poll_t *events, int status, int kinds)
 
 static void take_last_files(folder *self)
 {
-    bool looked = self->scanned_at - self->scan_seconds > self->stopped_at;
+    bool looked = self->began_at > self->stopped_at;
     bool busy = rn_watch_is_busy(self->watch);
     double patience = fmin(self->quiet, longest_farewell) + farewell_scans;
     if ((!looked || busy) && seconds() < self->stopped_at + patience) {
@@ -133,8 +133,8 @@ static int work(rn_job *job, void *state, rn_error *error)
     if (rn_job_is_final(job))
         return RN_OK;
     finder to = {.job = job};
-    double began = seconds();
-    int status = rn_watch_scan(self->watch, began, emit_path, &to, error);
+    self->began_at = seconds();
+    int status = rn_watch_scan(self->watch, self->began_at, emit_path, &to, error);
     if (rn_watch_misses_files(self->watch)) {
         rn_packer *packer = rn_pack_begin("path");
         rn_pack_text(packer, "path", self->path);
@@ -142,7 +142,7 @@ static int work(rn_job *job, void *state, rn_error *error)
         status = rn_job_emit(job, 0, rn_pack_end(packer));
     }
     self->scanned_at = seconds();
-    self->scan_seconds = self->scanned_at - began - to.waited;
+    self->scan_seconds = self->scanned_at - self->began_at - to.waited;
     /* A share may be away for a while: say so once, and keep looking. */
     bool was_lost = self->lost;
     self->lost = status == RN_ERROR_INPUT;
