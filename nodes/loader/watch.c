@@ -262,12 +262,13 @@ static int send_file(const turn *now, size_t number)
 }
 
 /* Once other files have taken over its samples, nothing is left of a file that is gone. */
-static int forget_if_replaced(const turn *now, size_t number)
+static int forget_if_replaced(const turn *now, size_t number, bool *forgot)
 {
     watched *state = &now->watch->states[number];
     rn_loader_file *file = now->stock->files[number];
     if (!state->has_left || state->owned > 0)
         return RN_OK;
+    *forgot |= !file->refused;
     rn_matrix_free(&file->matrix);
     file->refused = true;
     state->clashed = state->yields = false;
@@ -300,8 +301,10 @@ static int read_and_place(const turn *now, rn_error *error)
     return status ? status : rn_loader_design(now->stock, false, error);
 }
 
-static int take_files(const turn *now, bool has_new_sheet, rn_error *error)
+/* Without a file that it `forgot`, the others' names may mean something else. */
+static int take_files(const turn *now, bool has_new_sheet, bool *forgot, rn_error *error)
 {
+    *forgot = false;
     rn_loader_stock *stock = now->stock;
     watched *states = now->watch->states;
     for (size_t i = 0; i < stock->count; i++) {
@@ -329,7 +332,7 @@ static int take_files(const turn *now, bool has_new_sheet, rn_error *error)
         status = states[i].has_left ? RN_OK : send_file(now, i);
     /* Those that have left come last, since the others may have taken their place. */
     for (size_t i = 0; !status && i < stock->count; i++)
-        if (states[i].has_left && !(status = forget_if_replaced(now, i)))
+        if (states[i].has_left && !(status = forget_if_replaced(now, i, forgot)))
             status = send_file(now, i);
     for (size_t i = 0; i < stock->count; i++)
         rn_matrix_shed(&stock->files[i]->matrix);
@@ -357,8 +360,8 @@ int rn_loader_run_watch(rn_job *job, rn_loader_stock *stock, rn_loader_watch *wa
     turn now = {job, stock, watch};
     bool has_new_sheet = stock->options->samples && !watch->sheet_is_current;
     int status = has_new_sheet ? refresh_sheet(&now) : RN_OK;
-    if (!status)
-        status = take_files(&now, has_new_sheet, error);
+    for (bool again = true; !status && again;)
+        status = take_files(&now, has_new_sheet, &again, error);
     watch->sheet_is_current = !status;
     if (!status && watch->keys.count > 0)
         status = rn_loader_report(job, stock, watch->named_files, error);
