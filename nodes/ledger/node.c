@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "nodes/ledger/check.h"
 #include "nodes/ledger/design.h"
+#include "nodes/ledger/origins.h"
 
 enum { SAMPLES, PAIRS, ACKS };
 static const uint64_t journal_sender = UINT64_MAX;
@@ -17,16 +18,10 @@ static const uint64_t journal_sender = UINT64_MAX;
 typedef struct entry {
     uint64_t digest;
     bool stored, withdrawn;
-    bool pinned;         /* it also came without origins, so none can withdraw it */
+    bool pinned;         /* it was also sent plainly, so no origin can withdraw it */
     rn_ledger_role role; /* of a sample */
     size_t id_start;     /* in its key */
 } entry;
-
-/* What an origin last gave. */
-typedef struct gift {
-    size_t key;
-    uint64_t digest;
-} gift;
 
 typedef struct ack {
     rn_frame *frame;
@@ -45,9 +40,7 @@ typedef struct ledger {
     rn_names keys;
     entry *entries; /* by the number of the key */
     size_t entry_capacity;
-    rn_names origins;
-    gift *gifts; /* by the number of the origin */
-    size_t gift_capacity;
+    rn_ledger_origins origins;
     ack *acks;
     size_t ack_count, ack_capacity;
     size_t syncing; /* how many of the acks the running sync covers */
@@ -112,23 +105,6 @@ static int pass_on(ledger *self, const arrival *new)
     return rn_emit(self->node, new->genes ? SAMPLES : PAIRS, rn_frame_retain(new->frame));
 }
 
-static const char *origin_at(const rn_frame *frame, size_t i)
-{
-    return rn_value_text(rn_value_at(rn_frame_get(frame, "origins"), i));
-}
-
-/* Whether a sample's origins are known to have given just this. */
-static bool knows_origins(const ledger *self, const arrival *new, size_t key)
-{
-    for (size_t i = 0; origin_at(new->frame, i); i++) {
-        size_t number = rn_names_find(&self->origins, origin_at(new->frame, i));
-        if (number == RN_NONE || self->gifts[number].key != key ||
-            self->gifts[number].digest != new->digest)
-            return false;
-    }
-    return true;
-}
-
 static int withdraw(ledger *self, size_t key)
 {
     entry *old = &self->entries[key];
@@ -142,25 +118,26 @@ static int withdraw(ledger *self, size_t key)
     return rn_emit(self->node, SAMPLES, rn_pack_end(packer));
 }
 
-/* A sample that comes again under another key has moved, and would count twice. What it was is
- * withdrawn, unless something else has taken its place. A replay does the same again. */
+/* What a moved sample was is withdrawn, unless something else has taken its place. A replay does
+ * the same again. */
 static int follow_origins(ledger *self, const arrival *new, size_t key)
 {
     int status = RN_OK;
-    for (size_t i = 0; status == RN_OK && origin_at(new->frame, i); i++) {
-        size_t known = self->origins.count;
-        size_t number = RN_GROW(self->gifts, self->gift_capacity, known + 1)
-                            ? rn_names_add(&self->origins, origin_at(new->frame, i))
-                            : RN_NONE;
-        if (number == RN_NONE)
-            return RN_ERROR_MEMORY;
-        gift old = self->gifts[number];
-        self->gifts[number] = (gift){key, new->digest};
-        const entry *given = number < known && old.key != key ? &self->entries[old.key] : NULL;
-        if (given && !given->withdrawn && !given->pinned && given->digest == old.digest)
-            status = withdraw(self, old.key);
+    for (size_t i = 0; status == RN_OK && rn_ledger_origin_at(new->frame, i); i++) {
+        rn_ledger_content given = {key, new->digest};
+        status =
+            rn_ledger_origins_exchange(&self->origins, rn_ledger_origin_at(new->frame, i), &given);
+        const entry *old = &self->entries[given.key];
+        if (given.key != key && !old->withdrawn && !old->pinned && old->digest == given.digest)
+            status = withdraw(self, given.key);
     }
     return status;
+}
+
+static bool is_sent_plainly(const arrival *new)
+{
+    return new->genes && !rn_ledger_origin_at(new->frame, 0) &&
+           !rn_frame_flag(new->frame, "replace");
 }
 
 static int enter(ledger *self, const arrival *new, rn_error *error)
@@ -182,14 +159,13 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
     if (new->genes)
         status = rn_ledger_cast(&self->design, new->frame, new->scale == RN_SCALE_CATEGORIES, old,
                                 &role, error);
-    /* Older journals hold a watched file's samples without origins, but with `replace`. */
     bool was_pinned = repeat && self->entries[number].pinned;
-    bool pinned = was_pinned || (new->genes && !origin_at(new->frame, 0) &&
-                                 !rn_frame_flag(new->frame, "replace"));
+    bool pinned = was_pinned || is_sent_plainly(new);
     bool for_journal = is_for_journal(self, new->input);
     bool was_stored = new->input->sender == journal_sender ||
                       (repeat && self->entries[number].stored && pinned == was_pinned &&
-                       knows_origins(self, new, number));
+                       rn_ledger_origins_gave(&self->origins, new->frame,
+                                              (rn_ledger_content){number, new->digest}));
     if (status == RN_OK && for_journal && !was_stored)
         status = store(self, new, error);
     if (status != RN_OK)
@@ -308,8 +284,7 @@ static void destroy(void *state)
     rn_ledger_design_free(&self->design);
     rn_names_free(&self->keys);
     free(self->entries);
-    rn_names_free(&self->origins);
-    free(self->gifts);
+    rn_ledger_origins_free(&self->origins);
     for (size_t i = 0; i < self->ack_count; i++)
         rn_frame_release(self->acks[i].frame);
     free(self->acks);
