@@ -13,6 +13,7 @@ rn_frame *rn_curves_frame(const rn_job *job, const rn_curves *curves)
     rn_pack_text(packer, "unit", curves->unit);
     rn_pack_texts(packer, "genes", curves->genes, curves->gene_count);
     rn_pack_vector(packer, "times", curves->times, curves->time_count);
+    rn_pack_vector(packer, "centres", curves->centres, curves->gene_count);
     rn_pack_bytes(packer, "levels", curves->levels, size);
     rn_pack_bytes(packer, "slopes", curves->slopes, size);
     rn_pack_bytes(packer, "observed", curves->observed, size);
@@ -46,6 +47,8 @@ static const char *find_fault(const rn_curves *curves)
         if (!isfinite(curves->times[t] - curves->times[0]) ||
             (t > 0 && curves->times[t] <= curves->times[t - 1]))
             return "times";
+    if (!curves->centres)
+        return "centres";
     if (!curves->levels)
         return "levels";
     if (!curves->slopes)
@@ -71,6 +74,9 @@ int rn_curves_read(const rn_frame *frame, rn_arena *arena, rn_curves *curves, rn
         .noise = rn_frame_number(frame, "noise"),
         .absolute = rn_frame_flag(frame, "absolute"),
     };
+    const rn_value *centres = rn_frame_get(frame, "centres");
+    if (rn_value_count(centres) == curves->gene_count)
+        curves->centres = rn_numbers_of(centres, arena);
     curves->levels = read_cells(frame, "levels", curves);
     curves->slopes = read_cells(frame, "slopes", curves);
     curves->observed = read_cells(frame, "observed", curves);

@@ -18,32 +18,27 @@ static bool is_measured(double value)
     return fabs(value) < 1e100;
 }
 
-/* Levels whose zero means nothing are taken from the gene's own mean. */
-static void find_zeros(const rn_curves *curves, double *zeros)
+/* Levels whose zero means nothing are taken from the gene's own mean. NaN if it is missing. */
+static double value_at(const rn_curves *curves, size_t time, size_t gene)
 {
-    for (size_t g = 0; curves->absolute && g < curves->gene_count; g++) {
-        double count = 0;
-        for (size_t t = 0; t < curves->time_count; t++) {
-            double value = curves->observed[t * curves->gene_count + g];
-            if (is_measured(value))
-                zeros[g] += (value - zeros[g]) / ++count;
-        }
-    }
+    return curves->observed[time * curves->gene_count + gene] +
+           (curves->absolute ? 0 : curves->centres[gene]);
 }
 
 /* Finds each time's mean over the genes, and returns the standard deviation around them. */
-static double find_means(const rn_curves *curves, const double *zeros, double *means)
+static double find_means(const rn_curves *curves, double *means)
 {
     double squares = 0, all = 0;
     for (size_t t = 0; t < curves->time_count; t++) {
-        const rn_curve_cell *values = curves->observed + t * curves->gene_count;
         double sum = 0, count = 0;
-        for (size_t g = 0; g < curves->gene_count; g++)
-            if (is_measured(values[g])) {
-                sum += values[g] - zeros[g];
-                squares += (values[g] - zeros[g]) * (values[g] - zeros[g]);
+        for (size_t g = 0; g < curves->gene_count; g++) {
+            double value = value_at(curves, t, g);
+            if (is_measured(value)) {
+                sum += value;
+                squares += value * value;
                 count++;
             }
+        }
         means[t] = count > 0 ? sum / count : 0;
         squares -= sum * means[t];
         all += count;
@@ -56,7 +51,6 @@ static int add_series(const rn_lag_series *series, size_t first, size_t length, 
 {
     const rn_curves *curves = series->curves;
     rn_arena arena = {0};
-    double *zeros = RN_NEW(&arena, double, curves->gene_count);
     double *means = RN_NEW(&arena, double, curves->time_count);
     double *scales = RN_NEW(&arena, double, curves->time_count);
     size_t *places = RN_NEW(&arena, size_t, curves->time_count);
@@ -64,8 +58,7 @@ static int add_series(const rn_lag_series *series, size_t first, size_t length, 
         rn_arena_free(&arena);
         return RN_ERROR_MEMORY;
     }
-    find_zeros(curves, zeros);
-    double sd = find_means(curves, zeros, means);
+    double sd = find_means(curves, means);
     rn_random random = rn_random_stream(0, "profile signs", first);
     for (size_t t = 0; t < curves->time_count; t++) {
         places[t] = (first + t) % length;
@@ -74,8 +67,8 @@ static int add_series(const rn_lag_series *series, size_t first, size_t length, 
     for (size_t g = 0; g < curves->gene_count; g++) {
         float *profile = profiles + series->gene_numbers[g] * length;
         for (size_t t = 0; t < curves->time_count; t++) {
-            double value = curves->observed[t * curves->gene_count + g];
-            float z = is_measured(value) ? (float)((value - zeros[g] - means[t]) * scales[t]) : 0;
+            double value = value_at(curves, t, g);
+            float z = is_measured(value) ? (float)((value - means[t]) * scales[t]) : 0;
             profile[places[t]] += z / sqrtf(1 + fabsf(z));
         }
     }

@@ -27,6 +27,7 @@ typedef struct fitting {
     double (*votes)[MOST_CANDIDATES]; /* for each block on trial */
     double roughness;
     float *levels, *slopes, *observed;
+    double *centres;
     double *variances; /* of each gene's noise */
 } fitting;
 
@@ -55,8 +56,7 @@ RN_INLINE void average_replicates(const fitting *f, size_t time, genes *in)
     }
 }
 
-/* A gene without a curve goes through the filter as zeros. */
-RN_INLINE void centre_genes(genes *in)
+RN_INLINE void find_centres(genes *in)
 {
     const rn_spline_block *block = &in->block;
     rn_spline_row seen = {0}, sums = {0};
@@ -70,14 +70,23 @@ RN_INLINE void centre_genes(genes *in)
     double fewest = fmax(FEWEST_TIMES, (double)block->time_count / 2);
     for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
         in->fitted[g] = seen[g] >= fewest;
-        in->centres[g] = in->fitted[g] ? sums[g] / seen[g] : 0;
+        in->centres[g] = seen[g] > 0 ? sums[g] / seen[g] : 0;
     }
+}
+
+/* A gene without a curve goes through the filter as zeros. */
+RN_INLINE void centre_genes(genes *in)
+{
+    const rn_spline_block *block = &in->block;
+    rn_spline_row kept;
+    for (size_t g = 0; g < RN_SPLINE_GENES; g++)
+        kept[g] = in->fitted[g];
     for (size_t t = 0; t < block->time_count; t++)
 #pragma omp simd
         for (size_t g = 0; g < RN_SPLINE_GENES; g++) {
             double value = block->values[t][g] - in->centres[g], weight = block->weights[t][g];
-            block->values[t][g] = value = seen[g] >= fewest ? value : 0;
-            block->weights[t][g] = seen[g] >= fewest ? weight : 1;
+            block->values[t][g] = value = kept[g] > 0 ? value : 0;
+            block->weights[t][g] = kept[g] > 0 ? weight : 1;
             in->scatter[g] += 1e-10 * weight * value * value + 1e-200;
         }
 }
@@ -95,12 +104,14 @@ RN_VECTORIZED static bool load_genes(const fitting *f, size_t block, rn_arena *a
     };
     if (arena->failed)
         return false;
-    for (size_t t = 0; t < f->time_count; t++) {
+    for (size_t t = 0; t < f->time_count; t++)
         average_replicates(f, t, in);
-        for (size_t g = 0; observed && g < in->count; g++)
-            observed[t * all + first + g] =
-                in->block.weights[t][g] > 0 ? (float)in->block.values[t][g] : NAN;
-    }
+    find_centres(in);
+    for (size_t t = 0; observed && t < f->time_count; t++)
+        for (size_t g = 0; g < in->count; g++)
+            observed[t * all + first + g] = in->block.weights[t][g] > 0
+                                                ? (float)(in->block.values[t][g] - in->centres[g])
+                                                : NAN;
     centre_genes(in);
     return true;
 }
@@ -194,13 +205,15 @@ static void store_curves(const fitting *f, const genes *in, rn_spline_state *sta
     for (size_t t = 0; t < f->time_count; t++) {
         size_t row = t * f->series->gene_count + in->first;
         for (size_t g = 0; g < in->count; g++) {
-            f->levels[row + g] = in->fitted[g] ? (float)(states[t].level[g] + in->centres[g]) : NAN;
+            f->levels[row + g] = in->fitted[g] ? (float)states[t].level[g] : NAN;
             f->slopes[row + g] = in->fitted[g] ? (float)states[t].slope[g] : NAN;
         }
     }
-    for (size_t g = 0; g < in->count; g++)
+    for (size_t g = 0; g < in->count; g++) {
+        f->centres[in->first + g] = in->centres[g];
         f->variances[in->first + g] =
             in->fitted[g] ? (squares[g] + in->scatter[g]) / (in->samples[g] - 2) : NAN;
+    }
 }
 
 static int fit_block(void *context, size_t block)
@@ -268,6 +281,7 @@ int rn_spline_fit(rn_job *job, const rn_series *series, double roughness, rn_are
         .times = RN_NEW(arena, double, series->sample_count),
         .unit_times = RN_NEW(arena, double, series->sample_count),
         .starts = RN_NEW(arena, size_t, series->sample_count + 1),
+        .centres = RN_NEW(arena, double, series->gene_count),
         .variances = RN_NEW(arena, double, series->gene_count),
         .roughness = isnan(roughness) ? 0 : roughness,
     };
@@ -292,6 +306,7 @@ int rn_spline_fit(rn_job *job, const rn_series *series, double roughness, rn_are
         .time_count = f.time_count,
         .genes = series->genes,
         .times = f.times,
+        .centres = f.centres,
         .levels = f.levels,
         .slopes = f.slopes,
         .observed = f.observed,

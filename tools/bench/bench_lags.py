@@ -280,6 +280,7 @@ def splines(bench: Bench) -> None:
         return [name, seconds, seconds / run.seconds, error(levels)]
 
     ours = np.frombuffer(curves["levels"], "<f4").reshape(len(times), genes).T
+    ours = ours + np.frombuffer(curves["centres"], "<f8")[:, None]
     penalties = np.geomspace(0.05, 5, 7)
     best = min(penalties, key=lambda p: error(scipy_levels(times / 12, values[:tried], p)))
     bench.table(

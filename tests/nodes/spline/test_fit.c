@@ -89,7 +89,8 @@ static void equals_the_dense_spline_with_gaps_and_replicates(void **state)
         for (size_t g = 0; g < GENES; g++) {
             double levels[TIMES], trace = dense_fit(values, g, roughnesses[r], levels);
             for (size_t t = 0; t < TIMES; t++)
-                assert_close(curves.levels[t * GENES + g], (float)levels[t], 1e-7);
+                assert_close(curves.levels[t * GENES + g], (float)(levels[t] - curves.centres[g]),
+                             1e-7);
             if (g == 0)
                 assert_close(curves.freedom, trace, 1e-5);
         }
@@ -122,7 +123,7 @@ static double error_at_noise(double noise, double *freedom)
         double levels[10], time = 20 + (double)step;
         rn_curves_at(&curves, time, 0, 10, levels);
         for (size_t g = 0; g < 10; g++)
-            squares += pow(levels[g] - wave(g, time), 2) / 1000;
+            squares += pow(curves.centres[g] + levels[g] - wave(g, time), 2) / 1000;
     }
     *freedom = curves.freedom;
     rn_arena_free(&arena);
@@ -141,7 +142,7 @@ static void smoothness_follows_the_genes_that_move(void **state)
 static void sparse_genes_get_no_curve_and_close_times_do_no_harm(void **state)
 {
     (void)state;
-    const double when[] = {0, 1, 1 + 1e-12, 2, 3, 4};
+    const double when[] = {0, 1, 1 + 1e-12, 2, 3, 5};
     rn_arena arena = {0};
     double *times, *values;
     rn_series series = make_series(&arena, 3, RN_COUNT(when), &times, &values);
@@ -155,9 +156,9 @@ static void sparse_genes_get_no_curve_and_close_times_do_no_harm(void **state)
     assert_int_equal(rn_spline_fit(NULL, &series, NAN, &arena, &curves), RN_OK);
     double levels[3];
     rn_curves_at(&curves, 2.25, 0, 3, levels);
-    assert_close(levels[0], 3.5, 1e-9);
+    assert_close(curves.centres[0] + levels[0], 3.5, 1e-9);
     assert_true(isnan(levels[1]));
-    assert_close(levels[2], 7, 1e-12);
+    assert_close(curves.centres[2] + levels[2], 7, 1e-12);
     rn_arena_free(&arena);
 }
 
@@ -165,9 +166,10 @@ static void a_frame_with_falling_times_is_refused(void **state)
 {
     (void)state;
     const char *genes[] = {"a"};
-    double times[] = {0, 1};
+    double times[] = {0, 1}, centre = 5;
     float cells[] = {1, 2};
-    rn_curves sent = {"course", NULL, 1, 2, genes, times, cells, cells, cells, 2, 0, true}, read;
+    rn_curves sent = {"course", NULL, 1, 2, genes, times, &centre, cells, cells, cells, 2, 0, true},
+              read;
     for (int round = 0; round < 2; round++) {
         rn_arena arena = {0};
         rn_frame *frame = rn_curves_frame(NULL, &sent);
