@@ -14,11 +14,6 @@ enum { CROWD = 128, GENES_PER_MOVER = 10 };
  * lead their regulator. */
 #define HALVING_BAR 0.35
 #define HALVING_LEADERS 0.006
-/* However good a match, false ones rival it: so many for each leader, over the share of followers
- * that are true. Past that ceiling evidence barely grows, just to keep the order. */
-#define RIVALS_PER_LEADER 0.4
-#define LEAST_TRUE_SHARE 0.1
-#define SLOPE_AMONG_RIVALS 0.3
 /* Without a crowd, evidence grows as a square root past this, so that no one clue overrules all. */
 #define LARGE_EVIDENCE 8.0
 
@@ -43,13 +38,8 @@ double rn_lag_crowd_discount(const rn_lag_crowd *crowd, double bar, double log_b
     if (crowd->count == 0)
         return log_bayes_factor / sqrt(1 + fabs(log_bayes_factor) / LARGE_EVIDENCE);
     double leading = crowd->census.leading, true_share = 1 - rn_lag_false_share(crowd->census);
-    double rivals = RIVALS_PER_LEADER * leading / (true_share + LEAST_TRUE_SHARE);
     double clean = CLEAN_SLOPE * (log_bayes_factor - bar) + CLEAN_BONUS * true_share;
-    double kept =
-        clean / (1 + (bar + crowd->usual_bar) / (2 * HALVING_BAR) + leading / HALVING_LEADERS);
-    if (kept < 0)
-        return kept - log1p(rivals * exp(kept));
-    return SLOPE_AMONG_RIVALS * log1p(kept) - log(exp(-kept) + rivals);
+    return clean / (1 + (bar + crowd->usual_bar) / (2 * HALVING_BAR) + leading / HALVING_LEADERS);
 }
 
 int rn_lag_crowd_gather(rn_job *job, const rn_lag_timing *timing, const size_t *regulators,

@@ -7,7 +7,7 @@
 #include "nodes/lag/screen.h"
 #include "numerics/statistics.h"
 
-enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 6, FEWEST_WITHOUT_CROWD = 100 };
+enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHOUT_CROWD = 100 };
 
 /* A timescale counts as determined if its interval's ends are within this ratio. */
 #define WIDEST_INTERVAL 2.5
@@ -32,7 +32,8 @@ double rn_lag_asked_prior(const rn_lag_settings *settings)
 double rn_lag_hidden_share(const rn_lag_model *model, size_t known_targets)
 {
     double candidates = (double)(model->shapes.gene_count - 1 - known_targets);
-    double hidden = ((double)known_targets + FURTHER_TARGETS) * model->hidden_per_known;
+    double hidden = ((double)known_targets + FURTHER_TARGETS) *
+                    rn_lag_standing_of(model, known_targets).hidden_per_known;
     return fmin(hidden / candidates, MOST_HIDDEN_SHARE);
 }
 
@@ -156,35 +157,75 @@ static double hidden_per_known(const rn_lag_model *model, size_t regulator_count
     return fmax((all - known) / (known + FURTHER_TARGETS), 1);
 }
 
-/* Around the regulators that were learned from, and those of a screen. */
-static int gather_crowd(rn_job *job, const rn_lag_brief *brief, rn_arena *arena,
-                        rn_lag_model *model)
+/* Those that were learned from, and those of a screen. `regulators` has a zero for every gene. */
+static size_t list_regulators(const rn_lag_brief *brief, const rn_lag_model *model,
+                              size_t *regulators)
 {
-    size_t genes = model->shapes.gene_count, count = 0;
-    size_t *regulators = RN_NEW(arena, size_t, genes);
-    bool *marks = RN_NEW(arena, bool, genes);
-    if (arena->failed)
-        return RN_ERROR_MEMORY;
+    size_t *marks = regulators, count = 0; /* the list is written over marks already read */
     for (size_t p = 0; p < model->learned_count; p++)
         marks[model->learned[p].regulator] = true;
     for (size_t r = 0; brief->screen && r < brief->regulator_count; r++)
         marks[brief->regulators[r]] = true;
-    for (size_t g = 0; g < genes; g++)
+    for (size_t g = 0; g < model->shapes.gene_count; g++)
         if (marks[g])
             regulators[count++] = g;
-    if (count == 0)
-        return RN_OK;
-    int status = rn_lag_crowd_gather(job, &model->timing, regulators, count, arena, &model->crowd);
-    if (status == RN_OK)
-        model->hidden_per_known = hidden_per_known(model, count);
-    return status;
+    return count;
+}
+
+/* Known pairs vouch only for their own regulators. Another may be a bystander of some cause, so
+ * these have a census of their own. If none is listed, any gene may be asked about. */
+static int judge_unproven(rn_job *job, size_t *regulators, size_t count, rn_lag_model *model)
+{
+    size_t unproven = 0;
+    for (size_t r = 0; r < count; r++)
+        if (!rn_lag_has_targets(&model->targets, regulators[r]))
+            regulators[unproven++] = regulators[r];
+    rn_lag_census census = model->crowd.census;
+    int status = RN_OK;
+    if (model->crowd.count == 0 || unproven < count) {
+        if (unproven == 0)
+            for (; unproven < model->shapes.gene_count; unproven++)
+                regulators[unproven] = unproven;
+        size_t scouts[RN_LAG_SCOUTS];
+        size_t scout_count = rn_lag_choose_scouts(regulators, unproven, scouts);
+        status = rn_lag_census_take(job, &model->timing, scouts, scout_count, &census);
+    }
+    if (status != RN_OK)
+        return status;
+    model->unproven.rivals = census.leading;
+    /* They expect fewer targets as far as fewer of their followers are true. */
+    if (model->crowd.count > 0) {
+        double own = 1 - rn_lag_false_share(census);
+        double all = 1 - rn_lag_false_share(model->crowd.census);
+        double share = own < all ? own / all : 1;
+        model->unproven.hidden_per_known = fmax(share * model->proven.hidden_per_known, 1);
+    }
+    return RN_OK;
+}
+
+static int measure_false_matches(rn_job *job, const rn_lag_brief *brief, rn_arena *arena,
+                                 rn_lag_model *model)
+{
+    size_t *regulators = RN_NEW(arena, size_t, model->shapes.gene_count);
+    if (!regulators)
+        return RN_ERROR_MEMORY;
+    size_t count = list_regulators(brief, model, regulators);
+    if (count > 0 && brief->known_count < FEWEST_WITHOUT_CROWD) {
+        int status =
+            rn_lag_crowd_gather(job, &model->timing, regulators, count, arena, &model->crowd);
+        if (status != RN_OK)
+            return status;
+        model->proven =
+            (rn_lag_standing){model->crowd.census.leading, hidden_per_known(model, count)};
+    }
+    return judge_unproven(job, regulators, count, model);
 }
 
 int rn_lag_model_fit(rn_job *job, const rn_lag_brief *brief, rn_arena *arena, rn_lag_model *model)
 {
     model->learned = RN_NEW(arena, rn_lag_pair, MOST_LEARNED);
     model->timescales = RN_NEW(arena, rn_lag_timescale, model->shapes.series_count);
-    model->hidden_per_known = 1;
+    model->proven = model->unproven = (rn_lag_standing){.hidden_per_known = 1};
     int status =
         rn_lag_timing_start(job, &model->shapes, activating_share(brief->known, brief->known_count),
                             model->settings.seed, arena, &model->timing);
@@ -193,8 +234,8 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_brief *brief, rn_arena *arena, rn
                                       &model->targets);
     if (status == RN_OK)
         status = choose_and_learn(job, brief, model);
-    if (status == RN_OK && brief->known_count < FEWEST_WITHOUT_CROWD)
-        status = gather_crowd(job, brief, arena, model);
+    if (status == RN_OK)
+        status = measure_false_matches(job, brief, arena, model);
     if (status != RN_OK)
         return status;
     find_timescales(model);

@@ -28,13 +28,19 @@ typedef struct rn_lag_timescale {
     bool determined;
 } rn_lag_timescale;
 
+/* What is expected of a kind of regulator. */
+typedef struct rn_lag_standing {
+    double rivals; /* the share of genes that clearly follow one, and are not its targets */
+    double hidden_per_known; /* its targets that are left to find */
+} rn_lag_standing;
+
 typedef struct rn_lag_model {
     rn_lag_settings settings;
     rn_lag_shapes shapes;
     rn_lag_timing timing;
     rn_lag_targets targets;
     rn_lag_crowd crowd;
-    double hidden_per_known; /* a regulator's targets that are left to find */
+    rn_lag_standing proven, unproven; /* regulators with a known target, and without */
     rn_lag_odds odds;
     rn_lag_held_out held_out;
     /* The pairs that the timing is learned from. Some are found in the data if few are known. */
@@ -61,6 +67,11 @@ int rn_lag_model_fit(rn_job *job, const rn_lag_brief *brief, rn_arena *arena, rn
 /* Sets the model's odds and held-out scores from its timing and targets. */
 int rn_lag_calibrate(rn_job *job, rn_arena *arena, rn_lag_model *model);
 
+static inline rn_lag_standing rn_lag_standing_of(const rn_lag_model *model, size_t known_targets)
+{
+    return known_targets > 0 ? model->proven : model->unproven;
+}
+
 /* The model's clues for a gene that is not in the regulon. `bar` is the crowd's. */
 static inline rn_lag_clues rn_lag_model_clues(const rn_lag_model *model,
                                               const rn_lag_regulon *regulon, double bar,
@@ -68,7 +79,8 @@ static inline rn_lag_clues rn_lag_model_clues(const rn_lag_model *model,
 {
     return rn_lag_clues_of(rn_lag_crowd_discount(&model->crowd, bar, log_bayes_factor),
                            rn_lag_liken(&model->targets, regulon, gene),
-                           regulon->count > 0 && !model->settings.curves_only);
+                           regulon->count > 0 && !model->settings.curves_only,
+                           rn_lag_standing_of(model, regulon->count).rivals);
 }
 
 /* The share of true pairs among those that someone had reason to ask for. */

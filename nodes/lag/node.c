@@ -6,7 +6,7 @@
  *
  * The model has three parts. `timing` is the lag model, which `learn` (or `gibbs`, as published)
  * fits and `sums` applies. `targets` holds what known targets say. `odds` joins the two, as
- * `calibrate` and, where few pairs are known, a `crowd` show it how. */
+ * `calibrate`, a `census` and, where few pairs are known, a `crowd` show it how. */
 #include <stdlib.h>
 
 #include "nodes/lag/analysis.h"

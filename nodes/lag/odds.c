@@ -19,13 +19,15 @@ static const double prior_precisions[RN_LAG_CLUES] = {0.5, 8, 8, 8, 4, 0.1};
 /* No clue counts against a pair, and the lags always count a little. */
 static const double least_weights[RN_LAG_CLUES] = {-INFINITY, LEAST_LAG_WEIGHT};
 
-rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets)
+rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets,
+                             double rivals)
 {
     double clear = likeness.to_targets - CLEAR_LIKENESS;
     return (rn_lag_clues){
         {1, delayed, likeness.to_regulator, likeness.to_targets, clear > 0 ? clear : 0,
          likeness.through_partners},
         has_targets,
+        rivals,
     };
 }
 
@@ -44,9 +46,19 @@ static evidence weigh(const double *weights, size_t width, double knee, const rn
     return (evidence){knee + 2 * log(excess), 1 / excess};
 }
 
+/* The evidence against others of which a share look just like true pairs. */
+static evidence among(evidence found, double alike)
+{
+    if (alike == 0)
+        return found;
+    double mixed = 1 - alike + alike * exp(found.value);
+    return (evidence){found.value - log(mixed), found.slope * (1 - alike) / mixed};
+}
+
 double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
 {
-    return weigh(odds->curves.of, RN_LAG_CURVE_CLUES, odds->curves.knee, clues).value;
+    evidence found = weigh(odds->curves.of, RN_LAG_CURVE_CLUES, odds->curves.knee, clues);
+    return among(found, clues->rivals).value;
 }
 
 double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues)
@@ -89,22 +101,14 @@ static bool counts(const regression *r, const rn_lag_example *example)
            (r->width < RN_LAG_CLUES || example->clues.has_targets);
 }
 
-/* A decoy may itself be true, so a true pair stands out less from decoys than from false pairs. */
-static evidence against_decoys(evidence found, double hidden)
-{
-    if (hidden == 0)
-        return found;
-    double mixed = 1 - hidden + hidden * exp(found.value);
-    return (evidence){found.value - log(mixed), found.slope * (1 - hidden) / mixed};
-}
-
 static rn_logistic_row weigh_example(const void *context, size_t row, const double *weights)
 {
     const regression *r = context;
     const rn_lag_example *e = &r->examples[row];
     if (!counts(r, e))
         return (rn_logistic_row){0};
-    evidence found = against_decoys(weigh(weights, r->width, r->knee, &e->clues), e->hidden);
+    /* A decoy may itself be true, so a true pair stands out less than from false pairs. */
+    evidence found = among(weigh(weights, r->width, r->knee, &e->clues), e->hidden);
     return (rn_logistic_row){e->clues.values, e->known, r->offset + found.value, found.slope};
 }
 

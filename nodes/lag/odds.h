@@ -22,6 +22,7 @@ enum { RN_LAG_SIGN_OF_CURVES = 1, RN_LAG_SIGN_HABIT, RN_LAG_SIGN_LIKENESS, RN_LA
 typedef struct rn_lag_clues {
     double values[RN_LAG_CLUES];
     bool has_targets;
+    double rivals; /* the share of false pairs that look just like true ones */
 } rn_lag_clues;
 
 typedef struct rn_lag_example {
@@ -45,7 +46,8 @@ typedef struct rn_lag_odds {
     rn_lag_weights signs; /* the log odds of activation */
 } rn_lag_odds;
 
-rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets);
+rn_lag_clues rn_lag_clues_of(double delayed, rn_lag_likeness likeness, bool has_targets,
+                             double rivals);
 /* The weights before any known pair, and the centre of their prior. `crowded` if genes are seen
  * to move together, so that a strong match may be another's. */
 rn_lag_odds rn_lag_odds_guess(bool crowded);
@@ -59,6 +61,7 @@ rn_lag_example rn_lag_sign_example(int sign, double activation, rn_lag_sign_hint
 void rn_lag_odds_fit_signs(const rn_lag_example *examples, size_t count, rn_lag_odds *odds);
 /* What the hints add to the log odds of activation. */
 double rn_lag_sign_lean(const rn_lag_odds *odds, rn_lag_sign_hints hints);
+/* At most -log(rivals). */
 double rn_lag_curves_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues);
 /* The curves' alone, if the regulator has no known target. */
 double rn_lag_joined_evidence(const rn_lag_odds *odds, const rn_lag_clues *clues);

@@ -111,6 +111,11 @@ int rn_lag_targets_build(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_
     return link_genes(targets, arena);
 }
 
+bool rn_lag_has_targets(const rn_lag_targets *targets, size_t regulator)
+{
+    return targets->links[regulator].target_count > 0;
+}
+
 bool rn_lag_is_known(const rn_lag_targets *targets, size_t regulator, size_t target)
 {
     const rn_lag_gene_links *links = &targets->links[target];

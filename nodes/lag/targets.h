@@ -38,6 +38,7 @@ typedef struct rn_lag_sign_hints {
 
 int rn_lag_targets_build(rn_job *job, const rn_lag_shapes *shapes, const rn_lag_pair *known,
                          size_t known_count, rn_arena *arena, rn_lag_targets *targets);
+bool rn_lag_has_targets(const rn_lag_targets *targets, size_t regulator);
 bool rn_lag_is_known(const rn_lag_targets *targets, size_t regulator, size_t target);
 /* `left_out` is one of the regulator's known targets, or RN_NONE. */
 void rn_lag_regulon_of(const rn_lag_targets *targets, size_t regulator, size_t left_out,

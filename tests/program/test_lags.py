@@ -133,23 +133,59 @@ def test_a_screen_without_known_pairs_expects_as_many_as_it_finds(study, tmp_pat
     assert statistics.mean(true) > 0.9
 
 
-def test_genes_that_share_a_cause_are_not_taken_for_pairs(tmp_path):
-    """A tenth of the genes follow one hidden course, each after its own delay."""
-    generator, times = random.Random(3), range(0, 200, 10)
-    delays = [generator.uniform(0, 30) for _ in range(60)]
+def write_modules(folder, generator, delays, size):
+    """Of 600 genes, the first follow one course for each `size` of them, after these delays."""
+    times = range(0, 200, 10)
     for number in range(6):
         lines = ["gene" + "".join(f"\t{time}min" for time in times)]
         for gene in range(600):
-            if gene == 0 or gene >= len(delays):
+            if gene % size == 0 or gene >= len(delays):
                 waves = [(generator.uniform(10, 30), generator.uniform(0, 7)) for _ in range(3)]
             delay = delays[gene] if gene < len(delays) else 0
             levels = [sum(math.sin((t - delay) / a + b) for a, b in waves) for t in times]
             lines.append(f"g{gene}" + "".join(f"\t{generator.gauss(x, 0.3):.3f}" for x in levels))
-        (tmp_path / f"series{number}.tsv").write_text("\n".join(lines) + "\n")
+        (folder / f"series{number}.tsv").write_text("\n".join(lines) + "\n")
+
+
+def test_genes_that_share_a_cause_are_not_taken_for_pairs(tmp_path):
+    """A tenth of the genes follow one hidden course, each after its own delay."""
+    generator = random.Random(3)
+    write_modules(tmp_path, generator, [generator.uniform(0, 30) for _ in range(60)], size=60)
     (tmp_path / "list.txt").write_text("".join(f"g{gene}\n" for gene in range(60)))
     rows, _ = lags(tmp_path, tmp_path / "out", "--regulators", tmp_path / "list.txt")
     assert max(float(row["log_bayes_factor"]) for row in rows) > 12
     assert max(float(row["probability"]) for row in rows) < 0.5
+
+
+@pytest.mark.parametrize("known_each", [6, 20])
+def test_known_pairs_do_not_vouch_for_bystanders(tmp_path, known_each):
+    """Six causes have known targets. Three more followers of each are listed as regulators."""
+    generator = random.Random(4)
+    delays = [generator.uniform(4, 30) if gene % 40 else 0 for gene in range(240)]
+    write_modules(tmp_path, generator, delays, size=40)
+    causes = range(0, 240, 40)
+    known = [(f"g{cause}", f"g{cause + 4 + i}") for cause in causes for i in range(known_each)]
+    true = {(f"g{cause}", f"g{cause + i}") for cause in causes for i in range(1, 40)}
+    (tmp_path / "list.txt").write_text("".join(f"g{c + i}\n" for c in causes for i in range(4)))
+    lists = ["--known", write_pairs(tmp_path / "known.tsv", known)]
+    rows, _ = lags(tmp_path, tmp_path / "out", *lists, "--regulators", tmp_path / "list.txt")
+    false = [row for row in rows if name(row) not in true]
+    assert sum(float(row["log_bayes_factor"]) > 10 for row in false) > 100
+    assert max(float(row["probability"]) for row in false) < 0.5
+    assert statistics.mean(float(row["probability"]) for row in rows if name(row) in true) > 0.8
+
+
+def test_a_large_offset_changes_nothing(study, tmp_path):
+    for path in series(study):
+        header, *lines = (line.split("\t") for line in path.read_text().splitlines())
+        moved = [[gene, *(f"{float(x) + 1e8:.6f}" for x in cells)] for gene, *cells in lines]
+        (tmp_path / path.name).write_text("".join("\t".join(x) + "\n" for x in [header, *moved]))
+    job = ["--known", study / "known.tsv", "--scale", "log", "--levels", "absolute"]
+    plain, moved = (
+        {name(row): float(row["probability"]) for row in lags(folder, tmp_path / "out", *job)[0]}
+        for folder in (study, tmp_path)
+    )
+    assert moved == pytest.approx(plain, abs=1e-3)
 
 
 def test_a_constant_gene_is_not_called_unknown(study, tmp_path):

@@ -170,7 +170,7 @@ static void odds_find_a_known_likelihood_ratio(void **state)
         bool known = e % 16 == 0;
         double clue = known + rn_random_normal(&random),
                misleading = rn_random_normal(&random) - known;
-        examples[e] = (rn_lag_example){{{1, clue, misleading}, false}, .known = known};
+        examples[e] = (rn_lag_example){{.values = {1, clue, misleading}}, .known = known};
     }
     rn_lag_odds odds = rn_lag_odds_guess(false);
     rn_lag_odds_fit(examples, COUNT, RN_NONE, odds, &odds);
