@@ -21,7 +21,7 @@ typedef struct folder {
     uv_poll_t events;
     bool has_events, scanning, lost, released;
     double began_at, scanned_at, scan_seconds; /* of the last scan */
-    double stopped_at; /* 0 until the input must end */
+    double stopped_at;                         /* 0 until the input must end */
 } folder;
 
 static double seconds(void)
