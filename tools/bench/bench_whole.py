@@ -201,8 +201,8 @@ def measure_other_commands(bench: Bench) -> None:
         study = simulate(bench, name, sizes)
         frames = study.folder / "frames"
         frames.write_bytes(frames_of(study))
-        ours = {"inspect": [*study.files, *study.sets], "cat": [frames]}
-        baselines = {
+        ours: dict[str, list[object]] = {"inspect": [*study.files, *study.sets], "cat": [frames]}
+        baselines: dict[str, tuple[str, list[object]]] = {
             "inspect": ("pandas, only reading", [READ_WITH_PANDAS, *study.files]),
             "cat": ("Python's msgpack and json", [CAT_WITH_PYTHON, frames]),
         }
