@@ -23,6 +23,8 @@ enum { FEWEST_KNOWN = 20, MOST_LEARNED = 2048, FOUND_PER_SCOUT = 4, FEWEST_WITHO
 #define MOST_COUNTED 0.8
 #define LEAST_COUNTED 0.3
 #define MOST_HIDDEN_SHARE 0.1
+/* A census is too coarse to show that a group of regulators has no target at all. */
+#define LEAST_CREDIT 0.1
 
 double rn_lag_asked_prior(const rn_lag_settings *settings)
 {
@@ -192,14 +194,12 @@ static int judge_unproven(rn_job *job, size_t *regulators, size_t count, rn_lag_
     }
     if (status != RN_OK)
         return status;
-    model->unproven.rivals = census.leading;
-    /* They expect fewer targets as far as fewer of their followers are true. */
-    if (model->crowd.count > 0) {
-        double own = 1 - rn_lag_false_share(census);
-        double all = 1 - rn_lag_false_share(model->crowd.census);
-        double share = own < all ? own / all : 1;
-        model->unproven.hidden_per_known = fmax(share * model->proven.hidden_per_known, 1);
-    }
+    /* They count for less as far as fewer of their followers are true than of all regulators'. */
+    double own = 1 - rn_lag_false_share(census);
+    double all = model->crowd.count > 0 ? 1 - rn_lag_false_share(model->crowd.census) : 1;
+    double credit = own < all ? fmax(own / all, LEAST_CREDIT) : 1;
+    model->unproven.rivals = census.leading / (census.leading + credit * (1 - census.leading));
+    model->unproven.hidden_per_known = fmax(credit * model->proven.hidden_per_known, 1);
     return RN_OK;
 }
 

@@ -171,7 +171,7 @@ def test_known_pairs_do_not_vouch_for_bystanders(tmp_path, known_each):
     rows, _ = lags(tmp_path, tmp_path / "out", *lists, "--regulators", tmp_path / "list.txt")
     false = [row for row in rows if name(row) not in true]
     assert sum(float(row["log_bayes_factor"]) > 10 for row in false) > 100
-    assert max(float(row["probability"]) for row in false) < 0.5
+    assert max(float(row["probability"]) for row in false) < 0.1
     assert statistics.mean(float(row["probability"]) for row in rows if name(row) in true) > 0.8
 
 
