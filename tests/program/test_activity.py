@@ -307,6 +307,25 @@ def test_a_slow_response_is_followed_among_genes_that_wander(tmp_path):
     assert found.loc[[f"set{j}" for j in range(5)]].mean() @ response > 0.4 * response @ response
 
 
+@pytest.mark.parametrize("count", [200, 450])
+def test_intervals_hold_for_the_few_sets_that_move(tmp_path, count):
+    rng = np.random.default_rng(0)
+    genes, times = [f"g{i}" for i in range(3000)], np.arange(24)
+    sets = {f"set{j}": rng.choice(genes, rng.integers(15, 60), False) for j in range(count)}
+    noise = rng.normal(0, 1, (2, len(genes), len(times)))
+    values = pd.DataFrame(0.6 * noise[0] + 0.24 * noise[1].cumsum(axis=1), genes, times)
+    moving = list(sets)[: count // 10]
+    phases = times / rng.uniform(4, 20, (len(moving), 1))
+    truth = rng.choice([-1, -0.6, 0.6, 1], (len(moving), 1)) * phases * np.exp(1 - phases)
+    for name, response in zip(moving, truth, strict=True):
+        values.loc[sets[name]] += response
+    files = write_series(tmp_path, a=values.rename_axis("gene").round(3))
+    out = analyze(tmp_path, *files, "--folds", 0, sets=sets)
+    errors = (curves(out).loc[moving] - truth) / curves(out, "sd").loc[moving]
+    assert 0.85 < np.mean(np.abs(errors.to_numpy()) < 1.96) < 0.99
+    assert table(out, "processes").query("q < 0.05").onset.notna().all()
+
+
 def test_a_sample_in_which_the_response_is_weak_is_not_flagged(tmp_path):
     runnel("demo", "--out", tmp_path)
     assert not table(tmp_path, "samples").flagged.any()

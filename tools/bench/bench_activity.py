@@ -32,6 +32,10 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
     return {fields[0]: fields[2:] for fields in lines}
 
 
+def write_gmt(path: Path, sets: dict[str, list[str]]) -> None:
+    path.write_text("".join("\t".join([name, "-", *genes]) + "\n" for name, genes in sets.items()))
+
+
 def read_study(files: Iterable[Path], gmt: Path) -> tuple[np.ndarray, np.ndarray]:
     """The values and the memberships of the genes that are in a set. Gaps are 0."""
     sets = read_gmt(gmt)
@@ -123,6 +127,57 @@ def smoothers(bench: Bench) -> None:
     )
 
 
+def plant_pulses(folder: Path, count: int, times: int, noise: float, moving: int) -> pd.DataFrame:
+    """Writes 6 series and their sets, and returns the activities of the sets that move."""
+    random = np.random.default_rng(7)
+    genes, hours = pd.Index([f"g{i}" for i in range(4000)], name="gene"), np.arange(times)
+    sizes = np.exp(random.uniform(np.log(10), np.log(120), count)).astype(int)
+    sets = [random.choice(len(genes), size, False) for size in sizes]
+    folder.mkdir()
+    write_gmt(folder / "sets.gmt", {f"set{j}": list(genes[rows]) for j, rows in enumerate(sets)})
+    truth = []
+    for series in (f"series{s}" for s in range(6)):
+        white, steps = random.normal(0, noise, (2, len(genes), times))
+        values = white + 0.4 * steps.cumsum(axis=1)
+        for j in random.choice(count, moving, False):
+            phase = hours / (random.uniform(0.1, 0.8) * hours[-1])
+            pulse = random.choice([-1, 1]) * random.uniform(0.4, 1.5) * phase * np.exp(1 - phase)
+            values[sets[j]] += pulse
+            rows = {"series": series, "time": hours, "process": f"set{j}", "truth": pulse}
+            truth.append(pd.DataFrame(rows))
+        pd.DataFrame(values.round(3), genes, hours).to_csv(folder / f"{series}.tsv", sep="\t")
+    return pd.concat(truth)
+
+
+def few_move(bench: Bench) -> None:
+    folder, out = bench.scratch / "pulses", bench.scratch / "out"
+    rows: list[list[object]] = []
+    for case in (
+        (200, 8, 0.4, 4),
+        (200, 8, 0.4, 16),
+        (200, 8, 1.0, 16),
+        (600, 24, 0.4, 48),
+        (200, 200, 0.4, 16),
+    ):
+        truth = plant_pulses(folder, *case)
+        inputs = [*sorted(folder.glob("series*.tsv")), "--sets", folder / "sets.gmt"]
+        time_runnel("activity", *inputs, "--folds", 0, "--out", out, repeats=1)
+        found = read(out, "activity").merge(truth, how="left").fillna({"truth": 0})
+        covered = 100 * ((found.activity - found.truth).abs() < 1.96 * found.sd)
+        moves = found.truth.abs() > 0.3
+        kept = (found.activity @ found.truth) / (found.truth @ found.truth)
+        rows.append([*case, float(covered[moves].mean()), float(covered.mean()), float(100 * kept)])
+        shutil.rmtree(folder)
+    bench.table(
+        "When few sets move",
+        "Pulses of height 0.4 to 1.5 in sets of 10 to 120 among 4,000 genes, in 6 series. Each "
+        "gene also wanders, by 0.4 of the noise a step. Coverage is of the 95% intervals, where "
+        "the true activity is beyond 0.3 and everywhere. Size is the slope of estimate on truth.",
+        ["sets", "times", "noise", "moving", "coverage of moving, %", "of all, %", "size, %"],
+        rows,
+    )
+
+
 def calibration(bench: Bench, files: list[Path]) -> None:
     sets = read_gmt(YEAST / "go/goslim_process.gmt")
     gmt, out = bench.scratch / "mixed.gmt", bench.scratch / "out"
@@ -150,7 +205,7 @@ def calibration(bench: Bench, files: list[Path]) -> None:
         mixed = sets | {
             f"random{i}": list(random.choice(pool, n, False)) for i, n in enumerate(sizes)
         }
-        gmt.write_text("".join("\t".join([k, "-", *genes]) + "\n" for k, genes in mixed.items()))
+        write_gmt(gmt, mixed)
         singly = pd.concat(shares([path]) for path in files)
         for how, found in (("singly", singly), ("together", shares(files))):
             worst = [*found.max()[:2], *found.min()[2:]]
@@ -279,6 +334,7 @@ def sizes(bench: Bench) -> None:
 def main(bench: Bench) -> None:
     simulation(bench)
     smoothers(bench)
+    few_move(bench)
     if bench.has_data():
         files = sorted(YEAST.glob("series/*.tsv.gz"))
         calibration(bench, files)

@@ -96,7 +96,9 @@ static int widen(const series_fit *s, const rn_kalman_model *model,
     double *sd = s->fit->posterior.sd;
     rn_kalman_add_scatter(weights, residuals, sd);
     rn_kalman_add_unlisted(course, weights, model, &s->fit->posterior);
-    int status = rn_kalman_add_doubt(&course->replicates, course->time_count, weights, sd);
+    int status = rn_kalman_add_shrinkage(model, residuals, &s->fit->posterior);
+    if (status == RN_OK)
+        status = rn_kalman_add_doubt(&course->replicates, course->time_count, weights, sd);
     return status == RN_OK
                ? rn_kalman_add_doubt(&course->control_drift, course->time_count, weights, sd)
                : status;

@@ -10,6 +10,11 @@
 #define BORROWED 0.4
 /* Each time's noise leans on the whole series' as if that had this many genes. */
 #define PRIOR_GENES 10.0
+/* Still processes can bring the fitted prior this many times below a moving one's scale. */
+#define LOOSER 4.0
+/* The prior pulls hardest where noise hid part of a response, so the error is about this many times
+ * the pull that shows. */
+#define ERROR_PER_PULL 2.0
 
 double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights *weights,
                          rn_arena *arena)
@@ -114,6 +119,41 @@ int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residu
     for (size_t t = 0; t < course->time_count; t++)
         steps[t] = (rn_kalman_step){.persist = 1, .noise = INFINITY};
     set_noise(m, measure_residuals(course, residuals, plain, m), plain, steps);
+    rn_arena_free(&scratch);
+    return RN_OK;
+}
+
+/* What least squares finds beyond the estimate is the prior's pull, and noise. A smoother for each
+ * process alone, under a looser prior, keeps the first and little of the second. Least squares
+ * counts only by the freedom that it left: with more sets than genes it is arbitrary. The posterior
+ * already allows for a pull of one sd. */
+int rn_kalman_add_shrinkage(const rn_kalman_model *model, const rn_kalman_residuals *residuals,
+                            rn_kalman_posterior *posterior)
+{
+    const rn_kalman_basis *basis = model->basis;
+    size_t n = basis->count, times = residuals->time_count;
+    rn_arena scratch = {0};
+    double *loading = RN_NEW(&scratch, double, n), *z = RN_NEW(&scratch, double, times *n);
+    rn_kalman_chain alone = rn_kalman_chain_new(n, times, model->steps, loading, &scratch);
+    if (scratch.failed) {
+        rn_arena_free(&scratch);
+        return RN_ERROR_MEMORY;
+    }
+    rn_sparse_add_product(model->joined, 1, residuals->levels, times, z, basis->room);
+    for (size_t j = 0; j < n; j++)
+        loading[j] = sqrt(basis->sizes[j]) * LOOSER * basis->scales[j];
+    for (size_t t = 0; t < times; t++)
+        for (size_t j = 0, c = t * n; j < n; j++, c++)
+            z[c] = sqrt(basis->sizes[j]) * (z[c] - posterior->activity[c]);
+    rn_kalman_smooth_modes(&alone, z, NULL, z, NULL);
+    for (size_t t = 0; t < times; t++) {
+        for (size_t j = 0, c = t * n; j < n; j++, c++) {
+            double pull = residuals->freedom * LOOSER * basis->scales[j] * z[c],
+                   sd = posterior->sd[c];
+            if (fabs(pull) > sd)
+                posterior->sd[c] = hypot(sd, ERROR_PER_PULL * sqrt(pull * pull - sd * sd));
+        }
+    }
     rn_arena_free(&scratch);
     return RN_OK;
 }

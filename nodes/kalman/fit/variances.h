@@ -14,6 +14,10 @@ double *rn_kalman_scales(const rn_kalman_course *course, const rn_kalman_weights
 int rn_kalman_noise_steps(const rn_kalman_course *course, const rn_kalman_residuals *residuals,
                           bool plain, rn_kalman_step *steps);
 
+/* Widens the posterior's sd by how far the prior pulled each activity towards 0. The posterior's
+ * own holds over all processes together, but is too narrow for the few that move. */
+int rn_kalman_add_shrinkage(const rn_kalman_model *model, const rn_kalman_residuals *residuals,
+                            rn_kalman_posterior *posterior);
 /* Widens sd (times x sets) where a process's genes clearly scatter more than other genes, as they
  * do when only some of them respond. */
 void rn_kalman_add_scatter(const rn_kalman_weights *weights, const rn_kalman_residuals *residuals,

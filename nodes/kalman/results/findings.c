@@ -8,7 +8,7 @@
 #define INTERVAL 1.959964
 
 static void find_timing(const rn_kalman_course *course, const rn_kalman_posterior *posterior,
-                        size_t n, rn_kalman_finding *finding)
+                        size_t n, bool significant, rn_kalman_finding *finding)
 {
     const double *activity = posterior->activity + finding->set;
     size_t peak = RN_NONE;
@@ -21,7 +21,7 @@ static void find_timing(const rn_kalman_course *course, const rn_kalman_posterio
         onset--;
     finding->peak = peak;
     bool clear = fabs(activity[peak * n]) > INTERVAL * posterior->sd[peak * n + finding->set];
-    finding->onset = clear ? onset : RN_NONE;
+    finding->onset = clear || (significant && activity[peak * n] != 0) ? onset : RN_NONE;
 }
 
 static void find_drivers(const rn_kalman_course *course, const rn_kalman_weights *weights,
@@ -77,7 +77,7 @@ rn_kalman_finding *rn_kalman_findings(const rn_kalman_analysis *a, size_t series
     for (size_t rank = 0; rank < n; rank++) {
         rn_kalman_finding *finding = &findings[rank];
         finding->set = order[rank];
-        find_timing(course, posterior, n, finding);
+        find_timing(course, posterior, n, a->q[series * n + finding->set] < SIGNIFICANT, finding);
         double peak = posterior->activity[finding->peak * n + finding->set];
         find_drivers(course, &a->weights, copysign(1, peak), finding);
     }

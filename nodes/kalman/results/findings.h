@@ -9,8 +9,8 @@ enum { RN_KALMAN_DRIVERS = 10 };
 typedef struct rn_kalman_finding {
     size_t set;
     size_t peak;  /* the time furthest from 0 */
-    size_t onset; /* the first time of the rise that is past half the peak; RN_NONE if the peak's
-                     interval includes 0 */
+    size_t onset; /* the first time of the rise that is past half the peak; RN_NONE if neither q
+                     nor the peak's interval shows a movement */
     size_t genes; /* listed, and measured in this series */
     size_t drivers[RN_KALMAN_DRIVERS], driver_count; /* those that add most to the peak */
 } rn_kalman_finding;
