@@ -166,7 +166,7 @@ RN_VECTORIZED static void fence_values(double low, double high, double *values, 
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        values[i] = (values[i] > low) & (values[i] < high) ? values[i] + 0.0 : NAN;
+        values[i] = ((values[i] > low) & (values[i] < high)) ? values[i] + 0.0 : NAN;
 }
 
 void rn_scaling_fence(rn_fences fences, double *values, size_t count)
