@@ -1,9 +1,12 @@
 /* Each node's work runs on a thread of its own, so that short work never queues behind long. */
+#include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/engine/engine.h"
 
-enum { REPORT_NANOSECONDS = 100 * 1000 * 1000 };
+enum { REPORT_NANOSECONDS = 100 * 1000 * 1000, SLICE_NANOSECONDS = 4 * 1000 * 1000 };
 enum { NICENESS = 15, LULL_MS = 20, LONGEST_WAIT_MS = 2000 };
 
 /* A batch run keeps to its number of threads. A live run lets the system share the cores. */
@@ -80,11 +83,23 @@ static void run_work(rn_job *job)
     rn_wake(node);
 }
 
-/* On Linux this affects the calling thread alone. If it is refused, answers are only slower. */
+/* Both settings affect the calling thread alone, and if they are refused, answers are only slower.
+ * Since Linux 6.12, a waking thread takes the core at once only from one with a longer slice. */
 void rn_stand_back(const rn_engine *engine)
 {
-    if (engine->plan.live)
-        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    if (!engine->plan.live)
+        return;
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t niceness;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } attributes = {.size = sizeof attributes,
+                    .policy = SCHED_BATCH,
+                    .niceness = getpriority(PRIO_PROCESS, 0) + NICENESS,
+                    .slice = SLICE_NANOSECONDS};
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 static void *serve_node(void *argument)
