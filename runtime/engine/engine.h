@@ -101,7 +101,7 @@ struct rn_engine {
     rn_frame *options; /* as the run began */
     uint64_t last_sender;
     double notes_packed, notes_adopted; /* the last number of each; see rn_pack_notes */
-    _Atomic uint64_t last_input;        /* when `input` was last sent a frame, in nanoseconds */
+    uint64_t last_input;                /* when `input` was last sent a frame, in nanoseconds */
     _Atomic uint64_t ends_asked;        /* the end frames that `input` has been sent */
 
     pthread_mutex_t lock;

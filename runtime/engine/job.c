@@ -6,8 +6,12 @@
 
 #include "runtime/engine/engine.h"
 
-enum { REPORT_NANOSECONDS = 100 * 1000 * 1000, SLICE_NANOSECONDS = 4 * 1000 * 1000 };
-enum { NICENESS = 15, LULL_MS = 20, LONGEST_WAIT_MS = 2000 };
+/* In nanoseconds. */
+enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND };
+static const uint64_t report_interval = SECOND / 10, lull = SECOND / 50;
+static const uint64_t longest_wait = (uint64_t)2 * SECOND, slice = (uint64_t)4 * MILLISECOND;
+
+enum { NICENESS = 15 };
 
 /* A batch run keeps to its number of threads. A live run lets the system share the cores. */
 static void wait_for_core(rn_job *job)
@@ -22,14 +26,16 @@ static void wait_for_core(rn_job *job)
 }
 
 /* During a burst a refit would be stale at once, and would slow the answers. */
-static void wait_for_lull(const rn_job *job)
+static void wait_for_lull(rn_job *job)
 {
-    const rn_engine *engine = job->node->engine;
-    for (unsigned waited = 0; waited < LONGEST_WAIT_MS && !job->cancelled; waited += LULL_MS) {
-        uint64_t last_input = engine->last_input;
-        if (uv_hrtime() - last_input >= LULL_MS * (uint64_t)1000000)
+    rn_engine *engine = job->node->engine;
+    uint64_t latest = uv_hrtime() + longest_wait;
+    while (!job->cancelled) {
+        uint64_t due = rn_min(engine->last_input + lull, latest);
+        if (uv_hrtime() >= due)
             return;
-        uv_sleep(LULL_MS);
+        struct timespec until = {(time_t)(due / SECOND), (long)(due % SECOND)};
+        pthread_cond_clockwait(&job->due, &engine->lock, CLOCK_MONOTONIC, &until);
     }
 }
 
@@ -64,15 +70,13 @@ static void run_work(rn_job *job)
     rn_engine *engine = node->engine;
     job->phase = RN_JOB_RUNNING;
     if (rn_job_is_refit(job)) {
-        pthread_mutex_unlock(&engine->lock);
         wait_for_lull(job);
-        pthread_mutex_lock(&engine->lock);
         wait_for_turn(job);
     }
     wait_for_core(job);
     bool in_vain = engine->outcome.code != RN_OK;
     pthread_mutex_unlock(&engine->lock);
-    job->next_report = uv_hrtime() + REPORT_NANOSECONDS;
+    job->next_report = uv_hrtime() + report_interval;
     int status = in_vain ? RN_ERROR_CANCELLED : node->type->work(job, node->state, &job->error);
     rn_explain(&job->error, status);
     pthread_mutex_lock(&engine->lock);
@@ -98,7 +102,7 @@ void rn_stand_back(const rn_engine *engine)
     } attributes = {.size = sizeof attributes,
                     .policy = SCHED_BATCH,
                     .niceness = getpriority(PRIO_PROCESS, 0) + NICENESS,
-                    .slice = SLICE_NANOSECONDS};
+                    .slice = slice};
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
@@ -134,6 +138,7 @@ int rn_job_start(rn_job *job, rn_error *error)
 void rn_job_cancel(rn_job *job)
 {
     job->cancelled = true;
+    pthread_cond_signal(&job->due);
     pthread_cond_broadcast(&job->node->engine->room);
     pthread_cond_broadcast(&job->node->engine->cores);
 }
@@ -174,7 +179,7 @@ void rn_job_progress(rn_job *job, const char *what, size_t done, size_t total)
     uint64_t now = uv_hrtime();
     uint64_t due = job->next_report;
     if (now < due ||
-        !atomic_compare_exchange_strong(&job->next_report, &due, now + REPORT_NANOSECONDS))
+        !atomic_compare_exchange_strong(&job->next_report, &due, now + report_interval))
         return;
     rn_node *node = job->node;
     rn_packer *packer = rn_pack_begin("progress");
