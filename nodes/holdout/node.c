@@ -89,7 +89,7 @@ static int ask(const split *s, pair p, bool is_true)
 
 static int ask_decoy(const holdout *self, split *s, size_t regulator, rn_random *random)
 {
-    for (size_t try = 0; try < TRIES; try++) {
+    for (size_t try = 0; try < TRIES && !s->arena.failed; try++) {
         size_t any = s->regulators[rn_random_below(random, s->regulator_count)];
         pair decoy = {self->matched ? regulator : any, rn_random_below(random, s->study.gene_count),
                       0};
