@@ -2,7 +2,7 @@
 
 #include "nodes/mcmc/parents/walker.h"
 #include "nodes/mcmc/prior/knowledge.h"
-#include "nodes/mcmc/score/gaussian.h"
+#include "nodes/mcmc/score/transform.h"
 #include "numerics/statistics.h"
 
 #include <string.h>

@@ -1,11 +1,10 @@
 #include "nodes/mcmc/score/gaussian.h"
 
-#include "numerics/bins.h"
-#include "numerics/statistics.h"
-#include "numerics/vectorize.h"
+#include "nodes/mcmc/score/rows.h"
+#include "nodes/mcmc/score/transform.h"
+#include "numerics/order.h"
 
-#include <float.h>
-#include <string.h>
+#include <math.h>
 
 /* The BGe prior with alpha_mu = 1 and alpha_w = n + 2 (Kuipers, Moffa and Heckerman 2014). */
 static const double BGE_SQUARES = 0.5, BGE_DEGREES = 3;
@@ -14,264 +13,9 @@ static const double RANK_SQUARES = 2;
 static const double KINETIC_SQUARES = 0.05, KINETIC_DEGREES = 1;
 /* Prior variances of the kinetic model, against that of a regulator's effect. */
 static const double INPUT_VARIANCE = 5, OWN_VARIANCE = 0.1;
-/* The least variance of a series, against the mean of all. */
-static const double LEAST_NOISE = 0.01;
 /* What a usual step leaves of the memory of a gene's past. */
 static const double FADING = 0.3;
 static const double MEAN_OF_ABS_Z = 0.8;
-
-RN_VECTORIZED static void log_all(double *values, size_t count)
-{
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        values[i] = log(values[i]);
-}
-
-void rn_mcmc_transform_gene(const rn_mcmc_data *data, size_t gene, rn_mcmc_transform transform,
-                            double *values, double *log_slopes)
-{
-    /* Added before the transform, as shares of the gene's mean. */
-    static const double offsets[] = {0, 0.01, 0.5, 0.02};
-    size_t count = data->sample_count;
-    const double *given = data->values + gene * count;
-    double mean = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += given[i];
-    mean /= (double)count;
-    for (size_t i = 0; i < count; i++)
-        values[i] = given[i] + offsets[transform] * mean;
-    if (transform == RN_MCMC_ROOT)
-        for (size_t i = 0; i < count; i++)
-            values[i] = sqrt(values[i]);
-    else if (transform != RN_MCMC_AS_GIVEN)
-        log_all(values, count);
-
-    for (size_t i = 0; i < count; i++)
-        log_slopes[i] = transform == RN_MCMC_AS_GIVEN ? 0
-                        : transform == RN_MCMC_ROOT   ? 0.5 / values[i]
-                                                      : -values[i];
-    if (transform == RN_MCMC_ROOT)
-        log_all(log_slopes, count);
-}
-
-/* The quantile of the standard normal, by Newton's method on the log of its tail. */
-static double normal_quantile(double share)
-{
-    double tail = fmin(share, 1 - share), z = sqrt(-2 * log(2 * tail));
-    for (int step = 0; step < 6; step++) {
-        double above = rn_normal_tail(z);
-        z += log(above / tail) * above * sqrt(2 * M_PI) * exp(z * z / 2);
-    }
-    return share < 0.5 ? -z : z;
-}
-
-/* Equal values share their middle rank. Batches are ranked apart: a shift between two is one
- * observation, and would link all genes that have it as surely as if every sample showed it. */
-static void score_ranks(const rn_mcmc_design *design, size_t gene, double *scores, double *scratch)
-{
-    const rn_mcmc_data *data = design->data;
-    double *ranks = scores + data->timed_count;
-    size_t count = rn_mcmc_static_count(data);
-    memcpy(scores, data->values + gene * data->sample_count, data->sample_count * sizeof(double));
-    for (size_t b = 0, first = 0; b < data->batch_count; first += data->batch_sizes[b++])
-        rn_bin_equally(ranks + first, data->batch_sizes[b], 2 * count, scratch);
-    for (size_t i = 0; i < count; i++)
-        ranks[i] = design->quantiles[(size_t)ranks[i]];
-    memset(scratch, 0, data->sample_count * sizeof(double));
-}
-
-/* Returns the standard deviation, or 0, with all scores 0, for a gene that does not vary here. */
-static double standardize(const rn_mcmc_design *design, size_t gene, double *scores,
-                          double *log_slopes)
-{
-    const rn_mcmc_data *data = design->data;
-    rn_mcmc_transform transform = (rn_mcmc_transform)design->form.parts[RN_MCMC_TRANSFORM];
-    if (transform == RN_MCMC_NORMAL_SCORES)
-        score_ranks(design, gene, scores, log_slopes);
-    else
-        rn_mcmc_transform_gene(data, gene, transform, scores, log_slopes);
-    /* Where the gene was deleted, its value is no draw from its distribution. */
-    size_t first = design->first_scaled, end = first + design->scaled_count;
-    double count = 0, mean = 0, squares = 0;
-    for (size_t i = first; i < end; i++) {
-        count += data->knockouts[i] != gene;
-        mean += data->knockouts[i] != gene ? scores[i] : 0;
-    }
-    mean /= fmax(count, 1);
-    for (size_t i = first; i < end; i++)
-        squares += data->knockouts[i] != gene ? (scores[i] - mean) * (scores[i] - mean) : 0;
-    double sd = sqrt(squares / fmax(count - 1, 1));
-    double inverse = sd > 1e-12 * fabs(mean) ? 1 / sd : 0;
-    for (size_t i = 0; i < data->sample_count; i++)
-        scores[i] = (scores[i] - mean) * inverse;
-    return inverse > 0 ? sd : 0;
-}
-
-static double gap_of(const rn_mcmc_data *data, const rn_mcmc_row *row)
-{
-    return (data->times[row->to] - data->times[row->from]) / data->tracks[row->track].slowness;
-}
-
-/* Measures the gaps of some transitions against their median. */
-static void time_rows(rn_mcmc_design *design, rn_mcmc_row *rows, size_t count, double *scratch)
-{
-    double decay = design->form.parts[RN_MCMC_DECAY];
-    for (size_t r = 0; r < count; r++)
-        scratch[r] = gap_of(design->data, &rows[r]);
-    double usual = rn_quantile(scratch, count, 0.5);
-    for (size_t r = 0; r < count; r++) {
-        rows[r].gap = fmax(gap_of(design->data, &rows[r]) / usual, 1e-3);
-        rows[r].reach = (1 - pow(1 - decay, rows[r].gap)) / decay;
-    }
-}
-
-/* A step's error is the process's own, which grows with the gap, plus the error of the new
- * measurement, less what is left of the last one's. Their covariance is tridiagonal, and its
- * Cholesky factor whitens them. */
-static void whiten_track(rn_mcmc_row *rows, size_t count, double decay, double noise)
-{
-    double diagonal = 1;
-    for (size_t r = 0; r < count; r++) {
-        double left = 1 - decay * rows[r].reach;
-        double variance = (1 - left * left) / (decay * (2 - decay)) + noise * (1 + left * left);
-        double below = r ? -noise * left / diagonal : 0;
-        diagonal = sqrt(variance - below * below);
-        rows[r].weight = sqrt(1 + noise) / diagonal;
-        rows[r].echo = -below / diagonal;
-    }
-}
-
-static void lay_out_rows(rn_mcmc_design *design, bool acyclic, double *scratch)
-{
-    const rn_mcmc_data *data = design->data;
-    const double *parts = design->form.parts;
-    rn_mcmc_row *rows = design->rows;
-    size_t count = 0;
-    for (size_t t = 0; !acyclic && t < data->track_count; t++) {
-        size_t steps = data->tracks[t].count - 1;
-        for (size_t i = data->tracks[t].first; i < data->tracks[t].first + steps; i++)
-            rows[count++] = (rn_mcmc_row){i, i + 1, t, 1, 1, 1, 0};
-        if (parts[RN_MCMC_CLOCK] == RN_MCMC_OWN_CLOCKS)
-            time_rows(design, rows + count - steps, steps, scratch);
-    }
-    if (parts[RN_MCMC_CLOCK] == RN_MCMC_ONE_CLOCK)
-        time_rows(design, rows, count, scratch);
-    for (size_t r = 0; design->form.kinetic && r < count;
-         r += data->tracks[rows[r].track].count - 1)
-        whiten_track(rows + r, data->tracks[rows[r].track].count - 1, parts[RN_MCMC_DECAY],
-                     parts[RN_MCMC_MEASUREMENT]);
-    for (size_t i = data->timed_count; acyclic && i < data->sample_count; i++)
-        rows[count++] = (rn_mcmc_row){i, i, RN_NONE, 1, 1, 1, 0};
-    design->regression.row_count = count;
-}
-
-static void whiten(const rn_mcmc_design *design, double *column)
-{
-    double last = 0;
-    for (size_t r = 0; r < design->regression.row_count; r++)
-        last = column[r] = design->rows[r].weight * column[r] + design->rows[r].echo * last;
-}
-
-/* What a gene made in a step, if it decays as expected.  */
-static void fill_outcome(const rn_mcmc_design *design, const double *scores, double *column)
-{
-    double decay = design->form.kinetic ? design->form.parts[RN_MCMC_DECAY] : 1;
-    for (size_t r = 0; r < design->regression.row_count; r++) {
-        const rn_mcmc_row *row = &design->rows[r];
-        column[r] = scores[row->to] - scores[row->from] * (1 - decay * row->reach);
-    }
-    whiten(design, column);
-}
-
-static bool is_hidden(const rn_mcmc_design *design, const rn_mcmc_row *row)
-{
-    const rn_mcmc_track *tracks = design->data->tracks;
-    return design->form.hides_last_steps &&
-           row->to + 1 == tracks[row->track].first + tracks[row->track].count;
-}
-
-/* How many rows, from this one on, are of its series. */
-static size_t rows_of_series(const rn_mcmc_design *design, size_t first)
-{
-    const rn_mcmc_track *track = &design->data->tracks[design->rows[first].track];
-    const rn_mcmc_track *end = design->data->tracks + design->data->track_count;
-    size_t count = 0;
-    for (size_t series = track->series; track < end && track->series == series; track++)
-        count += track->count - 1;
-    return count;
-}
-
-/* Weights each series by the regulators' pooled noise in it. */
-static void weigh_series(rn_mcmc_design *design, const double *scores, size_t regulators,
-                         double *column, double *sums)
-{
-    const rn_mcmc_data *data = design->data;
-    size_t rows = design->regression.row_count;
-    double *counts = sums + data->series_count, total = 0;
-    for (size_t j = 0; j < regulators; j++) {
-        fill_outcome(design, scores + j * data->sample_count, column);
-        for (size_t r = 0; r < rows; r++) {
-            size_t series = data->tracks[design->rows[r].track].series;
-            sums[series] += column[r] * column[r];
-            counts[series]++;
-            total += column[r] * column[r];
-        }
-    }
-    double mean = total / (double)(rows * regulators);
-    for (size_t r = 0; mean > 0 && r < rows; r++) {
-        size_t series = data->tracks[design->rows[r].track].series;
-        design->rows[r].weight /= sqrt(LEAST_NOISE + sums[series] / counts[series] / mean);
-    }
-}
-
-/* Of the outcomes in a series that are not hidden. */
-typedef struct spread {
-    double squares, count;
-} spread;
-
-static spread spread_of(const rn_mcmc_design *design, const double *outcomes, size_t first,
-                        size_t count)
-{
-    spread result = {0};
-    for (size_t r = first; r < first + count; r++)
-        if (!is_hidden(design, &design->rows[r])) {
-            result.squares += outcomes[r] * outcomes[r];
-            result.count++;
-        }
-    return result;
-}
-
-/* Fills in each row's weight for one gene: 1 over its amplitude in the row's series. Without that,
- * two unrelated genes that move far in the same series would outweigh all other series. Returns the
- * log evidence that fitting the amplitudes costs, by Laplace's method. */
-static double weigh_amplitudes(const rn_mcmc_design *design, const double *scores, double *weights)
-{
-    size_t rows = design->regression.row_count;
-    if (design->form.parts[RN_MCMC_NOISE] != RN_MCMC_AMPLITUDES) {
-        for (size_t r = 0; r < rows; r++)
-            weights[r] = 1;
-        return 0;
-    }
-    fill_outcome(design, scores, weights);
-    spread all = spread_of(design, weights, 0, rows);
-    double least = LEAST_NOISE * all.squares / fmax(all.count, 1) + DBL_MIN, logs = 0, cost = 0;
-    for (size_t first = 0, count; first < rows; first += count) {
-        count = rows_of_series(design, first);
-        spread own = spread_of(design, weights, first, count);
-        logs += log(least + own.squares / fmax(own.count, 1));
-    }
-    /* Against this, a squared amplitude is inverse gamma with 2 degrees of freedom. */
-    double usual = exp(logs / (double)design->data->series_count);
-    for (size_t first = 0, count; first < rows; first += count) {
-        count = rows_of_series(design, first);
-        spread own = spread_of(design, weights, first, count);
-        double degrees = own.count + 2, variance = (own.squares / usual + 2) / degrees;
-        cost += 1 / variance + log(variance * sqrt(degrees / (4 * M_PI)));
-        for (size_t r = first; r < first + count; r++)
-            weights[r] = 1 / sqrt(variance);
-    }
-    return cost;
-}
 
 /* Minimizes |x - scores|^2 + penalty * sum of (difference^2 / gap) along each track. */
 static void smooth(const rn_mcmc_design *design, double *scores, double *ratios)
@@ -299,7 +43,7 @@ static void store(rn_mcmc_design *design, size_t place, double variance, double 
 {
     rn_mcmc_regression *regression = &design->regression;
     double scale = sqrt(variance);
-    whiten(design, column);
+    rn_mcmc_whiten(design, column);
     for (size_t r = 0; r < regression->row_count; r++)
         regression->features[r * regression->width + place] = column[r] * scale;
 }
@@ -310,7 +54,7 @@ static void add_regulator(rn_mcmc_design *design, size_t place, double variance,
     const double *parts = design->form.parts;
     size_t rows = design->regression.row_count;
     double *bent = column + rows, *weights = bent + rows, saturation = parts[RN_MCMC_SATURATION];
-    weigh_amplitudes(design, scores, weights);
+    rn_mcmc_weigh_amplitudes(design, scores, weights);
     if (parts[RN_MCMC_SMOOTHING] > 0)
         smooth(design, scores, column);
     for (size_t r = 0; r < rows; r++) {
@@ -369,13 +113,14 @@ static int fill_features(rn_job *job, rn_mcmc_design *design, const rn_mcmc_mode
     if (!status) {
         size_t moving = 0;
         for (size_t j = 0; j < regulators && !rn_job_cancelled(job); j++) {
-            sds[j] = standardize(design, model->regulators[j], scores + j * samples, column);
+            sds[j] =
+                rn_mcmc_standardize(design, model->regulators[j], scores + j * samples, column);
             if (sds[j] > 0)
                 sds[regulators + moving++] = sds[j];
         }
         double usual_sd = rn_quantile(sds + regulators, moving, 0.5);
         if (design->form.parts[RN_MCMC_NOISE] != RN_MCMC_ONE_NOISE)
-            weigh_series(design, scores, regulators, column, sums);
+            rn_mcmc_weigh_series(design, scores, regulators, column, sums);
         for (size_t j = 0; j < regulators && !rn_job_cancelled(job); j++)
             add_regulator(design, j, prior_variance(design, sds[j], usual_sd), scores + j * samples,
                           column);
@@ -421,19 +166,19 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
                                    RN_NEW(arena, bool, rows), 0, NULL};
     if (arena->failed)
         return RN_ERROR_MEMORY;
-    double sd = standardize(design, gene, z, z + samples), *columns = response->columns;
+    double sd = rn_mcmc_standardize(design, gene, z, z + samples), *columns = response->columns;
     double own_scale =
         sqrt(design->form.kinetic ? OWN_VARIANCE * parts[RN_MCMC_SPREAD] : 1 / BGE_SQUARES);
     double slopes = 1, *weights = z + 2 * samples;
-    response->log_jacobian = -weigh_amplitudes(design, z, weights);
+    response->log_jacobian = -rn_mcmc_weigh_amplitudes(design, z, weights);
     for (size_t r = 0; r < rows; r++) {
         const rn_mcmc_row *row = &design->rows[r];
 
         columns[r] = row->reach;
         if (design->with_own_past)
             columns[rows + r] = z[row->from] * row->reach * own_scale;
-        response->dropped[r] =
-            sd == 0 || is_hidden(design, row) || !rn_mcmc_is_observed(design->data, gene, row->to);
+        response->dropped[r] = sd == 0 || rn_mcmc_is_hidden(design, row) ||
+                               !rn_mcmc_is_observed(design->data, gene, row->to);
         if (response->dropped[r])
             continue;
         response->log_jacobian += z[samples + row->to];
@@ -447,8 +192,8 @@ int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena 
     if (parts[RN_MCMC_MOMENTUM] > 0)
         fill_momentum(design, z, columns + 2 * rows);
     for (size_t c = 0; c < fixed; c++)
-        whiten(design, columns + c * rows);
-    fill_outcome(design, z, columns + fixed * rows);
+        rn_mcmc_whiten(design, columns + c * rows);
+    rn_mcmc_fill_outcome(design, z, columns + fixed * rows);
     for (size_t c = 0; c <= fixed; c++)
         for (size_t r = 0; r < rows; r++)
             columns[c * rows + r] *= weights[r];
@@ -508,13 +253,9 @@ int rn_mcmc_use_gaussian_score(rn_job *job, rn_mcmc_model *model, const rn_mcmc_
                        .degrees_per_parent = !form->kinetic,
                        .misfit = form->misfit,
                        .discounts_rows = form->discounts_rows}};
-    if (form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES) {
-        size_t halves = 2 * rn_mcmc_static_count(data);
-        design->quantiles = RN_NEW(arena, double, halves);
-        for (size_t i = 1; design->quantiles && i < halves; i++)
-            design->quantiles[i] = normal_quantile((double)i / (double)halves);
-    }
-    lay_out_rows(design, model->acyclic, column);
+    if (form->parts[RN_MCMC_TRANSFORM] == RN_MCMC_NORMAL_SCORES)
+        design->quantiles = rn_mcmc_half_rank_scores(rn_mcmc_static_count(data), arena);
+    rn_mcmc_lay_out_rows(design, model->acyclic, column);
     rn_mcmc_regression_begin(&design->regression, arena);
     model->score = (rn_mcmc_score){design,       design->regression.candidate_count, 1, open_family,
                                    open_scratch, rn_mcmc_regression_evaluate};

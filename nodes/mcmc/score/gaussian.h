@@ -81,8 +81,4 @@ int rn_mcmc_use_gaussian_score(rn_job *job, rn_mcmc_model *model, const rn_mcmc_
 int rn_mcmc_design_response(const rn_mcmc_design *design, size_t gene, rn_arena *arena,
                             rn_mcmc_response *response, double **scores);
 
-/* Transforms a gene's values by a formula, and gives the log derivatives. */
-void rn_mcmc_transform_gene(const rn_mcmc_data *data, size_t gene, rn_mcmc_transform transform,
-                            double *values, double *log_slopes);
-
 #endif
