@@ -84,6 +84,23 @@ rn_mcmc_set rn_mcmc_without_inputs(const rn_mcmc_model *model, const rn_mcmc_set
     return regulators;
 }
 
+int rn_mcmc_open_targets(rn_job *job, const rn_mcmc_model *model, const size_t *targets,
+                         size_t count, const void **families, rn_mcmc_prior *priors,
+                         rn_arena *arena)
+{
+    size_t candidates = model->score.candidate_count;
+    float *log_odds = RN_NEW(arena, float, count *candidates);
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        if (rn_job_cancelled(job))
+            return RN_ERROR_CANCELLED;
+        size_t target = targets ? targets[i] : i;
+        families[i] = model->score.family(model->score.data, target, arena);
+        priors[i].log_odds = log_odds + i * candidates;
+        rn_mcmc_prior_of(model, target, &priors[i]);
+    }
+    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
+}
+
 double rn_mcmc_log_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
                          const rn_mcmc_set *parents)
 {

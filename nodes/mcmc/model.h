@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "runnel_node.h"
 
 #include <stdint.h>
 
@@ -73,6 +74,10 @@ typedef struct rn_mcmc_prior {
 
 /* Fills in a prior whose log_odds has room for every candidate. */
 void rn_mcmc_prior_of(const rn_mcmc_model *model, size_t target, rn_mcmc_prior *prior);
+/* Fills in the family and the prior of each of these targets, or with NULL of the first genes. */
+int rn_mcmc_open_targets(rn_job *job, const rn_mcmc_model *model, const size_t *targets,
+                         size_t count, const void **families, rn_mcmc_prior *priors,
+                         rn_arena *arena);
 double rn_mcmc_log_prior(const rn_mcmc_model *model, const rn_mcmc_prior *prior,
                          const rn_mcmc_set *parents);
 /* Of a target's parents, up to a constant. */
@@ -148,6 +153,12 @@ static inline size_t rn_mcmc_slot(uint64_t key, size_t slots)
 static inline size_t rn_mcmc_spread(size_t i, size_t taken, size_t count)
 {
     return i * count / taken;
+}
+
+/* In the word item / 64 of a set. */
+static inline uint64_t rn_mcmc_bit_of(size_t item)
+{
+    return UINT64_C(1) << item % 64;
 }
 
 #endif

@@ -18,27 +18,14 @@ typedef struct rn_mcmc_memo {
     double value;
 } rn_mcmc_memo;
 
-static uint64_t bit_of(size_t item)
-{
-    return UINT64_C(1) << item % 64;
-}
-
 int rn_mcmc_regulators_open(rn_job *job, rn_mcmc_regulators *regulators, const rn_mcmc_model *model,
                             rn_arena *arena)
 {
     size_t count = model->regulator_count;
     *regulators = (rn_mcmc_regulators){model, RN_NEW(arena, const void *, count),
                                        RN_NEW(arena, rn_mcmc_prior, count)};
-    float *log_odds = RN_NEW(arena, float, count *count);
-    for (size_t j = 0; !arena->failed && j < count; j++) {
-        if (rn_job_cancelled(job))
-            return RN_ERROR_CANCELLED;
-        regulators->families[j] =
-            model->score.family(model->score.data, model->regulators[j], arena);
-        regulators->priors[j].log_odds = log_odds + j * count;
-        rn_mcmc_prior_of(model, model->regulators[j], &regulators->priors[j]);
-    }
-    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
+    return rn_mcmc_open_targets(job, model, model->regulators, count, regulators->families,
+                                regulators->priors, arena);
 }
 
 bool rn_mcmc_dag_open(rn_mcmc_dag *dag, const rn_mcmc_regulators *regulators, rn_random random,
@@ -71,7 +58,8 @@ bool rn_mcmc_dag_open(rn_mcmc_dag *dag, const rn_mcmc_regulators *regulators, rn
 static void toggle_child(rn_mcmc_dag *dag, size_t child)
 {
     for (size_t i = 0; i < dag->parents[child].count; i++)
-        dag->children[dag->parents[child].items[i] * dag->words + child / 64] ^= bit_of(child);
+        dag->children[dag->parents[child].items[i] * dag->words + child / 64] ^=
+            rn_mcmc_bit_of(child);
 }
 
 void rn_mcmc_dag_set(rn_mcmc_dag *dag, size_t child, const rn_mcmc_set *parents)
@@ -149,8 +137,8 @@ static bool has_detour(rn_mcmc_dag *dag, size_t parent, size_t child)
         for (const uint32_t *j = above->items; j < above->items + above->count; j++) {
             if (*j == parent && i > 0)
                 return true;
-            if (*j != parent && !(dag->seen[*j / 64] & bit_of(*j))) {
-                dag->seen[*j / 64] |= bit_of(*j);
+            if (*j != parent && !(dag->seen[*j / 64] & rn_mcmc_bit_of(*j))) {
+                dag->seen[*j / 64] |= rn_mcmc_bit_of(*j);
                 dag->queue[count++] = *j;
             }
         }

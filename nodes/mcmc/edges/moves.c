@@ -5,11 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static uint64_t bit_of(size_t item)
-{
-    return UINT64_C(1) << item % 64;
-}
-
 int rn_mcmc_space_open(rn_mcmc_space *space, const rn_mcmc_model *model, rn_arena *arena)
 {
     size_t genes = model->gene_count, candidates = model->score.candidate_count;
@@ -17,16 +12,13 @@ int rn_mcmc_space_open(rn_mcmc_space *space, const rn_mcmc_model *model, rn_aren
     *space = (rn_mcmc_space){model, RN_NEW(arena, const void *, genes),
                              RN_NEW(arena, rn_mcmc_prior, genes), words,
                              RN_NEW(arena, uint64_t, genes * words)};
-    float *log_odds = RN_NEW(arena, float, genes *candidates);
-    for (size_t g = 0; !arena->failed && g < genes; g++) {
-        space->families[g] = model->score.family(model->score.data, g, arena);
-        space->priors[g].log_odds = log_odds + g * candidates;
-        rn_mcmc_prior_of(model, g, &space->priors[g]);
+    int status =
+        rn_mcmc_open_targets(NULL, model, NULL, genes, space->families, space->priors, arena);
+    for (size_t g = 0; status == RN_OK && g < genes; g++)
         for (size_t j = 0; j < candidates; j++)
             if (space->priors[g].log_odds[j] > RN_MCMC_NEVER / 2)
-                space->allowed[g * words + j / 64] |= bit_of(j);
-    }
-    return arena->failed ? RN_ERROR_MEMORY : RN_OK;
+                space->allowed[g * words + j / 64] |= rn_mcmc_bit_of(j);
+    return status;
 }
 
 static bool has_room(const rn_mcmc_graph *graph, size_t gene)
@@ -40,7 +32,8 @@ static bool can_reverse(const rn_mcmc_graph *graph, size_t target, size_t parent
     const rn_mcmc_space *space = graph->space;
     size_t own = space->model->regulator_of[target], gene = space->model->regulators[parent];
     if (own == RN_NONE || !has_room(graph, gene) ||
-        !(space->allowed[gene * space->words + own / 64] & ~graph->crowded[own / 64] & bit_of(own)))
+        !(space->allowed[gene * space->words + own / 64] & ~graph->crowded[own / 64] &
+          rn_mcmc_bit_of(own)))
         return false;
     const rn_mcmc_set *parents = &graph->parents[target];
     for (size_t i = 0; i < parents->count; i++)
@@ -63,14 +56,16 @@ static size_t list_moves_of(rn_mcmc_graph *graph, size_t target)
                                                       : model->regulator_count;
     uint64_t *addable = graph->addable + target * words;
     for (size_t w = 0; w < words; w++) {
-        uint64_t open = w < first / 64 ? 0 : w > first / 64 ? UINT64_MAX : ~(bit_of(first) - 1);
+        uint64_t open = w < first / 64   ? 0
+                        : w > first / 64 ? UINT64_MAX
+                                         : ~(rn_mcmc_bit_of(first) - 1);
         addable[w] = space->allowed[target * words + w] & ~graph->crowded[w] & open;
         if (model->acyclic && own != RN_NONE)
             addable[w] &= ~graph->paths.below[own * words + w];
     }
     graph->reversible[target] = 0;
     for (size_t i = required; i < parents->count; i++) {
-        addable[parents->items[i] / 64] &= ~bit_of(parents->items[i]);
+        addable[parents->items[i] / 64] &= ~rn_mcmc_bit_of(parents->items[i]);
         if (model->acyclic && can_reverse(graph, target, parents->items[i])) {
             graph->reversible[target] |= 1U << i;
             count++;
@@ -87,7 +82,7 @@ static void list_moves(rn_mcmc_graph *graph)
     memset(graph->crowded, 0, graph->space->words * sizeof(uint64_t));
     for (size_t j = 0; j < model->regulator_count; j++)
         if (graph->children[j] >= model->max_children)
-            graph->crowded[j / 64] |= bit_of(j);
+            graph->crowded[j / 64] |= rn_mcmc_bit_of(j);
     if (model->acyclic)
         rn_mcmc_paths_update(&graph->paths, graph->parents);
     graph->move_count = 0;
@@ -187,7 +182,8 @@ rn_mcmc_move rn_mcmc_graph_random_move(const rn_mcmc_graph *graph, rn_random *ra
 
 bool rn_mcmc_graph_can_add(const rn_mcmc_graph *graph, size_t target, size_t candidate)
 {
-    return graph->addable[target * graph->space->words + candidate / 64] & bit_of(candidate);
+    return graph->addable[target * graph->space->words + candidate / 64] &
+           rn_mcmc_bit_of(candidate);
 }
 
 /* True if the candidate was added. */
