@@ -74,6 +74,13 @@ size_t rn_names_find_part(const rn_names *names, const char *text, size_t length
     return slot->size > 0 ? slot->number : RN_NONE;
 }
 
+size_t rn_names_add_item(rn_names *names, const char *name, void *items_address, size_t *capacity,
+                         size_t size)
+{
+    return rn_grow(items_address, capacity, names->count + 1, size) ? rn_names_add(names, name)
+                                                                    : RN_NONE;
+}
+
 size_t rn_names_find(const rn_names *names, const char *name)
 {
     return rn_names_find_part(names, name, strlen(name));

@@ -20,6 +20,13 @@ typedef struct rn_names {
 
 /* The name's number, new or old. RN_NONE without memory. */
 size_t rn_names_add(rn_names *names, const char *name);
+/* The same, for names that each have an item in a growing array (see rn_grow), which then has room
+ * for this one's. A new item is zeroed. */
+size_t rn_names_add_item(rn_names *names, const char *name, void *items_address, size_t *capacity,
+                         size_t size);
+#define RN_NAME_ITEM(names, name, items, capacity) \
+    rn_names_add_item(names, name, &(items), &(capacity), sizeof(__typeof__(*(items))))
+
 size_t rn_names_find(const rn_names *names, const char *name);
 /* The same for so many bytes of a text, with no NUL among them. */
 size_t rn_names_find_part(const rn_names *names, const char *text, size_t length);

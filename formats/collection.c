@@ -11,9 +11,7 @@
 
 size_t rn_collection_add_set(rn_collection *collection, const char *name, const char *id)
 {
-    if (!RN_GROW(collection->ids, collection->id_capacity, collection->sets.count + 1))
-        return RN_NONE;
-    size_t set = rn_names_add(&collection->sets, name);
+    size_t set = RN_NAME_ITEM(&collection->sets, name, collection->ids, collection->id_capacity);
     if (set == RN_NONE)
         return RN_NONE;
     if (!collection->ids[set])

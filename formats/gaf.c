@@ -56,8 +56,9 @@ static int take_gene(const rn_reader *reader, const rn_row *row, rn_annotations 
                      size_t *gene, rn_error *error)
 {
     const char *symbol = row->cells[SYMBOL][0] ? row->cells[SYMBOL] : row->cells[ID];
-    if (!RN_GROW(annotations->aliases, annotations->alias_capacity, annotations->genes.count + 1) ||
-        (*gene = rn_names_add(&annotations->genes, symbol)) == RN_NONE)
+    *gene = RN_NAME_ITEM(&annotations->genes, symbol, annotations->aliases,
+                         annotations->alias_capacity);
+    if (*gene == RN_NONE)
         return RN_ERROR_MEMORY;
     const rn_texts *known = &annotations->aliases[*gene];
     int order = known->count > 0 ? strcmp(row->cells[ID], known->items[0]) : -1;

@@ -52,8 +52,8 @@ static int take_id(obo_file *file, char *id, size_t line, size_t *number)
                           "a term's id should stand here");
     id[length] = '\0';
     size_t known = ontology->ids.count;
-    if (!RN_GROW(ontology->terms, ontology->term_capacity, known + 1) ||
-        (*number = rn_names_add(&ontology->ids, id)) == RN_NONE)
+    *number = RN_NAME_ITEM(&ontology->ids, id, ontology->terms, ontology->term_capacity);
+    if (*number == RN_NONE)
         return RN_ERROR_MEMORY;
     return *number < known ? RN_OK : rn_reader_check_name(file->reader, line, id, file->error);
 }

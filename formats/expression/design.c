@@ -106,8 +106,8 @@ static int tell_series_apart(rn_placing *files, size_t count, rn_arena *arena)
                 rn_sample *sample = &matrix->samples[i];
                 if (!sample->series || files[f].is_slice || files[f].series_from_sheet)
                     continue;
-                size_t number = rn_names_add(&series, sample->series);
-                if (number == RN_NONE || !RN_GROW(owners, capacity, number + 1)) {
+                size_t number = RN_NAME_ITEM(&series, sample->series, owners, capacity);
+                if (number == RN_NONE) {
                     arena->failed = true;
                 } else if (pass == 0) {
                     owners[number] = !owners[number] || owners[number] == f + 1 ? f + 1 : RN_NONE;

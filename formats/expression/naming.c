@@ -131,8 +131,8 @@ static bool count_use(naming *state, const char *word, const name_parts *parts)
     for (size_t i = 0; i < parts->word_count; i++)
         if (strcmp(parts->words[i], word) == 0)
             return true;
-    size_t number = rn_names_add(&state->words, word);
-    if (number == RN_NONE || !RN_GROW(state->uses, state->use_capacity, number + 1))
+    size_t number = RN_NAME_ITEM(&state->words, word, state->uses, state->use_capacity);
+    if (number == RN_NONE)
         return false;
     state->uses[number]++;
     return true;

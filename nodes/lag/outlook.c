@@ -11,8 +11,8 @@ typedef struct rn_lag_times {
 
 static int add_time(rn_lag_outlook *outlook, const char *series, double time)
 {
-    size_t place = rn_names_add(&outlook->series, series);
-    if (place == RN_NONE || !RN_GROW(outlook->times, outlook->capacity, place + 1))
+    size_t place = RN_NAME_ITEM(&outlook->series, series, outlook->times, outlook->capacity);
+    if (place == RN_NONE)
         return RN_ERROR_MEMORY;
     rn_lag_times *times = &outlook->times[place];
     for (size_t t = 0; t < times->count; t++)

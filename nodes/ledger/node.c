@@ -172,8 +172,8 @@ static int enter(ledger *self, const arrival *new, rn_error *error)
         return status;
     if (new->genes)
         rn_ledger_count_in(&self->design, old, role);
-    number = rn_names_add(&self->keys, key);
-    if (number == RN_NONE || !RN_GROW(self->entries, self->entry_capacity, number + 1))
+    number = RN_NAME_ITEM(&self->keys, key, self->entries, self->entry_capacity);
+    if (number == RN_NONE)
         return RN_ERROR_MEMORY;
     self->entries[number] = (entry){.digest = new->digest,
                                     .stored = was_stored || for_journal,

@@ -25,9 +25,7 @@ int rn_ledger_origins_exchange(rn_ledger_origins *origins, const char *origin,
                                rn_ledger_content *content)
 {
     size_t known = origins->names.count;
-    size_t number = RN_GROW(origins->last_given, origins->capacity, known + 1)
-                        ? rn_names_add(&origins->names, origin)
-                        : RN_NONE;
+    size_t number = RN_NAME_ITEM(&origins->names, origin, origins->last_given, origins->capacity);
     if (number == RN_NONE)
         return RN_ERROR_MEMORY;
     rn_ledger_content before = number < known ? origins->last_given[number] : *content;

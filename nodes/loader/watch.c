@@ -139,9 +139,8 @@ static bool follow_origin(const turn *now, size_t number, const char *origin, si
 {
     rn_loader_watch *watch = now->watch;
     size_t known = watch->origins.count;
-    size_t place = RN_GROW(watch->origin_keys, watch->origin_capacity, known + 1)
-                       ? rn_names_add(&watch->origins, origin)
-                       : RN_NONE;
+    size_t place =
+        RN_NAME_ITEM(&watch->origins, origin, watch->origin_keys, watch->origin_capacity);
     if (place == RN_NONE)
         return false;
     size_t old = place < known ? watch->origin_keys[place] : key;
@@ -170,9 +169,9 @@ static int send_sample(const turn *now, size_t number, const rn_sample *sample, 
     size_t origin_count = name_origins(now, number, sample, arena, origins);
     const char *name =
         rn_arena_format(arena, "\"%s\" of the series %s", sample->key, sample->series);
-    if (arena->failed || !RN_GROW(watch->sent, watch->sent_capacity, watch->keys.count + 1))
+    if (arena->failed)
         return RN_ERROR_MEMORY;
-    size_t key = rn_names_add(&watch->keys, name);
+    size_t key = RN_NAME_ITEM(&watch->keys, name, watch->sent, watch->sent_capacity);
     if (key == RN_NONE)
         return RN_ERROR_MEMORY;
     sent *before = &watch->sent[key];

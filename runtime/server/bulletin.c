@@ -3,15 +3,14 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/memory.h"
 
 int rn_bulletin_post(rn_bulletin *bulletin, const rn_frame *result)
 {
     rn_buffer name = {0};
     rn_buffer_format(&name, "%s\n%s", rn_frame_type(result), rn_frame_text(result, "key"));
-    bool has_room =
-        !name.failed && RN_GROW(bulletin->postings, bulletin->capacity, bulletin->names.count + 1);
-    size_t number = has_room ? rn_names_add(&bulletin->names, name.bytes) : RN_NONE;
+    size_t number = name.failed ? RN_NONE
+                                : RN_NAME_ITEM(&bulletin->names, name.bytes, bulletin->postings,
+                                               bulletin->capacity);
     rn_buffer_free(&name);
     if (number == RN_NONE)
         return RN_ERROR_MEMORY;

@@ -119,8 +119,8 @@ static bool is_temporary(const char *name)
 /* NULL without memory. */
 static entry *entry_of(rn_watch *watch, const char *path)
 {
-    size_t number = rn_names_add(&watch->paths, path);
-    if (number == RN_NONE || !RN_GROW(watch->entries, watch->entry_capacity, number + 1))
+    size_t number = RN_NAME_ITEM(&watch->paths, path, watch->entries, watch->entry_capacity);
+    if (number == RN_NONE)
         return NULL;
     return &watch->entries[number];
 }

@@ -179,9 +179,7 @@ bool rn_kalman_online_is_slow(rn_kalman_online *online, const rn_frame *frame)
 
 static track *find_track(rn_kalman_online *online, const char *name)
 {
-    if (!RN_GROW(online->tracks, online->track_capacity, online->series.count + 1))
-        return NULL;
-    size_t number = rn_names_add(&online->series, name);
+    size_t number = RN_NAME_ITEM(&online->series, name, online->tracks, online->track_capacity);
     if (number == RN_NONE)
         return NULL;
     track *t = &online->tracks[number];
