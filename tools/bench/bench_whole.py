@@ -69,6 +69,9 @@ def yeast_study(bench: Bench) -> Study:
     folder.mkdir()
     gaf, obo = yeast / "go/gene_association.sgd.gz", yeast / "go/gene_ontology.1_2.obo.gz"
     files, known = sorted(yeast.glob("series/*.tsv.gz")), yeast / "pairs/literature2002-signed.tsv"
+    pairs = known.read_text().splitlines()[1:]
+    regulators = sorted({pair.split("\t")[0] for pair in pairs})
+    (folder / "regulators.txt").write_text("\n".join(regulators) + "\n")
     return Study("yeast", folder, files, ["--gaf", gaf, "--obo", obo], known)
 
 
@@ -172,11 +175,12 @@ def measure_sizes(bench: Bench, yeast: Study | None) -> None:
         study = simulate(bench, name, size)
         timings = {command: study.time(command, repeats=2) for command in ANALYSES}
         commands.append([name, *map(cell, timings.values())])
-        for command in ANALYSES if size in (SMALL, LARGE) else ["analyze"]:
+        for command in ANALYSES:
             interfaces.append(through_each_interface(study, command, timings[command]))
         shutil.rmtree(study.folder)
     if yeast:
-        interfaces.append(through_each_interface(yeast, "analyze", yeast.time("analyze")))
+        for command in ANALYSES:
+            interfaces.append(through_each_interface(yeast, command, yeast.time(command)))
     flags = " ".join(f"--{name} {size}" for name, size in LARGE.items())
     bench.table(
         "Ten times the size",
