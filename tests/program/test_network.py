@@ -427,3 +427,13 @@ def test_alarm(tmp_path, data):
     folder = data / "networks" / "alarm"
     given = ["--static", folder / "alarm_1000.csv", "--truth", folder / "alarm_goldstandard.tsv"]
     assert metrics(Network(tmp_path / "out", *given).out)["runnel"] >= 0.9
+
+
+def test_a_static_network_repeats_from_run_to_run(tmp_path):
+    runnel("simulate", "network", "--genes", 30, "--out", tmp_path)
+    results = set()
+    for run in range(12):
+        out = tmp_path / f"out{run}"
+        runnel("network", "--static", tmp_path / "static.tsv", "--score", "bdeu", "--out", out)
+        results.add((out / "edges.tsv").read_bytes())
+    assert len(results) == 1

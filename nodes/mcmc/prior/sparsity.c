@@ -13,14 +13,14 @@ static const double DENSEST = 0.6;
 static const double CERTAIN = 30;
 
 /* For one more parent against none, averaged over the regulators. */
-static double bayes_factor(const rn_mcmc_model *model, size_t gene, void *scratch, float *gains,
-                           float *log_odds)
+static double bayes_factor(const rn_mcmc_model *model, size_t gene, float *gains, float *log_odds)
 {
     rn_arena arena = {0};
     rn_mcmc_prior prior = {.log_odds = log_odds};
     const void *family = model->score.family(model->score.data, gene, &arena);
-    double sum = family ? 0 : NAN;
-    if (family) {
+    void *scratch = model->score.scratch(model->score.data, &arena);
+    double sum = arena.failed ? NAN : 0;
+    if (!arena.failed) {
         rn_mcmc_prior_of(model, gene, &prior);
         model->score.evaluate(family, scratch, &(rn_mcmc_set){0}, gains);
         rn_mcmc_add_prior(model, &prior, &(rn_mcmc_set){0}, gains);
@@ -53,13 +53,12 @@ int rn_mcmc_learn_sparsity(rn_mcmc_model *model, rn_job *job)
 {
     rn_arena arena = {0};
     size_t count = rn_min(MOST_TARGETS, model->gene_count);
-    void *scratch = model->score.scratch(model->score.data, &arena);
     float *gains = RN_NEW(&arena, float, 2 * model->regulator_count);
     double factors[MOST_TARGETS];
     int status = arena.failed ? RN_ERROR_MEMORY : RN_OK;
     for (size_t i = 0; !status && i < count; i++) {
-        factors[i] = bayes_factor(model, rn_mcmc_spread(i, count, model->gene_count), scratch,
-                                  gains, gains + model->regulator_count);
+        factors[i] = bayes_factor(model, rn_mcmc_spread(i, count, model->gene_count), gains,
+                                  gains + model->regulator_count);
         status = isnan(factors[i])       ? RN_ERROR_MEMORY
                  : rn_job_cancelled(job) ? RN_ERROR_CANCELLED
                                          : RN_OK;
